@@ -1,0 +1,94 @@
+cmake_minimum_required(VERSION 3.25)
+project(conform VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+  # -O1 builds much sooner than -O2, and the first build is part of every user's first run.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+endif()
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.12 REQUIRED)
+find_package(opentelemetry-cpp REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(re2 REQUIRED)
+find_package(yaml-cpp 0.8 REQUIRED)
+find_package(inja REQUIRED)
+find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
+find_library(JQ_LIBRARY jq REQUIRED)
+
+add_library(httplib INTERFACE)
+target_include_directories(httplib SYSTEM INTERFACE ${HTTPLIB_INCLUDE_DIR})
+add_library(jq INTERFACE)
+target_include_directories(jq SYSTEM INTERFACE ${JQ_INCLUDE_DIR})
+target_link_libraries(jq INTERFACE ${JQ_LIBRARY})
+
+include(scripts/targets.cmake)
+
+conform_library(conform_protocol adapter/protocol
+  LINKS nlohmann_json::nlohmann_json Threads::Threads)
+
+# The YAML reader is a target of its own because the embedding tool needs it.
+set(yaml_sources harness/fixture/node.cpp harness/fixture/yaml.cpp)
+add_library(conform_yaml STATIC ${yaml_sources})
+target_link_libraries(conform_yaml PUBLIC conform_protocol PRIVATE yaml-cpp::yaml-cpp re2::re2)
+conform_compile(conform_yaml ${yaml_sources})
+
+add_executable(conform_embed schema/embed.cpp)
+target_link_libraries(conform_embed PRIVATE conform_yaml)
+conform_compile(conform_embed schema/embed.cpp)
+file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  schema/vocabulary/*.yaml schema/claims/*.yaml schema/claims/*.jq schema/rules/*.yaml
+  reports/assets/*)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.cpp
+  COMMAND conform_embed ${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  DEPENDS conform_embed ${embedded_files})
+add_library(conform_schema STATIC ${PROJECT_BINARY_DIR}/embedded.cpp)
+target_include_directories(conform_schema PUBLIC ${PROJECT_SOURCE_DIR})
+
+conform_library(conform_reference adapter/reference
+  LINKS conform_protocol httplib re2::re2 pantor::inja opentelemetry-cpp::trace
+        opentelemetry-cpp::logs opentelemetry-cpp::otlp_recordable opentelemetry-cpp::proto)
+conform_library(conform_fixture harness/fixture EXCLUDE ${yaml_sources}
+  LINKS conform_yaml conform_schema re2::re2)
+conform_library(conform_capture harness/capture
+  LINKS conform_protocol httplib ZLIB::ZLIB re2::re2 opentelemetry-cpp::proto)
+conform_library(conform_plan harness/plan LINKS conform_fixture conform_capture)
+conform_library(conform_judge harness/judge LINKS conform_plan conform_capture jq)
+conform_library(conform_run harness/run LINKS conform_judge yaml-cpp::yaml-cpp)
+conform_library(conform_reports reports LINKS conform_run pugixml::pugixml)
+conform_library(conform_audit harness/audit LINKS conform_run)
+conform_library(conform_check harness/check LINKS conform_run)
+conform_library(conform_explore harness/explore LINKS conform_run)
+conform_library(conform_cli harness/cli EXCLUDE harness/cli/main.cpp
+  LINKS conform_audit conform_check conform_explore conform_reports conform_reference CLI11::CLI11)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/harness/cli/main.cpp)
+add_executable(conform harness/cli/main.cpp)
+target_link_libraries(conform PRIVATE conform_cli)
+target_link_options(conform PRIVATE LINKER:--as-needed)
+conform_compile(conform harness/cli/main.cpp)
+else()
+add_custom_target(conform DEPENDS conform_cli conform_reference conform_fixture conform_capture conform_plan conform_judge conform_run conform_reports)
+endif()
+
+find_package(Catch2 3 QUIET)
+find_library(RAPIDCHECK_LIBRARY rapidcheck)
+if(Catch2_FOUND AND RAPIDCHECK_LIBRARY)
+  get_property(test_sources GLOBAL PROPERTY conform_test_sources)
+  add_executable(conform_tests EXCLUDE_FROM_ALL ${test_sources})
+  target_link_libraries(conform_tests PRIVATE conform_cli Catch2::Catch2WithMain
+    ${RAPIDCHECK_LIBRARY})
+  target_compile_options(conform_tests PRIVATE -O0)
+  conform_compile(conform_tests ${test_sources})
+  set_target_properties(conform_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+endif()

@@ -1,0 +1,19 @@
+# The toolchain and libraries that `scripts/conform` builds with.
+channels:
+  - conda-forge
+dependencies:
+  - gxx_linux-64=14.4
+  - cmake=4.4
+  - ninja=1.13
+  - catch2=3.16
+  - cli11=2.7
+  - cpp-httplib=0.43
+  - inja=3.5
+  - jq=1.8
+  - libopentelemetry-cpp=1.27
+  - nlohmann_json=3.12
+  - pugixml=1.15
+  - rapidcheck=2023.4.13
+  - re2=2025.11.05
+  - yaml-cpp=0.8
+  - zlib=1.3

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/fixture/node.hpp"
+
+namespace conform::judge {
+
+/// What a reader or a comparison is given. Look at nodes with `peek` and `peek_json`.
+struct Reading {
+  /// For a reader, the value that the enclosing mapping is matched against. For a comparison, the
+  /// value that the row's `reads` gave; null when it is missing.
+  const Json& observed;
+  /// The row's key and value.
+  const fixture::Node& written;
+  /// The mapping that holds `written`, for the siblings that are its parameters.
+  const fixture::Node& holder;
+  /// The actions in scope: their lists joined, their other fields from the last, each in `actions`.
+  const Json& block;
+  /// `{"actions": [...]}` for the whole case.
+  const Json& evidence;
+  const Json& plan;
+  const Json& mocks;
+};
+
+/// `reads: name()` in the vocabulary: derives the value that the written one is compared with.
+struct Reader {
+  std::string_view name;
+  Json (*read)(const Reading&);
+};
+
+/// `match: name` in the vocabulary: returns what is wrong, as a phrase that is the same on every
+/// run, or nothing when the assertion holds. Tokens do not apply, so prefer a reader.
+struct Comparison {
+  std::string_view name;
+  std::optional<std::string> (*compare)(const Reading&);
+};
+
+/// The code that one family of assertions needs. Either function may throw on evidence of the wrong
+/// form, which is then a mismatch.
+struct AssertionFamily {
+  std::vector<Reader> readers;
+  std::vector<Comparison> comparisons;
+};
+
+/// One for each file in assertions/.
+AssertionFamily general_assertions();
+AssertionFamily tree_assertions();
+AssertionFamily graph_assertions();
+AssertionFamily error_assertions();
+AssertionFamily checkpoint_assertions();
+AssertionFamily session_assertions();
+AssertionFamily harness_assertions();
+AssertionFamily telemetry_assertions();
+AssertionFamily langfuse_assertions();
+AssertionFamily prompt_assertions();
+AssertionFamily event_assertions();
+AssertionFamily llm_assertions();
+AssertionFamily wire_assertions();
+AssertionFamily retrieval_assertions();
+
+/// The roots of a flat list of spans or observations, each with its `children`, in order of start.
+Json forest(const Json& flat);
+
+}  // namespace conform::judge

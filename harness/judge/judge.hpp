@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "harness/fixture/case.hpp"
+#include "harness/fixture/vocabulary.hpp"
+#include "harness/judge/judgement.hpp"
+#include "harness/plan/lowering.hpp"
+
+namespace conform::judge {
+
+struct Expectations;
+
+/// A case that is ready to run: every key in it is known and has been given a meaning.
+struct PreparedCase {
+  std::shared_ptr<fixture::Case> source;
+  plan::Lowered lowered;
+  std::shared_ptr<const Expectations> expectations;
+};
+
+/// Validates, lowers and reads the expectations. Throws fixture::Error, the case's own included.
+/// The vocabulary must outlive the result.
+PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& vocabulary);
+
+/// As `prepare` for an expectation file, which has no engine behind it: it is validated against
+/// `shape`, and its assertions read the evidence's one action.
+PreparedCase prepare_expectation_file(fixture::Case file, const fixture::Vocabulary& vocabulary,
+                                      std::string_view shape);
+
+/// Compares the expectations with the evidence's view. A pure function, safe on any thread. Throws
+/// std::runtime_error when no verdict can be given, as when the search passes its limit.
+Judgement judge(const PreparedCase& prepared, const Json& view);
+
+}  // namespace conform::judge

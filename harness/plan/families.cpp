@@ -1,0 +1,7 @@
+#include "harness/plan/lower.hpp"
+
+namespace conform::plan {
+
+void lower_families(Lowering& /*lowering*/) {}
+
+}  // namespace conform::plan

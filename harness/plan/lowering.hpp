@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/fixture/case.hpp"
+
+namespace conform::plan {
+
+using fixture::Node;
+
+/// Says which actions the assertions of a mapping read.
+struct Scope {
+  const Node* holder = nullptr;
+  /// One key of the holder, or empty for all its assertions that no other scope names.
+  std::string key;
+  std::vector<std::size_t> actions;
+  /// The assertions must hold for each action by itself, not for the actions taken together.
+  bool each = false;
+};
+
+/// An input that the fixture leaves implicit, taken from its expectations.
+struct Inference {
+  std::string what;
+  const Node* from = nullptr;
+};
+
+/// A case as the adapter, the mock server and the judge need it.
+struct Lowered {
+  /// All that the adapter gets, but for `loopback`, which the runner adds.
+  Json plan = Json::object();
+  /// The script of each mock provider, by the provider's name.
+  Json mocks = Json::object();
+  /// Whether the adapter will speak HTTP, so that the plan needs `loopback`.
+  bool needs_loopback = false;
+  std::set<std::string> features;
+  std::map<std::string, bool> required_capabilities;
+  std::vector<Scope> scopes;
+  std::vector<Inference> inferences;
+  /// A rough measure of how long a real engine sleeps, so that slow cases can start first.
+  double sleep_ms = 0;
+};
+
+/// The work in progress on one case. Each family of directives adds its part.
+class Lowering : public Lowered {
+ public:
+  explicit Lowering(const fixture::Case& fixture_case);
+
+  const Node& source;
+  /// Subgraphs declared at the root of a file with `cases`.
+  const Node& declarations;
+
+  void need(std::string_view feature) { features.emplace(feature); }
+
+  /// Appends to the plan's actions and returns the index.
+  std::size_t add_action(Json action);
+
+  /// The assertions written directly in `holder` read these actions. The case's own assertions read
+  /// every action unless a call says otherwise.
+  void observe(const Node& holder, std::vector<std::size_t> actions, bool each = false);
+  /// As above for one key, which need not be present.
+  void observe(const Node& holder, std::string_view key, std::vector<std::size_t> actions);
+
+  /// Whether an assertion or claim of the case asks for this capture in its row's `attach`.
+  [[nodiscard]] bool attached(std::string_view capture) const;
+
+  /// The request model that the case expects, or an empty string. Call it only when the case binds
+  /// no model itself. It is the first literal written for `openarmature.llm.model`,
+  /// `gen_ai.request.model`, or a key whose row has `attach: [bound_model]`.
+  std::string expected_model();
+
+ private:
+  void infer_from(const Node& node, bool in_assertion);
+
+  std::set<std::string, std::less<>> captures_;
+  const Node* expected_model_ = nullptr;
+};
+
+}  // namespace conform::plan
