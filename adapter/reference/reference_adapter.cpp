@@ -1,0 +1,55 @@
+#include "adapter/reference/reference_adapter.hpp"
+
+#include "adapter/reference/capability.hpp"
+#include "adapter/reference/runtime/engine.hpp"
+
+namespace conform::reference {
+namespace {
+
+/// Every part of the engine, in the order in which they are installed.
+std::vector<Capability> all_capabilities() {
+  return {graph_capability(),    pipeline_capability(),   checkpoint_capability(),
+          sessions_capability(), suspension_capability(), observability_capability(),
+          langfuse_capability(), prompts_capability(),    llm_capability(),
+          tools_capability(),    retrieval_capability(),  harness_capability(),
+          ensemble_capability()};
+}
+
+class ReferenceAdapter final : public protocol::Adapter {
+ public:
+  explicit ReferenceAdapter(Options options) : options_(std::move(options)) {}
+
+  protocol::Description describe() const override {
+    protocol::Description description;
+    description.engine_name = engine_name;
+    description.engine_version = engine_version;
+    for (const Capability& capability : capabilities_) {
+      description.features.insert(description.features.end(), capability.features.begin(),
+                                  capability.features.end());
+      description.capabilities.insert(capability.declared.begin(), capability.declared.end());
+    }
+    return description;
+  }
+
+  Json run(const Json& plan) override {
+    Engine engine(plan, options_);
+    for (const Capability& capability : capabilities_) {
+      if (capability.install != nullptr) {
+        capability.install(engine);
+      }
+    }
+    return engine.run();
+  }
+
+ private:
+  Options options_;
+  std::vector<Capability> capabilities_ = all_capabilities();
+};
+
+}  // namespace
+
+std::unique_ptr<protocol::Adapter> make_adapter(Options options) {
+  return std::make_unique<ReferenceAdapter>(std::move(options));
+}
+
+}  // namespace conform::reference
