@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+#include "adapter/reference/runtime/context.hpp"
+
+namespace conform::observability {
+
+/// The typed event that tells observers of new metadata, in its field `entries`.
+inline constexpr std::string_view metadata_event_type = "MetadataAugmentationEvent";
+
+/// Raises a `ValueError` for a reserved key, or a value that no span attribute can hold
+/// (observability §3.4).
+void validate_metadata(const Json& entries);
+
+/// Whether a value is a scalar other than null, or a list of such scalars of one type.
+bool is_attribute_value(const Json& value);
+
+/// Validates entries, adds them to the scope and tells the observers. Outside an invocation it
+/// adds nothing.
+void set_invocation_metadata(const reference::Context& context, const Json& entries);
+
+}  // namespace conform::observability
