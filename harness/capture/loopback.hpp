@@ -50,7 +50,7 @@ class Session {
 
  private:
   Loopback::State& server_;
-  std::string nonce_;
+  std::string prefix_;
   std::string url_;
   std::shared_ptr<Receiver> receiver_;
 };

@@ -1,0 +1,234 @@
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include <absl/strings/ascii.h>
+
+#include "harness/capture/encoding.hpp"
+#include "harness/capture/otlp.hpp"
+#include "harness/capture/otlp_builder.hpp"
+#include "harness/capture/otlp_json_values.hpp"
+
+namespace conform::capture {
+namespace {
+
+/// A format that people take for OTLP, and a top-level key that gives it away.
+struct ForeignShape {
+  std::string_view key;
+  std::string_view name;
+};
+
+constexpr auto foreign_shapes = std::to_array<ForeignShape>({
+    {"context", "the output of Python's console exporter"},
+    {"SpanContext", "the output of Go's stdout exporter"},
+    {"localEndpoint", "Zipkin's format"},
+    {"traceID", "Jaeger's format"},
+    {"data", "the reply of a query API such as Jaeger's"},
+    {"observations", "a Langfuse export"},
+    {"batch", "a Langfuse ingestion batch"},
+    {"traceEvents", "Chrome's trace format"},
+});
+
+std::string camel_case(std::string_view snake_case) {
+  std::string name;
+  bool starts_word = false;
+  for (const char letter : snake_case) {
+    if (letter != '_') {
+      name += starts_word ? absl::ascii_toupper(static_cast<unsigned char>(letter)) : letter;
+    }
+    starts_word = letter == '_';
+  }
+  return name;
+}
+
+const otlp::Field* field_named(otlp::Part message, std::string_view name) {
+  const auto fields = otlp::fields_of(message);
+  const auto found = std::ranges::find(fields, name, &otlp::Field::name);
+  if (found != fields.end()) {
+    return &*found;
+  }
+  return name.find('_') == std::string_view::npos ? nullptr
+                                                  : field_named(message, camel_case(name));
+}
+
+/// Takes the JSON parser's events (its SAX interface) to a builder.
+class OtlpEvents {
+ public:
+  bool null() { return literal(nullptr); }
+  bool boolean(bool value) { return literal(value); }
+  bool number_integer(std::int64_t value) { return literal(value); }
+  bool number_unsigned(std::uint64_t value) { return literal(value); }
+  bool number_float(double value, const std::string& /*text*/) { return literal(value); }
+  static bool binary(const Json::binary_t& /*value*/) { return false; }
+
+  bool string(const std::string& text) {
+    if (const otlp::Field* field = field_of_single_value()) {
+      otlp::set_from_string(builder_, *field, text);
+    }
+    return true;
+  }
+
+  bool key(const std::string& name) {
+    if (skipped_depth_ > 0) {
+      return true;
+    }
+    const otlp::Field* field = field_named(builder_.open_message(), name);
+    if (field != nullptr) {
+      builder_.meet(*field);
+    } else {
+      note_unknown(name);
+    }
+    places_.back().field = field != nullptr && field->part != otlp::Part::unused ? field : nullptr;
+    return true;
+  }
+
+  bool start_object(std::size_t /*size*/) {
+    if (!builder_.is_inside_document()) {
+      builder_.begin(otlp::Part::json_document);
+      foreign_shape_ = {};
+    } else if (skip_container()) {
+      return true;
+    } else if (const Place& place = places_.back();
+               place.in_list || place.field->type == otlp::Type::message) {
+      builder_.enter(*place.field);
+    } else {
+      otlp::refuse_value(*place.field, "an object");
+    }
+    places_.emplace_back();
+    return true;
+  }
+
+  bool start_array(std::size_t /*size*/) {
+    if (!builder_.is_inside_document() || skip_container()) {
+      return true;
+    }
+    Place& place = places_.back();
+    if (place.in_list || place.field->type != otlp::Type::list) {
+      otlp::refuse_value(*place.field, place.in_list ? "a list of lists" : "a list");
+    }
+    place.in_list = true;
+    return true;
+  }
+
+  bool end_object() {
+    if (skipped_depth_ > 0) {
+      --skipped_depth_;
+    } else {
+      builder_.leave();
+      places_.pop_back();
+    }
+    return true;
+  }
+
+  bool end_array() {
+    if (skipped_depth_ > 0) {
+      --skipped_depth_;
+    } else if (!places_.empty()) {
+      places_.back().in_list = false;
+    }
+    return true;
+  }
+
+  static bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                          const Json::exception& error) {
+    // The parser's own position counts from the current document, and its quotation is unbounded.
+    std::string_view reason = error.what();
+    reason = reason.substr(0, std::min(reason.find("; last read"), reason.find(" '")));
+    const std::size_t after_position = reason.find("syntax error");
+    throw DecodeError(std::string(reason.substr(
+        after_position != std::string_view::npos ? after_position : reason.find(' ') + 1)));
+  }
+
+  /// The other format that the current document seems to be in, if any.
+  [[nodiscard]] std::string_view foreign_shape() const { return foreign_shape_; }
+  Telemetry take() { return builder_.take(); }
+
+ private:
+  /// The position in an open message. `field` is null while its value is to be skipped.
+  struct Place {
+    const otlp::Field* field = nullptr;
+    bool in_list = false;
+  };
+
+  bool literal(const Json& value) {
+    if (const otlp::Field* field = field_of_single_value()) {
+      otlp::set_from_literal(builder_, *field, value);
+    }
+    return true;
+  }
+
+  [[nodiscard]] const otlp::Field* field_of_single_value() const {
+    if (places_.empty()) {
+      throw DecodeError("found a single value where OTLP has an object");
+    }
+    return places_.back().field;
+  }
+
+  bool skip_container() {
+    skipped_depth_ += places_.back().field == nullptr ? 1U : 0U;
+    return skipped_depth_ > 0;
+  }
+
+  void note_unknown(std::string_view name) {
+    builder_.meet_unknown(name);
+    if (places_.size() > 1) {
+      return;
+    }
+    const auto* shape = std::ranges::find(foreign_shapes, name, &ForeignShape::key);
+    if (shape != foreign_shapes.end()) {
+      foreign_shape_ = shape->name;
+    }
+  }
+
+  otlp::Builder builder_;
+  std::vector<Place> places_;
+  std::size_t skipped_depth_ = 0;
+  std::string_view foreign_shape_;
+};
+
+/// An input iterator that moves its owner's pointer, because the parser does not say where a
+/// document ended.
+struct SharedCursor {
+  using iterator_category = std::input_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  const char& operator*() const { return **at; }
+  SharedCursor& operator++() {
+    ++*at;
+    return *this;
+  }
+  bool operator==(const SharedCursor& other) const { return *at == *other.at; }
+
+  const char** at;
+};
+
+}  // namespace
+
+Telemetry decode_otlp_json(std::string_view text) {
+  const std::string repaired = parsable_json_text(text);
+  const char* at = repaired.data();
+  const char* end = at + repaired.size();
+  const auto is_space = [](char letter) {
+    return absl::ascii_isspace(static_cast<unsigned char>(letter));
+  };
+  OtlpEvents events;
+  try {
+    while ((at = std::find_if_not(at, end, is_space)) != end) {
+      Json::sax_parse(SharedCursor{&at}, SharedCursor{&end}, &events, Json::input_format_t::json,
+                      /*strict=*/false);
+    }
+  } catch (const DecodeError& error) {
+    const auto line = std::count(repaired.data(), std::max(repaired.data(), at - 1), '\n') + 1;
+    if (!events.foreign_shape().empty()) {
+      throw DecodeError(std::format("not OTLP/JSON but {}; export the spans with an OTLP exporter",
+                                    events.foreign_shape()));
+    }
+    throw DecodeError(std::format("not OTLP/JSON: line {}: {}", line, error.what()));
+  }
+  return events.take();
+}
+
+}  // namespace conform::capture
