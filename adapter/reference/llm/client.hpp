@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "adapter/reference/llm/mapping.hpp"
+#include "adapter/reference/runtime/context.hpp"
+
+namespace conform::llm {
+
+/// One request of a call, and what came of it.
+struct Attempt {
+  /// The messages as sent, or as the caller gave them if none were.
+  Json messages;
+  Json config;
+  /// Empty unless a request with a `response_schema` was sent.
+  std::string output_path;
+  /// Set on success, and when only its structured output is invalid.
+  std::optional<Response> response;
+  reference::ErrorPtr error;
+  reference::Duration latency{};
+};
+
+/// A provider of the plan: one mapping, bound to one model.
+class Client {
+ public:
+  /// Both arguments must outlive the client.
+  Client(const Json& provider, const reference::Context& context);
+
+  /// The `provider` and `model` of its events.
+  [[nodiscard]] Json identity() const;
+
+  /// Raises unless the catalogue lists the model as serving.
+  [[nodiscard]] reference::Task<> ready() const;
+
+  /// Validates `arguments`, sends them once and maps the reply. An error is returned, not raised.
+  [[nodiscard]] reference::Task<Attempt> attempt(const Json& arguments,
+                                                 std::function<void(const Delta&)> on_delta) const;
+
+ private:
+  [[nodiscard]] provider::HttpRequest http_request(std::string method, std::string_view path) const;
+  void check_images(const Request& request) const;
+  [[nodiscard]] Json receive(provider::HttpReply reply, bool streamed,
+                             const std::function<void(const Delta&)>& on_delta) const;
+  reference::Task<> send(const Json& arguments, Attempt& attempt,
+                         std::function<void(const Delta&)> on_delta) const;
+
+  const Json& provider_;
+  const reference::Context& context_;
+  Mapping mapping_;
+};
+
+}  // namespace conform::llm
