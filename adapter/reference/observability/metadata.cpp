@@ -4,6 +4,8 @@
 #include <array>
 #include <format>
 
+#include "adapter/reference/observability/otel_sdk.hpp"
+
 namespace conform::observability {
 namespace {
 
@@ -52,22 +54,7 @@ bool is_reserved(std::string_view key) {
                              [&](std::string_view prefix) { return key.starts_with(prefix); });
 }
 
-/// JSON has two types of integer where attributes have one.
-Json::value_t attribute_type(const Json& value) {
-  return value.is_number_integer() ? Json::value_t::number_integer : value.type();
-}
-
 }  // namespace
-
-bool is_attribute_value(const Json& value) {
-  if (!value.is_array()) {
-    return value.is_primitive() && !value.is_null();
-  }
-  return std::all_of(value.begin(), value.end(), [&](const Json& element) {
-    return element.is_primitive() && !element.is_null() &&
-           attribute_type(element) == attribute_type(value.front());
-  });
-}
 
 void validate_metadata(const Json& entries) {
   for (const auto& [key, value] : entries.items()) {

@@ -13,9 +13,6 @@ inline constexpr std::string_view metadata_event_type = "MetadataAugmentationEve
 /// (observability §3.4).
 void validate_metadata(const Json& entries);
 
-/// Whether a value is a scalar other than null, or a list of such scalars of one type.
-bool is_attribute_value(const Json& value);
-
 /// Validates entries, adds them to the scope and tells the observers. Outside an invocation it
 /// adds nothing.
 void set_invocation_metadata(const reference::Context& context, const Json& entries);

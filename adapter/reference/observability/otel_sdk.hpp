@@ -19,8 +19,11 @@ struct SpanContext {
   std::array<std::uint8_t, 8> span_id{};
 };
 
+/// Whether a value is a scalar other than null, or a list of such scalars of one type.
+bool is_attribute_value(const Json& value);
+
 /// A span that has started. Change it freely until `Tracer::end`. Attributes keep their JSON types,
-/// and a null one is left out.
+/// a null one is left out, and one that no attribute can hold is written as JSON text.
 struct Span {
   enum class Kind { internal, server, client };
   enum class Status { unset, ok, error };

@@ -1,6 +1,5 @@
 #include "adapter/reference/observability/payload.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <format>
 
@@ -26,21 +25,6 @@ bool continues_code_point(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
-void drop_unset_members(Json& record) {
-  for (auto entry = record.begin(); entry != record.end();) {
-    entry = entry->is_null() ? record.erase(entry) : std::next(entry);
-  }
-}
-
-void redact_block(Json& block) {
-  const Json& source = member(block, "source");
-  if (member(source, "type") == "inline") {
-    const Json& data = member(source, "base64_data");
-    const std::size_t bytes = data.is_string() ? data.get_ref<const std::string&>().size() : 0;
-    block["source"] = {{"type", "inline_redacted"}, {"byte_count", bytes}};
-  }
-}
-
 }  // namespace
 
 PayloadCap::PayloadCap(const Json& observer)
@@ -57,19 +41,6 @@ std::string PayloadCap::truncate(std::string text) const {
   }
   text.resize(kept);
   return text + marker;
-}
-
-Json redact_messages(Json messages) {
-  for (Json& message : messages) {
-    if (!message.is_object()) {
-      continue;
-    }
-    drop_unset_members(message);
-    if (member(message, "content").is_array()) {
-      std::for_each(message["content"].begin(), message["content"].end(), redact_block);
-    }
-  }
-  return messages;
 }
 
 }  // namespace conform::observability

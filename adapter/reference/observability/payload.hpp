@@ -22,7 +22,4 @@ class PayloadCap {
   std::size_t bytes_;
 };
 
-/// Messages as a backend may hold them: without the bytes of inline images, or unset members.
-Json redact_messages(Json messages);
-
 }  // namespace conform::observability

@@ -45,6 +45,8 @@ inline constexpr std::string_view log_event_type = "LogEvent";
 /// The record that such an event carries.
 LogRecord log_record_of(const reference::TypedEvent& event);
 
+/// Caller metadata under its attribute names.
+Json user_attributes(const Json& metadata);
 /// What every span and log record of an invocation carries (observability §5.6).
 Json cross_cutting_attributes(const reference::Identity& identity, const Json& metadata);
 
