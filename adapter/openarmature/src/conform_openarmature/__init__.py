@@ -1,0 +1,1 @@
+"""Runs conform's plans on the openarmature engine, and reports what happened."""

@@ -1,0 +1,5 @@
+"""`python -m conform_openarmature`."""
+
+from .serve import main
+
+main()

@@ -1,0 +1,90 @@
+"""The engine's Langfuse observer, on its in-memory client or on the real SDK."""
+
+from collections.abc import Callable
+from typing import Any
+
+from openarmature.observability import langfuse as engine
+
+from .case import Case
+from .graphs import Compiled
+from .protocol import Json
+from .records import plain
+
+# The fields of the engine's records, under their names in Langfuse's export.
+_TRACE_FIELDS = {"user_id": "userId", "session_id": "sessionId"}
+_OBSERVATION_FIELDS = {
+    "parent_observation_id": "parentObservationId",
+    "start_time": "startTime",
+    "end_time": "endTime",
+    "status_message": "statusMessage",
+    "model_parameters": "modelParameters",
+}
+_SHARED_FIELDS = ("id", "type", "name", "level", "input", "output", "metadata", "model")
+
+
+def _exported(record: object, renamed: dict[str, str]) -> Json:
+    names = {name: name for name in _SHARED_FIELDS} | renamed
+    return {names[name]: plain(value) for name, value in vars(record).items() if name in names}
+
+
+def _observation(observation: engine.LangfuseObservation) -> Json:
+    exported = _exported(observation, _OBSERVATION_FIELDS)
+    if observation.usage is not None:
+        usage = vars(observation.usage).items()
+        exported["usageDetails"] = {
+            name.replace("search_units", "searchUnits"): figure
+            for name, figure in usage
+            if figure is not None
+        }
+    exported["promptName"] = getattr(observation.prompt_entity_link, "name", None)
+    return exported
+
+
+def _in_memory(case: Case, options: Json) -> engine.LangfuseObserver:
+    client = engine.InMemoryLangfuseClient()
+    reported: dict[tuple[str, ...], Json] = {}
+
+    def changed(key: tuple[str, ...], record: Json) -> bool:
+        before, reported[key] = reported.get(key), record
+        return before != record
+
+    def report_changes() -> None:
+        for recorded in client.traces.values():
+            trace = _exported(recorded, _TRACE_FIELDS)
+            trace["id"] = engine.langfuse_trace_id(recorded.id)
+            every = map(_observation, recorded.observations)
+            observations = [each for each in every if changed((recorded.id, each["id"]), each)]
+            if changed((recorded.id,), trace) or observations:
+                case.record("langfuse", {"trace": trace, "observations": observations})
+
+    case.after_action.append(report_changes)
+    return engine.LangfuseObserver(client, **options)
+
+
+def _hook(planned: Json) -> Callable[[Any], Any]:
+    return lambda state: plain(state if planned.get("returns_state") else planned["returns"])
+
+
+def attach(graph: Compiled, case: Case) -> None:
+    options: Json = dict(case.plan["langfuse"])
+    client = options.pop("client", None)
+    for key, value in options.items():
+        if key.startswith("detached_"):
+            options[key] = frozenset(value)
+        elif key.endswith("_from_state"):
+            options[key] = _hook(value)
+    if client or case.langfuse_sdk:
+        from .langfuse_sdk import on_sdk
+
+        observer = on_sdk(case, client or {"mode": "supplied", "provider": "isolated"}, options)
+    else:
+        observer = _in_memory(case, options)
+
+    def finish_action() -> None:
+        for invocation in case.invocations:
+            observer.close_invocation(invocation)
+        observer.force_flush()
+
+    # First, since it may end observations that the others report or export.
+    case.after_action.insert(0, finish_action)
+    graph.attach_observer(observer)

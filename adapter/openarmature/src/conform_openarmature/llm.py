@@ -1,0 +1,104 @@
+"""The steps that call the engine's LLM client, and that run a tool under its instrumentation."""
+
+import copy
+import functools
+from typing import Any
+
+from openarmature import llm as engine
+from openarmature.graph import RetryConfig
+from openarmature.observability import with_tool_call
+from openarmature.prompts import current_prompt_result
+from pydantic import TypeAdapter
+
+from .case import Case, Frame
+from .middleware import retry_options
+from .protocol import Json, Unsupported, pick
+from .providers import connect, make_config
+from .steps import make_error
+
+
+def _provider(name: str, case: Case) -> engine.OpenAIProvider:
+    def make() -> Any:
+        planned = case.plan["providers"][name]
+        fallback = not planned.get("native_structured_output", True)
+        return connect(
+            engine.OpenAIProvider,
+            planned,
+            case,
+            api_key="conform",
+            readiness_probe="models",
+            force_prompt_augmentation_fallback=fallback,
+        )
+
+    provider: engine.OpenAIProvider = case.once(("provider", name), make)
+    return provider
+
+
+@functools.cache
+def _message_list() -> TypeAdapter[list[engine.Message]]:
+    return TypeAdapter(list[engine.Message])
+
+
+def make_messages(planned: list[Json]) -> list[engine.Message]:
+    return _message_list().validate_python(planned)
+
+
+def _retry(planned: Json) -> RetryConfig:
+    options = retry_options(planned)
+    if "overrides" in planned:
+        overrides = [make_config(engine.RuntimeConfig, each) for each in planned["overrides"]]
+        options["per_attempt_override"] = overrides
+    if "reask" in planned:
+        options["reask"] = lambda error: (
+            planned["reask"]
+            .replace("{error_message}", error.error_message)
+            .replace("{output_content}", error.output_content)
+        )
+    adaptive = pick(planned, "overrides", "reask")
+    return engine.LlmRetryConfig(**options) if adaptive else RetryConfig(**options)
+
+
+def _options(step: Json) -> Json:
+    options = pick(step, "tool_choice", "response_schema")
+    if isinstance(options.get("tool_choice"), dict):
+        options["tool_choice"] = engine.ForceTool(**step["tool_choice"])
+    if "tools" in step:
+        options["tools"] = [engine.Tool(**tool) for tool in step["tools"]]
+    if "retry" in step:
+        options["retry"] = _retry(step["retry"])
+    return options
+
+
+async def complete(step: Json, frame: Frame) -> str:
+    if step.get("stream"):
+        raise Unsupported("llm.stream", "complete() has no streaming form")
+    provider = _provider(step["provider"], frame.case)
+    prompt = current_prompt_result()
+    messages = (
+        make_messages(step["messages"]) if "messages" in step or not prompt else prompt.messages
+    )
+    config = make_config(engine.RuntimeConfig, step.get("config"))
+    before = copy.deepcopy((messages, config))
+    call: Json = {}
+    try:
+        response = await provider.complete(messages, config=config, **_options(step))
+        call["response"] = response
+        return response.message.content
+    finally:
+        call |= {
+            "messages_unchanged": messages == before[0],
+            "config_unchanged": config == before[1],
+        }
+        frame.case.probe("llm_call", call)
+
+
+async def ready(step: Json, frame: Frame) -> None:
+    await _provider(step["provider"], frame.case).ready()
+
+
+def tool(step: Json, frame: Frame) -> Any:
+    with with_tool_call(step["name"], **pick(step, "arguments", "tool_call_id")) as scope:
+        if "raises" in step:
+            raise make_error(step["raises"])
+        scope.set_result(step.get("returns"))
+    return step.get("returns")

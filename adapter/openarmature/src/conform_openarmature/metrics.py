@@ -1,0 +1,40 @@
+"""A meter provider that reports each recording. The SDK's own would aggregate them."""
+
+from typing import Any
+
+from opentelemetry import metrics
+
+from .case import Case
+from .records import plain
+
+
+class _Instrument:
+    def __init__(self, case: Case, kind: str, name: str, unit: str) -> None:
+        self._case = case
+        self._identity = {"instrument": name, "kind": kind, "unit": unit}
+
+    def record(self, amount: float, attributes: Any = None, context: Any = None) -> None:
+        recording = {"value": amount, "dimensions": plain(attributes or {})}
+        self._case.record("metrics", self._identity | recording)
+
+    add = record
+
+
+class _Meter(metrics.NoOpMeter):
+    def __init__(self, name: str, case: Case) -> None:
+        super().__init__(name)
+        self._case = case
+
+    def create_counter(self, name: str, unit: str = "", *_: Any, **__: Any) -> Any:
+        return _Instrument(self._case, "counter", name, unit)
+
+    def create_histogram(self, name: str, unit: str = "", *_: Any, **__: Any) -> Any:
+        return _Instrument(self._case, "histogram", name, unit)
+
+
+class RecordingMeterProvider(metrics.MeterProvider):
+    def __init__(self, case: Case) -> None:
+        self._case = case
+
+    def get_meter(self, name: str, *_: Any, **__: Any) -> metrics.Meter:
+        return _Meter(name, self._case)

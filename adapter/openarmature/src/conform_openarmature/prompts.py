@@ -1,0 +1,156 @@
+"""The adapter's prompt backend, and the steps that use the engine's prompt manager."""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from openarmature import prompts as engine
+
+from .case import Case, Frame
+from .llm import make_messages
+from .protocol import Json, pick
+from .providers import make_config
+
+_BLOCKS: Json = {
+    "text": engine.TextBlockTemplate,
+    "image_url": engine.ImageURLBlockTemplate,
+    "image_inline": engine.ImageInlineBlockTemplate,
+}
+
+
+@dataclass(frozen=True)
+class _LangfusePrompt:
+    """What the Langfuse SDK reads of a prompt entity when it links one."""
+
+    name: str
+    version: int = 1
+    is_fallback: bool = False
+
+
+def _segment(planned: Json) -> Any:
+    """Skips the constructors' checks: a stored prompt may be invalid until it is rendered."""
+    if "placeholder" in planned:
+        return engine.PlaceholderSegment.model_construct(**planned)
+    content = planned["content"]
+    if isinstance(content, list):
+        content = [_BLOCKS[block["type"]].model_construct(**block) for block in content]
+    return engine.ContentSegment.model_construct(role=planned["role"], content=content)
+
+
+async def _token_budget(configured: Any) -> Any:
+    """Has the engine's filesystem backend read the budget, since parsing it is a backend's job."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        (root / "prompt.j2").write_text("unused")
+        (root / "prompt.config.json").write_text(json.dumps({"token_budget": configured}))
+        backend = engine.FilesystemPromptBackend(
+            root, layout="flat", token_budget_source="per-prompt-sidecar"
+        )
+        return (await backend.fetch("prompt")).token_budget
+
+
+async def _prompt(stored: Json) -> engine.Prompt:
+    fields: Json = stored | {
+        "fetched_at": datetime.now(UTC),
+        "sampling": make_config(engine.SamplingConfig, stored.get("sampling")),
+    }
+    if "token_budget" in stored:
+        fields["token_budget"] = await _token_budget(stored["token_budget"])
+    if "langfuse_prompt" in (entities := stored.get("observability_entities") or {}):
+        entity = _LangfusePrompt(entities["langfuse_prompt"])
+        fields["observability_entities"] = entities | {"langfuse_prompt": entity}
+    if "chat_template" not in stored:
+        return engine.TextPrompt(**fields)
+    fields["chat_template"] = [_segment(each) for each in stored["chat_template"]]
+    return engine.ChatPrompt.model_construct(**fields)
+
+
+class _Backend:
+    def __init__(self, name: str, case: Case) -> None:
+        self.clock = 0
+        self._name = name
+        self._case = case
+        self._planned = case.plan["prompt_backends"][name]
+        self._cache: dict[tuple[str, str], tuple[int, engine.Prompt]] = {}
+
+    async def fetch(
+        self, name: str, label: str = "production", *, cache_ttl_seconds: int | None = None
+    ) -> engine.Prompt:
+        self._case.probe("prompt_fetch", self._name)
+        if (name, label) in self._cache:
+            stored_at, prompt = self._cache[name, label]
+            if cache_ttl_seconds is None or self.clock - stored_at < cache_ttl_seconds:
+                return prompt
+        prompt = await self._read(name, label)
+        if self._planned.get("caching"):
+            self._cache[name, label] = self.clock, prompt
+        return prompt
+
+    async def _read(self, name: str, label: str) -> engine.Prompt:
+        self._case.probe("prompt_source_read", self._name)
+        if self._planned.get("unavailable"):
+            raise engine.PromptStoreUnavailable(f"{self._name} is down", name=name, label=label)
+        for stored in self._planned["prompts"]:
+            if (stored["name"], stored["label"]) == (name, label):
+                return await _prompt(stored)
+        raise engine.PromptNotFound(
+            f"no {label} {name}", name=name, label=label, backend=self._name
+        )
+
+
+def _backend(name: str, case: Case) -> _Backend:
+    return case.once(("prompt backend", name), lambda: _Backend(name, case))
+
+
+def _manager(name: str, case: Case) -> engine.PromptManager:
+    def make() -> engine.PromptManager:
+        planned = case.plan["prompt_managers"][name]
+        options = pick(planned, "default_cache_ttl_seconds")
+        if "labels" in planned:
+            options["label_resolver"] = engine.MappingLabelResolver(planned["labels"])
+        backends = [_backend(each, case) for each in planned["backends"]]
+        return engine.PromptManager(*backends, **options)
+
+    return case.once(("prompt manager", name), make)
+
+
+async def fetch_prompt(step: Json, frame: Frame) -> engine.Prompt:
+    arguments = pick(step, "name", "label", "cache_ttl_seconds")
+    if "backend" in step:
+        return await _backend(step["backend"], frame.case).fetch(**arguments)
+    return await _manager(step["manager"], frame.case).fetch(**arguments)
+
+
+def render_prompt(step: Json, frame: Frame) -> engine.PromptResult:
+    arguments = pick(step, "variables")
+    if "placeholders" in step:
+        lists = step["placeholders"].items()
+        arguments["placeholders"] = {name: make_messages(each) for name, each in lists}
+    return _manager(step["manager"], frame.case).render(
+        frame.variables[step["prompt"]], **arguments
+    )
+
+
+async def get_prompt(step: Json, frame: Frame) -> engine.PromptResult:
+    arguments = pick(step, "name", "label", "variables", "cache_ttl_seconds")
+    return await _manager(step["manager"], frame.case).get(**arguments)
+
+
+def group_prompts(step: Json, frame: Frame) -> engine.PromptGroup:
+    members = [frame.variables[member] for member in step["members"]]
+    return engine.PromptGroup(group_name=step["group_name"], members=members)
+
+
+def use_prompt(step: Json, frame: Frame) -> None:
+    frame.contexts.enter_context(engine.with_active_prompt(frame.variables[step["prompt"]]))
+    if "group" in step:
+        frame.contexts.enter_context(
+            engine.with_active_prompt_group(frame.variables[step["group"]])
+        )
+
+
+def advance_clock(step: Json, frame: Frame) -> None:
+    _backend(step["backend"], frame.case).clock += step["seconds"]

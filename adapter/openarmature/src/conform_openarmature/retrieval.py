@@ -1,0 +1,51 @@
+"""The steps that call the engine's embedding and rerank clients."""
+
+from typing import Any
+
+from openarmature import retrieval as engine
+from openarmature.prompts import current_prompt_result
+
+from .case import Case, Frame
+from .protocol import Json, pick
+from .providers import connect, make_config
+
+_CLIENTS = {
+    ("embedding", "openai"): engine.OpenAIEmbeddingProvider,
+    ("embedding", "tei"): engine.TeiEmbeddingProvider,
+    ("embedding", "jina"): engine.JinaEmbeddingProvider,
+    ("embedding", "cohere"): engine.CohereEmbeddingProvider,
+    ("rerank", "tei"): engine.TeiRerankProvider,
+    ("rerank", "jina"): engine.JinaRerankProvider,
+    ("rerank", "cohere"): engine.CohereRerankProvider,
+    ("rerank", "stand_in"): engine.CohereRerankProvider,
+}
+
+
+def _provider(name: str, case: Case) -> Any:
+    planned = case.plan["providers"][name]
+    options = pick(planned, "api_key", "chunk_size", "query_prefix", "document_prefix")
+    if "prompt_names" in planned:
+        options["input_type_prompt_map"] = planned["prompt_names"]
+    client = _CLIENTS[planned["kind"], planned["vendor"]]
+    return case.once(("provider", name), lambda: connect(client, planned, case, **options))
+
+
+def _prompt_text() -> str:
+    prompt = current_prompt_result()
+    return "\n".join(str(message.content) for message in prompt.messages) if prompt else ""
+
+
+async def embed(step: Json, frame: Frame) -> Any:
+    return await _provider(step["provider"], frame.case).embed(
+        step["input"] if "input" in step else [_prompt_text()],
+        config=make_config(engine.EmbeddingRuntimeConfig, step.get("config")),
+    )
+
+
+async def rerank(step: Json, frame: Frame) -> Any:
+    return await _provider(step["provider"], frame.case).rerank(
+        step["query"] if "query" in step else _prompt_text(),
+        step["documents"],
+        top_k=step.get("top_k"),
+        config=make_config(engine.RerankRuntimeConfig, step.get("config")),
+    )

@@ -1,0 +1,47 @@
+"""Makes the engine's state class from a graph's fields."""
+
+import functools
+import json
+from types import GenericAlias
+from typing import Annotated, Any
+
+from openarmature import graph as engine
+from pydantic import create_model
+
+from .protocol import Json, Unsupported
+
+_SCALARS = {"string": str, "int": int, "float": float, "bool": bool, "any": Any}
+
+
+def _type(planned: str | Json) -> Any:
+    if isinstance(planned, str):
+        return _SCALARS[planned]
+    if "list" in planned:
+        return GenericAlias(list, _type(planned["list"]))
+    return GenericAlias(dict, (str, _type(planned["dict"])))
+
+
+def _reducer(planned: Json) -> engine.Reducer:
+    reducer = getattr(engine, planned["name"], None)
+    if not isinstance(reducer, engine.Reducer):
+        raise Unsupported("graph.parameterized_reducers", f"there is no {planned['name']} reducer")
+    return reducer
+
+
+def _field(planned: Json) -> tuple[Any, Any]:
+    annotation = _type(planned["type"])
+    if reducers := [_reducer(each) for each in planned.get("reducers", [])]:
+        annotation = Annotated[annotation, *reducers]
+    return annotation, planned.get("default", ...)
+
+
+@functools.lru_cache(maxsize=256)  # Making a class takes longer than running most cases.
+def _state_class(fields: str, schema_version: str) -> type[engine.State]:
+    members: Json = {name: _field(planned) for name, planned in json.loads(fields).items()}
+    made = create_model("PlannedState", __base__=engine.State, **members)
+    made.schema_version = schema_version
+    return made
+
+
+def state_class(graph: Json) -> type[engine.State]:
+    return _state_class(json.dumps(graph["fields"]), graph.get("schema_version", ""))
