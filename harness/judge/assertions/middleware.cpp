@@ -1,0 +1,80 @@
+#include <map>
+
+#include "harness/judge/assertions/graph.hpp"
+
+namespace conform::judge {
+namespace {
+
+Json read_probed_values(const Reading& reading) {
+  return probed(reading.block, reading.written.key);
+}
+
+Json read_middleware_log(const Reading& reading) {
+  return probed(reading.block, "middleware_log");
+}
+
+/// Joins each return to the latest entry of the same recorder in the same fan-out instance.
+Json read_trace_records(const Reading& reading) {
+  Json recorders = Json::object();
+  for (const fixture::Node& recorder : reading.written.children) {
+    if (recorder.children.empty()) {
+      recorders[recorder.key] = Json::array();
+    }
+  }
+  std::map<std::string, std::size_t> latest_entry;
+  for (const Json& probe : probed(reading.block, "trace_recorder")) {
+    const std::string name = text_member(probe, "recorder");
+    const std::string dispatch = json_text(member(probe, "instance")) + name;
+    Json& records = recorders[name];
+    if (probe.contains("state_in")) {
+      latest_entry[dispatch] = records.size();
+      records.push_back(
+          {{"state_in", probe["state_in"]}, {"pre_seen", true}, {"post_seen", false}});
+    } else {
+      Json& record = records.at(latest_entry.at(dispatch));
+      record["post_seen"] = true;
+      record["partial_update_returned"] = member(probe, "partial_update_returned");
+    }
+  }
+  return recorders;
+}
+
+Json read_isolation_events(const Reading& reading) {
+  Json events = Json::array();
+  for (const Json& event : member(reading.block, "events")) {
+    if (member(event, "type") == "FailureIsolatedEvent") {
+      events.push_back(event);
+    }
+  }
+  return events;
+}
+
+Json read_isolated_nothing(const Reading& reading) {
+  return read_isolation_events(reading).empty();
+}
+
+/// The chain, with each run of carriers cut to as many as are written there.
+Json read_cause_chain(const Reading& reading) {
+  const Json written = reading.written.peek_json();
+  const auto carries = [](const Json& link) { return member(link, "carrier") == true; };
+  Json chain = Json::array();
+  for (const Json& link : member(reading.observed, "chain")) {
+    const bool extends_run = carries(link) && !chain.empty() && carries(chain.back());
+    if (!extends_run || (chain.size() < written.size() && carries(written[chain.size()]))) {
+      chain.push_back(link);
+    }
+  }
+  return chain;
+}
+
+}  // namespace
+
+std::vector<Reader> middleware_readers() {
+  return {
+      {"probed_values", read_probed_values},       {"middleware_log", read_middleware_log},
+      {"trace_records", read_trace_records},       {"isolation_events", read_isolation_events},
+      {"isolated_nothing", read_isolated_nothing}, {"cause_chain", read_cause_chain},
+  };
+}
+
+}  // namespace conform::judge

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/plan/graph.hpp"
+
+namespace conform::plan {
+
+/// A graph on its way into the plan. Its fields stay open, since the nodes that run it add to them.
+struct GraphDraft {
+  const Node* source = nullptr;
+  StateSchema state;
+  /// The fields that its steps write, in order.
+  std::vector<std::string> written_fields;
+  /// All of the plan's graph but `fields`. Null while its nodes are being lowered.
+  Json structure;
+};
+
+/// Lowers a case's graph and, as nodes name them, the subgraphs in scope.
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(Lowering& lowering) : lowering_(lowering) {}
+
+  /// `root` is the case or its `graph:` block.
+  void build(const Node& root);
+
+ private:
+  using Declarations = std::map<std::string, const Node*>;
+
+  static void declare_subgraphs(const Node& site, Declarations& scope);
+  void lower_graph(GraphDraft& graph, Declarations scope);
+  Json lower_node(const Node& written, GraphDraft& graph, const Declarations& scope);
+  GraphDraft& subgraph_named(const Node& name, const Declarations& scope,
+                             const std::string& item_field = {});
+  void supply_from_initial_state(StateSchema& state) const;
+
+  // Defined in composition.cpp.
+  Json lower_subgraph_node(const Node& written, GraphDraft& parent, const Declarations& scope);
+  Json lower_fan_out(const Node& node, GraphDraft& parent, const Declarations& scope);
+  Json lower_branches(const Node& written, GraphDraft& parent, const Declarations& scope);
+  Json lower_branch(const Node& written, GraphDraft& parent, const Declarations& scope);
+
+  Lowering& lowering_;
+  std::map<std::string, GraphDraft> graphs_;
+  /// How many fan-outs enclose the graph that is being lowered.
+  int fan_out_depth_ = 0;
+  /// The declarations that enclose it, to bound the recursion.
+  int depth_ = 0;
+};
+
+}  // namespace conform::plan

@@ -1,0 +1,132 @@
+#include <algorithm>
+#include <format>
+#include <utility>
+
+#include "harness/plan/graph.hpp"
+
+namespace conform::plan {
+namespace {
+
+/// More repeats than this are a slip of the pen, and would only exhaust memory.
+constexpr std::int64_t most_runs = 10000;
+
+void read_call_arguments(Lowering& lowering, const Node& holder, Json& action) {
+  if (const Node* state = holder.find("initial_state")) {
+    action["state"] = state->is_null() ? Json::object() : state->json();
+  }
+  for (const std::string_view key : {"correlation_id", "caller_correlation_id"}) {
+    if (const Node* id = holder.find(key)) {
+      action["correlation_id"] = id->text();
+    }
+  }
+  if (const Node* id = holder.find("caller_invocation_id")) {
+    action["invocation_id"] = id->text();
+  }
+  if (const Node* drain = holder.find("drain")) {
+    action.erase("drain_timeout_ms");
+    if (Json timeout = timeout_ms(*drain); !timeout.is_null()) {
+      action["drain_timeout_ms"] = std::move(timeout);
+    }
+  }
+  for (const Family& family : families()) {
+    if (family.invoke != nullptr) {
+      family.invoke(lowering, holder, action);
+    }
+  }
+}
+
+/// Whether the case asserts on compiling and on nothing else.
+bool only_compiles(const Node& source) {
+  const auto has = [&source](std::string_view key) { return source.has(key); };
+  return (has("expected_compile_error") || has("expected_compile_warning")) &&
+         std::ranges::none_of(std::initializer_list<std::string_view>{"expected", "expected_error",
+                                                                      "invocations", "resume"},
+                              has);
+}
+
+std::vector<std::size_t> add_repeated_calls(Lowering& lowering, const Node* count) {
+  const std::int64_t runs = count == nullptr ? 1 : count->integer();
+  if (count != nullptr && (runs < 1 || runs > most_runs)) {
+    count->reject(std::format("the number of runs must be from 1 to {}", most_runs));
+  }
+  std::vector<std::size_t> calls;
+  for (std::int64_t run = 0; run < runs; ++run) {
+    calls.push_back(lowering.add_action(invoke_action(lowering, {&lowering.source})));
+  }
+  return calls;
+}
+
+std::vector<std::size_t> add_listed_calls(Lowering& lowering, const Node& list) {
+  if (list.children.empty()) {
+    list.reject("list at least one invocation");
+  }
+  std::vector<std::size_t> calls;
+  for (const Node& entry : list.items()) {
+    if (const Node* name = entry.find("name")) {
+      name->ignore();
+    }
+    calls.push_back(lowering.add_action(invoke_action(lowering, {&lowering.source, &entry})));
+    lowering.observe(entry, {calls.back()});
+  }
+  return calls;
+}
+
+std::vector<std::size_t> add_written_calls(Lowering& lowering) {
+  const Node& source = lowering.source;
+  if (const Node* sequence = source.find("sequential_invocations")) {
+    if (!sequence->flag("observer_persists_across", true)) {
+      sequence->reject("observers always persist across a case's invocations");
+    }
+    return add_listed_calls(lowering, sequence->at("invocations"));
+  }
+  const Node* invocations = source.find("invocations");
+  if (invocations != nullptr && invocations->is_list()) {
+    return add_listed_calls(lowering, *invocations);
+  }
+  return add_repeated_calls(lowering,
+                            invocations != nullptr ? invocations : source.find("run_count"));
+}
+
+}  // namespace
+
+Json timeout_ms(const Node& drain) {
+  const Node* seconds = drain.find("timeout_seconds");
+  if (seconds == nullptr || seconds->is_null()) {
+    return nullptr;
+  }
+  return seconds->number() * ms_per_second;
+}
+
+Json invoke_action(Lowering& lowering, const std::vector<const Node*>& holders) {
+  Json action = {{"do", "invoke"}, {"graph", root_graph}, {"state", Json::object()}};
+  for (const Node* holder : holders) {
+    read_call_arguments(lowering, *holder, action);
+    for (const std::string_view container : {"invoke", "invoke_with"}) {
+      if (const Node* arguments = holder->find(container)) {
+        read_call_arguments(lowering, *arguments, action);
+      }
+    }
+  }
+  return action;
+}
+
+std::vector<std::size_t> add_invocations(Lowering& lowering) {
+  const Node& source = lowering.source;
+  Json compile = {{"do", "compile"}, {"graph", root_graph}};
+  if (only_compiles(source)) {
+    if (const Node* unused = source.find("initial_state")) {
+      unused->ignore();
+    }
+    return {lowering.add_action(std::move(compile))};
+  }
+  const std::vector<std::size_t> calls = add_written_calls(lowering);
+  lowering.observe(source, calls, source.has("run_count"));
+  if (lowering.attached("empty_phases")) {
+    compile["observers"].push_back(
+        {{"name", "no phases"}, {"graph", root_graph}, {"phases", Json::array()}});
+    lowering.add_action(std::move(compile));
+  }
+  return calls;
+}
+
+}  // namespace conform::plan

@@ -1,0 +1,138 @@
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "harness/plan/graph.hpp"
+
+namespace conform::plan {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> primitive_types = {{
+    {"string", "string"},
+    {"str", "string"},
+    {"int", "int"},
+    {"integer", "int"},
+    {"float", "float"},
+    {"bool", "bool"},
+    {"boolean", "bool"},
+}};
+
+/// Keeps a hostile type from exhausting the stack.
+constexpr int deepest_type = 32;
+
+bool skip_one_of(std::string_view& text, std::string_view characters) {
+  while (text.starts_with(' ')) {
+    text.remove_prefix(1);
+  }
+  if (text.empty() || characters.find(text.front()) == std::string_view::npos) {
+    return false;
+  }
+  text.remove_prefix(1);
+  return true;
+}
+
+/// Takes one type off the front of the text. A record's name constrains nothing.
+std::optional<Json> take_field_type(std::string_view& text, int depth) {
+  skip_one_of(text, "");
+  const std::string_view name = text.substr(0, text.find_first_of("<>[], "));
+  text.remove_prefix(name.size());
+  if (name.empty() || depth > deepest_type) {
+    return std::nullopt;
+  }
+  if (name != "list" && name != "dict") {
+    for (const auto& [written, type] : primitive_types) {
+      if (written == name) {
+        return Json(type);
+      }
+    }
+    return Json("any");
+  }
+  std::optional<Json> element = Json("any");
+  if (skip_one_of(text, "<[")) {
+    if (name == "dict" && !(take_field_type(text, depth + 1) && skip_one_of(text, ","))) {
+      return std::nullopt;
+    }
+    element = take_field_type(text, depth + 1);
+    if (!element || !skip_one_of(text, ">]")) {
+      return std::nullopt;
+    }
+  }
+  return Json::object({{name, *element}});
+}
+
+Json field_type(const Node& written) {
+  std::string_view text = written.text();
+  const std::optional<Json> type = take_field_type(text, 0);
+  if (!type || !text.empty()) {
+    written.reject("`" + written.text() +
+                   "` is not a type; write a name such as int, list<T> or dict<K,V>");
+  }
+  return *type;
+}
+
+Json field_reducer(Lowering& lowering, const Node& written) {
+  if (written.is_text()) {
+    return {{"name", written.text()}};
+  }
+  if (written.children.size() != 1) {
+    written.reject("a reducer is a name, or one factory's name with its arguments");
+  }
+  lowering.need("graph.parameterized_reducers");
+  const Node& factory = written.items().front();
+  Json reducer = {{"name", factory.key}};
+  copy_members(factory, {"max_len", "key"}, reducer);
+  return reducer;
+}
+
+Json lower_field(Lowering& lowering, const Node& written) {
+  Json field = {{"type", field_type(written.at("type"))}};
+  copy_members(written, {"default"}, field);
+  if (written.flag("required") && field.contains("default")) {
+    written.reject("a required field has no default");
+  }
+  if (field.contains("default") && field["default"].is_null()) {
+    field["type"] = "any";
+  }
+  for (const std::string_view key : {"reducer", "alt_reducer"}) {
+    if (const Node* reducer = written.find(key)) {
+      field["reducers"].push_back(field_reducer(lowering, *reducer));
+    }
+  }
+  return field;
+}
+
+}  // namespace
+
+void copy_members(const Node& mapping, std::initializer_list<std::string_view> keys, Json& into) {
+  for (const std::string_view key : keys) {
+    if (const Node* value = mapping.find(key)) {
+      into[std::string(key)] = value->json();
+    }
+  }
+}
+
+Json implicit_field(const Json& default_value) {
+  Json field = {{"type", "any"}, {"default", default_value}};
+  if (default_value.is_array()) {
+    field["type"] = {{"list", "any"}};
+  }
+  return field;
+}
+
+Json StateSchema::read(const std::string& field) {
+  if (!fields.contains(field)) {
+    fields[field] = implicit_field(nullptr);
+    borrowed.insert(field);
+  }
+  return state_field(field);
+}
+
+Json lower_fields(Lowering& lowering, const Node& state) {
+  Json fields = Json::object();
+  for (const Node& field : state.items("fields")) {
+    fields[field.key] = lower_field(lowering, field);
+  }
+  return fields;
+}
+
+}  // namespace conform::plan
