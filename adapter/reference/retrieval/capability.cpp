@@ -1,9 +1,41 @@
 #include "adapter/reference/capability.hpp"
 
+#include "adapter/reference/prompts/active_prompt.hpp"
+#include "adapter/reference/provider/call.hpp"
+#include "adapter/reference/retrieval/operations.hpp"
+#include "adapter/reference/runtime/engine.hpp"
+
 namespace conform::reference {
+namespace {
+
+Task<Json> embed_step(const Json& step, Context& context) {
+  Json call = step;
+  if (!step.contains("input")) {
+    call["input"] = Json::array({active_prompt_text(context)});
+  }
+  co_return co_await retrieval::embed(provider::provider_of(step, context), call, context);
+}
+
+Task<Json> rerank_step(const Json& step, Context& context) {
+  Json call = step;
+  if (!step.contains("query")) {
+    call["query"] = active_prompt_text(context);
+  }
+  co_return co_await retrieval::rerank(provider::provider_of(step, context), call, context);
+}
+
+void install_retrieval(Engine& engine) {
+  engine.extensions().steps["embed"] = embed_step;
+  engine.extensions().steps["rerank"] = rerank_step;
+}
+
+}  // namespace
 
 Capability retrieval_capability() {
-  return {};
+  return {.features = {"embedding.openai", "embedding.tei", "embedding.jina", "embedding.cohere",
+                       "rerank.tei", "rerank.jina", "rerank.cohere", "rerank.stand_in",
+                       "retrieval.chunk_override"},
+          .install = install_retrieval};
 }
 
 }  // namespace conform::reference
