@@ -23,8 +23,10 @@ int position_of(std::string_view name, std::span<const std::string_view> names,
 
 }  // namespace
 
-Options parse_options(std::string_view observer, const std::vector<std::string>& faults) {
+Options parse_options(std::string_view observer, const std::vector<std::string>& faults,
+                      const std::vector<std::string>& withheld) {
   Options options;
+  options.withheld.insert(withheld.begin(), withheld.end());
   options.observer =
       static_cast<ObserverMode>(position_of(observer, observer_mode_names, "observer mode"));
   for (const std::string& fault : faults) {

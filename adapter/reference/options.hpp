@@ -28,9 +28,12 @@ inline constexpr std::array<std::string_view, 2> fault_names{"drain-time-parent"
 struct Options {
   ObserverMode observer = ObserverMode::queue;
   std::set<Fault> faults;
+  /// Optional capabilities to declare false and do without, so that the cases gated on that run.
+  std::set<std::string> withheld;
 };
 
 /// Reads command-line spellings. Throws `std::invalid_argument`, listing the valid ones.
-Options parse_options(std::string_view observer, const std::vector<std::string>& faults);
+Options parse_options(std::string_view observer, const std::vector<std::string>& faults,
+                      const std::vector<std::string>& withheld = {});
 
 }  // namespace conform::reference

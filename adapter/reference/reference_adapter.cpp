@@ -1,5 +1,8 @@
 #include "adapter/reference/reference_adapter.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+
 #include "adapter/reference/capability.hpp"
 #include "adapter/reference/runtime/engine.hpp"
 
@@ -17,7 +20,14 @@ std::vector<Capability> all_capabilities() {
 
 class ReferenceAdapter final : public protocol::Adapter {
  public:
-  explicit ReferenceAdapter(Options options) : options_(std::move(options)) {}
+  explicit ReferenceAdapter(Options options) : options_(std::move(options)) {
+    for (const std::string& name : options_.withheld) {
+      const auto declares = [&](const Capability& part) { return part.declared.contains(name); };
+      if (std::ranges::none_of(capabilities_, declares)) {
+        throw std::invalid_argument("the reference engine declares no capability '" + name + "'");
+      }
+    }
+  }
 
   protocol::Description describe() const override {
     protocol::Description description;
@@ -27,6 +37,9 @@ class ReferenceAdapter final : public protocol::Adapter {
       description.features.insert(description.features.end(), capability.features.begin(),
                                   capability.features.end());
       description.capabilities.insert(capability.declared.begin(), capability.declared.end());
+    }
+    for (const std::string& name : options_.withheld) {
+      description.capabilities[name] = false;
     }
     return description;
   }

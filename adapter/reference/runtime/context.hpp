@@ -59,6 +59,7 @@ struct Context {
   Json locals = Json::object();   ///< Values that earlier steps of the same list have bound.
   int run = 0;                    ///< How many `invoke()` calls the plan made before this one.
   int calls = 0;                  ///< How often this body or middleware was entered before.
+  int first_attempt = 0;          ///< Where the next retry starts counting, after a suspension.
   bool returned = false;          ///< A `return` step has ended the list.
   Json ambient = Json::object();  ///< Set by a step for the steps inside it, as the active prompt.
 };

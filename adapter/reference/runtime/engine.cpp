@@ -5,8 +5,8 @@
 namespace conform::reference {
 namespace {
 
-/// About 400 MiB of evidence. A fan-out of 10,000 with an observer records a tenth of it.
-constexpr std::size_t max_recorded_values = 5'000'000;
+/// About 250 MiB of evidence. A fan-out of 10,000 records a sixth of it.
+constexpr std::size_t max_recorded_values = 3'000'000;
 
 }  // namespace
 
@@ -58,9 +58,10 @@ Task<> Engine::perform(const Json& action, Context& context) {
 void Engine::record(std::size_t action, const std::string& list, Json entry) {
   recorded_values_ += count_values(entry);
   if (recorded_values_ > max_recorded_values) {
-    throw PlanError(std::format(
-        "the case records more than {} values, the last in '{}': observe a smaller graph or state",
-        max_recorded_values, list));
+    throw PlanError(
+        std::format("the case records more than {} values, the limit, the last in '{}': "
+                    "look for a loop that never ends, or use a smaller graph or state",
+                    max_recorded_values, list));
   }
   result(action)[list].push_back(std::move(entry));
 }

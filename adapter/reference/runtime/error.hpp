@@ -35,8 +35,9 @@ struct Error final : std::exception {
   std::string message;
   Json fields;
   ErrorPtr cause;
-  bool carrier = false;    ///< A `node_exception`, or a subtype of it, that wraps a failure.
-  bool transient = false;  ///< Marked as worth retrying, whatever its category.
+  bool carrier = false;     ///< A `node_exception`, or a subtype of it, that wraps a failure.
+  bool transient = false;   ///< Marked as worth retrying, whatever its category.
+  bool from_graph = false;  ///< Already attributed to a node, so not to be wrapped again.
   std::optional<int> last_attempt;  ///< The attempt at which a retry gave up on it.
 };
 

@@ -25,6 +25,7 @@ struct Identity {
   std::optional<std::string> session_id;
   std::string entry_node;
   std::size_t action = 0;  ///< The position in the plan of the action that made the call.
+  int run = 0;             ///< How many calls the plan made before this one.
 };
 
 enum class Phase { started, completed, suspended };
