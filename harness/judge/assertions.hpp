@@ -47,7 +47,6 @@ struct AssertionFamily {
 };
 
 /// One for each file in assertions/.
-AssertionFamily general_assertions();
 AssertionFamily tree_assertions();
 AssertionFamily graph_assertions();
 AssertionFamily error_assertions();

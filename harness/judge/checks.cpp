@@ -1,0 +1,258 @@
+#include "harness/judge/checks.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include <re2/re2.h>
+
+namespace conform::judge {
+namespace {
+
+using fixture::Node;
+using Accepts = std::function<bool(const Json&)>;
+
+const AssertionFamily& all_assertions() {
+  static const AssertionFamily all = [] {
+    AssertionFamily joined;
+    for (const AssertionFamily& family :
+         {tree_assertions(), graph_assertions(), error_assertions(), checkpoint_assertions(),
+          session_assertions(), harness_assertions(), telemetry_assertions(), langfuse_assertions(),
+          prompt_assertions(), event_assertions(), llm_assertions(), wire_assertions(),
+          retrieval_assertions()}) {
+      std::ranges::copy(family.readers, std::back_inserter(joined.readers));
+      std::ranges::copy(family.comparisons, std::back_inserter(joined.comparisons));
+    }
+    return joined;
+  }();
+  return all;
+}
+
+Pattern check_pattern(const Node& node, std::string wanted, Check check) {
+  return {.kind = Pattern::Kind::check,
+          .node = &node,
+          .check = std::move(check),
+          .wanted = std::move(wanted)};
+}
+
+/// A check whose complaint is the observed value. `accepts` sees null for a missing one.
+Pattern accepting(const Node& node, std::string wanted, Accepts accepts) {
+  return check_pattern(
+      node, std::move(wanted),
+      [accepts = std::move(accepts)](const Json* observed, const Reading& reading) {
+        return accepts(reading.observed) ? std::nullopt : std::optional(shown(observed));
+      });
+}
+
+Pattern matching(const Node& node, const std::shared_ptr<const RE2>& expression) {
+  return accepting(node, node.scalar.get<std::string>(), [expression](const Json& observed) {
+    const auto* text = observed.get_ptr<const std::string*>();
+    return text != nullptr && RE2::FullMatch(*text, *expression);
+  });
+}
+
+std::shared_ptr<const RE2> compiled(std::string_view expression) {
+  RE2::Options options;
+  options.set_dot_nl(true);
+  options.set_log_errors(false);
+  return std::make_shared<const RE2>(expression, options);
+}
+
+std::optional<Pattern> token_format(const Node& node, const std::string& token) {
+  if (token == "<uuid>") {
+    static const auto uuid =
+        compiled("[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}");
+    return matching(node, uuid);
+  }
+  if (token == "<uuid-hex>" || token.starts_with("<uuid-hex-")) {
+    static const auto hex = compiled("[0-9a-f]{32}");
+    return matching(node, hex);
+  }
+  if (token == "<timestamp>") {
+    static const auto time =
+        compiled(R"(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))");
+    return matching(node, time);
+  }
+  if (token == "<any-string>") {
+    return any_string_pattern(node);
+  }
+  if (token == "<any>") {
+    return accepting(node, token, [](const Json& observed) { return !observed.is_null(); });
+  }
+  if (!token.starts_with("<re:")) {
+    return std::nullopt;
+  }
+  const auto expression = compiled(std::string_view(token).substr(4, token.size() - 5));
+  if (!expression->ok()) {
+    node.reject("not a regular expression of RE2: " + expression->error());
+  }
+  return matching(node, expression);
+}
+
+Pattern parameter_pattern(const Node& node, const std::string& name) {
+  return check_pattern(node, "the adapter's " + name,
+                       [name](const Json* observed, const Reading& reading) {
+                         const Json& given = member(member(reading.block, "parameters"), name);
+                         const bool equal = !given.is_null() && same_value(given, reading.observed);
+                         return equal ? std::nullopt : std::optional(shown(observed));
+                       });
+}
+
+/// The strings of a list, or the one string. An empty list would assert nothing.
+std::vector<std::string> written_texts(const Node& node) {
+  std::vector<std::string> texts;
+  for (const Node& item : node.is_list() ? node.items() : std::span(&node, 1)) {
+    texts.push_back(item.text());
+  }
+  return texts;
+}
+
+Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
+  const Json written = node.peek_json();
+  const auto check = [keys = written_texts(node), present, nulls_differ](
+                         const Json* observed,
+                         const Reading& reading) -> std::optional<std::string> {
+    const Json& mapping = reading.observed;
+    if (!mapping.is_object() && (present || !mapping.is_null())) {
+      return shown(observed);
+    }
+    std::string faulty;
+    for (const std::string& key : keys) {
+      if ((nulls_differ ? mapping.contains(key) : !member(mapping, key).is_null()) != present) {
+        faulty += (faulty.empty() ? "" : ", ") + key;
+      }
+    }
+    return faulty.empty() ? std::nullopt : std::optional(faulty + (present ? " absent" : " present"));
+  };
+  return check_pattern(node, (present ? "all of " : "none of ") + shown(&written), check);
+}
+
+Pattern bound_pattern(const Node& node, bool lower) {
+  return accepting(node, (lower ? "at least " : "at most ") + shown(&node.scalar),
+                   [bound = node.number(), lower](const Json& observed) {
+                     return observed.is_number() && (lower ? observed.get<double>() >= bound
+                                                           : observed.get<double>() <= bound);
+                   });
+}
+
+Pattern length_pattern(const Node& node) {
+  const auto check = [length = node.integer()](
+                         const Json* observed,
+                         const Reading& reading) -> std::optional<std::string> {
+    const auto* text = reading.observed.get_ptr<const std::string*>();
+    if (text == nullptr && !reading.observed.is_structured()) {
+      return shown(observed);
+    }
+    const std::size_t size = text != nullptr ? text->size() : reading.observed.size();
+    return std::cmp_equal(size, length) ? std::nullopt : std::optional(std::to_string(size));
+  };
+  return check_pattern(node, shown(&node.scalar), check);
+}
+
+Pattern family_pattern(const Node& node, std::string_view name) {
+  const auto& comparisons = all_assertions().comparisons;
+  const auto found = std::ranges::find(comparisons, name, &Comparison::name);
+  if (found == comparisons.end()) {
+    throw std::logic_error("no comparison is called " + std::string(name));
+  }
+  const Json written = node.peek_json();
+  return check_pattern(node, shown(&written),
+                       [compare = found->compare](const Json* /*observed*/, const Reading& reading) {
+                         return compare(reading);
+                       });
+}
+
+}  // namespace
+
+bool is_binding_token(std::string_view text) {
+  static const RE2 token(
+      R"(<(trace_id|corr_id|span_id|invocation_id|call_id|path|tool_name|id)_[\w-]+>)");
+  return text.starts_with('<') && RE2::FullMatch(text, token);
+}
+
+Pattern any_string_pattern(const Node& node) {
+  return accepting(node, "<any-string>", [](const Json& observed) {
+    return observed.is_string() && !observed.get_ref<const std::string&>().empty();
+  });
+}
+
+std::optional<Pattern> format_pattern(const Node& node) {
+  if (fixture::is_value_matcher(node)) {
+    const Node& matcher = node.children[0];
+    if (matcher.key == "harness_parameterized") {
+      return parameter_pattern(node, matcher.text());
+    }
+    return matcher.flag() ? any_string_pattern(node)
+                          : accepting(node, "no text", [](const Json& observed) {
+                              return !observed.is_string() || observed == "";
+                            });
+  }
+  const auto* text = node.scalar.get_ptr<const std::string*>();
+  if (text == nullptr || !text->starts_with('<') || !text->ends_with('>')) {
+    return std::nullopt;
+  }
+  return token_format(node, *text);
+}
+
+Pattern comparison_pattern(const Node& node, std::string_view name) {
+  const Json written = node.peek_json();
+  if (name == "min" || name == "max") {
+    return bound_pattern(node, name == "min");
+  }
+  if (name == "present" || name == "absent") {
+    return keys_pattern(node, name == "present", true);
+  }
+  if (name == "length") {
+    return length_pattern(node);
+  }
+  if (name == "contains") {
+    return accepting(node, "text with " + shown(&written),
+                     [parts = written_texts(node)](const Json& observed) {
+                       const auto* text = observed.get_ptr<const std::string*>();
+                       return text != nullptr && std::ranges::all_of(parts, [&](const auto& part) {
+                                return text->find(part) != std::string::npos;
+                              });
+                     });
+  }
+  if (name == "one_of") {
+    return accepting(node, "one of " + shown(&written), [written](const Json& observed) {
+      return std::ranges::any_of(written, [&](const Json& one) { return same_value(one, observed); });
+    });
+  }
+  if (name == "is_set") {
+    const bool set = node.flag();
+    return accepting(node, set ? "a value" : "no value",
+                     [set](const Json& observed) { return observed.is_null() != set; });
+  }
+  return family_pattern(node, name);
+}
+
+Pattern absence_pattern(const Node& node, bool nulls_differ) {
+  return keys_pattern(node, false, nulls_differ);
+}
+
+Reader find_reader(std::string_view name) {
+  const auto& readers = all_assertions().readers;
+  const auto found = std::ranges::find(readers, name, &Reader::name);
+  if (found == readers.end()) {
+    throw std::logic_error("no reader is called " + std::string(name));
+  }
+  return *found;
+}
+
+std::string shown(const Json* value) {
+  constexpr std::size_t longest = 240;
+  if (value == nullptr) {
+    return "absent";
+  }
+  const std::string text = json_text(*value);
+  if (text.size() <= longest) {
+    return text;
+  }
+  std::size_t cut = longest;
+  while ((text[cut] & 0xC0) == 0x80) {
+    --cut;
+  }
+  return std::format("{}... ({} bytes)", text.substr(0, cut), text.size());
+}
+
+}  // namespace conform::judge

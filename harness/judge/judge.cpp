@@ -1,0 +1,81 @@
+#include "harness/judge/judge.hpp"
+
+#include <algorithm>
+
+#include "harness/judge/diagnosis.hpp"
+
+namespace conform::judge {
+namespace {
+
+/// The chain of causes, as `category: message <- category: message`.
+std::string causes(const Json& error) {
+  std::string text;
+  for (const Json* link = &error; link->is_object(); link = &member(*link, "cause")) {
+    text += (text.empty() ? "" : " <- ") + text_member(*link, "category", text_member(*link, "type")) +
+            ": " + text_member(*link, "message");
+  }
+  return text;
+}
+
+/// A call that raises fails its case, even if every assertion holds, unless one of them expects it.
+std::vector<Mismatch> unexpected_errors(const PreparedCase& prepared, const Json& view) {
+  std::vector<Mismatch> mismatches;
+  const Json& actions = member(view, "actions");
+  for (std::size_t index = 0; index < actions.size(); ++index) {
+    if (member(actions[index], "outcome") == "errored" &&
+        std::ranges::count(prepared.expectations->raising, index) == 0) {
+      const Json& error = member(actions[index], "error");
+      mismatches.push_back(
+          {.path = actions.size() > 1 ? "call " + std::to_string(index + 1) + "/raised" : "raised",
+           .expected = "no error",
+           .observed = text_member(error, "category", text_member(error, "type", "an error")),
+           .message = "the call raised, and the case expects no error: " + causes(error),
+           .position = prepared.source->source.position});
+    }
+  }
+  return mismatches;
+}
+
+void explain_failure(const PreparedCase& prepared, Matcher& matcher, Observation& observation,
+                     Judgement& judgement) {
+  const std::size_t before = judgement.mismatches.size();
+  std::string reason = "no values of the tokens satisfy every assertion at once";
+  try {
+    matcher.renew_budget();
+    Diagnosis diagnosis(matcher, observation, judgement);
+    diagnosis.closeness.bind_tokens(*prepared.expectations);
+    for (const auto& [pattern, actions, prefix] : prepared.expectations->assertions) {
+      const Observed observed = observation.read(pattern, observation.enter(actions));
+      diagnosis.explain(pattern, observed, pattern.key == "expected" ? prefix : prefix + pattern.key);
+    }
+    if (judgement.mismatches.size() > before) {
+      return;
+    }
+  } catch (const SearchLimit& limit) {
+    reason = std::string("the evidence differs too widely to list how: ") + limit.what();
+  }
+  // The verdict is the matcher's, whatever the explanation comes to.
+  judgement.mismatches.push_back({.path = "expected",
+                                  .expected = "a match",
+                                  .observed = "no match",
+                                  .message = reason,
+                                  .position = prepared.source->source.position});
+}
+
+}  // namespace
+
+Judgement judge(const PreparedCase& prepared, const Json& view) {
+  const Expectations& expectations = *prepared.expectations;
+  Judgement judgement{
+      .mismatches = unexpected_errors(prepared, view),
+      .assertions = expectations.written,
+      .claims = {expectations.queried, expectations.implied, expectations.unobservable}};
+  Observation observation(prepared, view);
+  Matcher matcher(expectations, observation);
+  if (!matcher.solve()) {
+    explain_failure(prepared, matcher, observation, judgement);
+  }
+  return judgement;
+}
+
+}  // namespace conform::judge

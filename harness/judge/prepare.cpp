@@ -1,0 +1,62 @@
+#include "harness/judge/expectations.hpp"
+#include "harness/judge/judge.hpp"
+#include "harness/plan/lower.hpp"
+
+namespace conform::judge {
+namespace {
+
+/// Validation knows every key, but one may still have had no effect where it stands.
+void require_consumed(const fixture::Node& node) {
+  for (const fixture::Node& child : node.children) {
+    const bool prose = child.row != nullptr && child.row->match == "prose";
+    if (prose) {
+      continue;
+    }
+    if (!child.consumed) {
+      const std::string& key = child.key.empty() ? node.key : child.key;
+      throw fixture::Error(fixture::directive_unknown, child.position,
+                           "`" + key + "` has no effect in this case; remove it or add what uses it", key);
+    }
+    require_consumed(child);
+  }
+}
+
+PreparedCase opened(fixture::Case fixture_case) {
+  if (fixture_case.error) {
+    throw fixture::Error(*fixture_case.error);
+  }
+  return {.source = std::make_shared<fixture::Case>(std::move(fixture_case))};
+}
+
+}  // namespace
+
+PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& vocabulary) {
+  PreparedCase prepared = opened(std::move(fixture_case));
+  fixture::Case& source = *prepared.source;
+  plan::require_known_version(source.source);
+  vocabulary.validate(source.declarations, "case");
+  vocabulary.validate(source.source, "case");
+  prepared.lowered = plan::lower(source);
+  prepared.expectations =
+      std::make_shared<Expectations>(read_expectations(source.source, prepared.lowered.scopes));
+  require_consumed(source.source);
+  require_consumed(source.declarations);
+  const Expectations& expectations = *prepared.expectations;
+  if (expectations.written + expectations.unobservable == 0) {
+    source.source.reject("this case asserts nothing, so it could never fail; add to `expected`");
+  }
+  return prepared;
+}
+
+PreparedCase prepare_expectation_file(fixture::Case file, const fixture::Vocabulary& vocabulary,
+                                      std::string_view shape) {
+  PreparedCase prepared = opened(std::move(file));
+  fixture::Node& source = prepared.source->source;
+  vocabulary.validate(source, shape);
+  prepared.lowered.scopes.push_back({.holder = &source, .actions = {0}});
+  prepared.expectations =
+      std::make_shared<Expectations>(read_expectations(source, prepared.lowered.scopes));
+  return prepared;
+}
+
+}  // namespace conform::judge

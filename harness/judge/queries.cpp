@@ -1,0 +1,228 @@
+#include "harness/judge/queries.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include <re2/re2.h>
+
+extern "C" {
+#include <jq.h>
+}
+
+#include "schema/embedded.hpp"
+
+namespace conform::judge {
+namespace {
+
+/// More outputs than any evidence has items: the query does not end.
+constexpr std::size_t max_query_outputs = 1'000'000;
+
+/// Owns one reference to a jq value. jq's functions consume their arguments, so pass `copy()`.
+class JqValue {
+ public:
+  explicit JqValue(jv value) : value_(value) {}
+  JqValue(const JqValue&) = delete;
+  JqValue& operator=(const JqValue&) = delete;
+  ~JqValue() { jv_free(value_); }
+
+  [[nodiscard]] jv copy() const { return jv_copy(value_); }
+  [[nodiscard]] bool valid() const { return jv_is_valid(value_) != 0; }
+
+  [[nodiscard]] std::string text() const {
+    const JqValue printed(jv_get_kind(value_) == JV_KIND_STRING ? copy() : jv_dump_string(copy(), 0));
+    return jv_string_value(printed.value_);
+  }
+
+  [[nodiscard]] Json json() const { return parse_json(JqValue(jv_dump_string(copy(), 0)).text()); }
+
+ private:
+  jv value_;
+};
+
+jv jq_string(const std::string& text) {
+  return jv_string_sized(text.data(), static_cast<int>(text.size()));
+}
+
+jv to_jq(const Json& value) {
+  if (const auto* members = value.get_ptr<const Json::object_t*>()) {
+    jv object = jv_object();
+    for (const auto& [key, item] : *members) {
+      object = jv_object_set(object, jq_string(key), to_jq(item));
+    }
+    return object;
+  }
+  if (value.is_array()) {
+    jv array = jv_array_sized(static_cast<int>(value.size()));
+    for (const Json& item : value) {
+      array = jv_array_append(array, to_jq(item));
+    }
+    return array;
+  }
+  if (value.is_string()) {
+    return jq_string(value.get_ref<const std::string&>());
+  }
+  if (value.is_number()) {
+    return jv_number(value.get<double>());
+  }
+  return value.is_boolean() ? jv_bool(value.get<bool>() ? 1 : 0) : jv_null();
+}
+
+using Words = std::set<std::string, std::less<>>;
+
+/// Names of functions and variables. A field such as `.parent` is neither.
+void add_words(std::string_view text, Words& words) {
+  static const RE2 word(R"(([$.]?[A-Za-z_]\w*))");
+  for (std::string found; RE2::FindAndConsume(&text, word, &found);) {
+    words.insert(found);
+  }
+}
+
+struct Definition {
+  std::string name;
+  std::string_view text;
+};
+
+/// The definitions of the *.jq files in order, the prelude's first.
+std::vector<Definition> read_definitions() {
+  auto files = schema::embedded_files("schema/claims/");
+  std::erase_if(files, [](const auto& file) { return !file.path.ends_with(".jq"); });
+  std::ranges::stable_partition(files, [](const auto& file) { return file.path.ends_with("/prelude.jq"); });
+  std::vector<Definition> definitions;
+  for (const auto& file : files) {
+    std::size_t start = file.text.starts_with("def ") ? 0 : file.text.find("\ndef ");
+    while (start != std::string_view::npos) {
+      const std::size_t end = file.text.find("\ndef ", start + 1);
+      const std::string_view text = file.text.substr(start, end - start);
+      const std::string_view name = text.substr(text.find("def ") + 4);
+      definitions.push_back({std::string(name.substr(0, name.find_first_of("(:"))), text});
+      start = end;
+    }
+  }
+  return definitions;
+}
+
+/// A compiled query. jq's state serves one thread at a time, and keeps the last input alive.
+class Program {
+ public:
+  explicit Program(const std::string& query) : state_(jq_init()) {
+    static const std::vector<Definition> definitions = read_definitions();
+    add_words(query, words_);
+    std::string used;
+    for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition) {
+      if (words_.contains(definition->name)) {
+        add_words(definition->text, words_);
+        used.insert(0, std::string(definition->text) + "\n");
+      }
+    }
+    // `env` and `$ENV` are hidden, so that a verdict depends on the evidence alone.
+    const std::string text =
+        ". as [$block, $evidence, $case, $plan, $mocks, $written, $within, $here, $subject, $ENV] | "
+        "def env: null;\n" + used + "$block | (" + query + "\n)";
+    std::string faults;
+    jq_set_error_cb(state_.get(), note_fault, &faults);
+    const bool compiled = jq_compile(state_.get(), text.c_str()) != 0;
+    jq_set_error_cb(state_.get(), nullptr, nullptr);
+    if (!compiled) {
+      throw QueryInvalid("the query `" + query + "` does not compile: " + faults);
+    }
+  }
+
+  [[nodiscard]] bool uses(std::string_view variable) const { return words_.contains(variable); }
+
+  Json run(jv input) {
+    Json outputs = Json::array();
+    jq_start(state_.get(), input, 0);
+    while (outputs.size() < max_query_outputs) {
+      const JqValue output(jq_next(state_.get()));
+      if (!output.valid()) {
+        jq_start(state_.get(), jv_null(), 0);
+        if (jv_invalid_has_msg(output.copy()) != 0) {
+          throw std::runtime_error(JqValue(jv_invalid_get_msg(output.copy())).text());
+        }
+        return outputs;
+      }
+      outputs.push_back(output.json());
+    }
+    throw QueryInvalid("a query gave more outputs than the limit of " + std::to_string(max_query_outputs));
+  }
+
+ private:
+  struct Teardown {
+    void operator()(jq_state* state) const { jq_teardown(&state); }
+  };
+
+  static void note_fault(void* faults, jv message) {
+    auto& text = *static_cast<std::string*>(faults);
+    const std::string line = JqValue(message).text();
+    text = text.empty() ? line.substr(0, line.find(" at <top-level>")) : text;
+  }
+
+  std::unique_ptr<jq_state, Teardown> state_;
+  Words words_;
+};
+
+Program& program_of(const std::string& query) {
+  thread_local std::map<std::string, Program> programs;
+  return programs.try_emplace(query, query).first->second;
+}
+
+bool find_path(const fixture::Node& from, const fixture::Node& target, Json& path) {
+  if (&from == &target) {
+    return true;
+  }
+  for (std::size_t index = 0; index < from.children.size(); ++index) {
+    const fixture::Node& child = from.children[index];
+    if (find_path(child, target, path)) {
+      path.insert(path.begin(), from.is_map() ? Json(child.key) : Json(index));
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+struct Queries::Values {
+  std::map<const void*, JqValue> converted;
+
+  jv of(const Json& value) {
+    if (!converted.contains(&value)) {
+      converted.try_emplace(&value, to_jq(value));
+    }
+    return converted.at(&value).copy();
+  }
+};
+
+Queries::Queries(const fixture::Node& source)
+    : source_(source), values_(std::make_unique<Values>()) {}
+
+Queries::~Queries() = default;
+
+Json Queries::outputs(const fixture::Claim& claim, const Reading& reading) {
+  Program& program = program_of(claim.query);
+  Json within = Json::array();
+  if (program.uses("$within")) {
+    find_path(source_, reading.holder, within);
+  }
+  const std::string& name = reading.written.key;
+  const std::size_t suffix = reading.written.row->key.size() - 1;
+  jv input = jv_array();
+  for (const jv value : {values_->of(reading.block),
+                         program.uses("$evidence") ? values_->of(reading.evidence) : jv_null(),
+                         program.uses("$case") ? to_jq(source_.peek_json()) : jv_null(),
+                         program.uses("$plan") ? values_->of(reading.plan) : jv_null(),
+                         program.uses("$mocks") ? values_->of(reading.mocks) : jv_null(),
+                         to_jq(reading.written.peek_json()), to_jq(within),
+                         program.uses("$here") ? values_->of(reading.observed) : jv_null(),
+                         jq_string(name.substr(0, name.size() - suffix))}) {
+    input = jv_array_append(input, value);
+  }
+  return program.run(input);
+}
+
+void require_valid_query(const std::string& query) { program_of(query); }
+
+}  // namespace conform::judge

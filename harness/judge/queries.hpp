@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "harness/fixture/vocabulary.hpp"
+#include "harness/judge/assertions.hpp"
+
+namespace conform::judge {
+
+/// A claim's query that does not compile. It says nothing about the engine, so it is no mismatch.
+class QueryInvalid : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs claims' jq queries on one case's evidence, which is converted for jq once.
+class Queries {
+ public:
+  explicit Queries(const fixture::Node& source);
+  ~Queries();
+
+  /// The list of the query's outputs. Throws std::runtime_error when the query stops on an error.
+  Json outputs(const fixture::Claim& claim, const Reading& reading);
+
+ private:
+  struct Values;
+
+  const fixture::Node& source_;
+  std::unique_ptr<Values> values_;
+};
+
+/// Throws QueryInvalid, with jq's message, unless the query compiles.
+void require_valid_query(const std::string& query);
+
+}  // namespace conform::judge

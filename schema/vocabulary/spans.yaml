@@ -1,0 +1,60 @@
+expected:
+  span_tree:
+    type: unordered<span>
+    reads: invocation_span_tree()
+    attach: [otel]
+    one_call: true
+    doc: Every root span of the call, without detached traces.
+  never_exported:
+    type: list<string>
+    reads: .
+    match: never_exported
+    attach: [otel]
+    doc: Texts that are in no exported span, log record or observation.
+
+tree_entry:
+  $doc: What entries for spans and for observations share.
+  name: {type: string, doc: Its name.}
+  count: {type: int, match: count, doc: The entry stands for exactly this many siblings.}
+  duration_ms: {type: bounds, doc: Bounds on its width in milliseconds.}
+  children_start_in_order:
+    type: bool
+    reads: children
+    match: start_order
+    doc: The listed children start in the order written. Equal starts are in order.
+
+bounds:
+  $doc: Inclusive bounds on a number.
+  min: {type: number, reads: ., match: min, doc: The least value.}
+  max: {type: number, reads: ., match: max, doc: The greatest value.}
+
+span:
+  $doc: An OpenTelemetry span.
+  $extends: [tree_entry]
+  $tree: span
+  kind: {type: 'enum(INTERNAL, SERVER, CLIENT, PRODUCER, CONSUMER, UNSPECIFIED)', doc: Its kind.}
+  status: {type: 'enum(OK, ERROR, UNSET)', doc: Its status code. `UNSET` is not `OK`.}
+  status_description: {type: string, doc: The description of its status.}
+  exception_recorded:
+    type: bool
+    reads: exception_recorded()
+    doc: Whether it has an exception event.
+  attributes: {type: attributes, doc: Attributes that it has. An integer is not a double.}
+  attributes_absent:
+    type: list<string>
+    reads: attributes
+    match: absent
+    doc: Attributes that it lacks.
+  attributes_present:
+    type: list<string>
+    reads: attributes
+    match: present
+    doc: Attributes that it has, with any value.
+  links: {type: unordered<span_link>, doc: All its links.}
+  link_count: {type: int, reads: links, match: length, doc: How many links it has.}
+  children: {type: unordered<span>, excludes: [children_include], doc: 'All its children, in any order.'}
+  children_include: {type: includes<span>, reads: children, doc: Children that it has among others.}
+
+span_link:
+  $doc: A link from a span.
+  target_trace_id: {type: string, doc: The trace that it points to.}
