@@ -14,6 +14,8 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.12 REQUIRED)
 find_package(opentelemetry-cpp REQUIRED)
@@ -57,11 +59,12 @@ target_include_directories(conform_schema PUBLIC ${PROJECT_SOURCE_DIR})
 
 conform_library(conform_reference adapter/reference
   LINKS conform_protocol httplib re2::re2 pantor::inja opentelemetry-cpp::trace
-        opentelemetry-cpp::logs opentelemetry-cpp::otlp_recordable opentelemetry-cpp::proto)
+        opentelemetry-cpp::logs opentelemetry-cpp::otlp_recordable opentelemetry-cpp::proto
+        OpenSSL::Crypto absl::strings absl::time)
 conform_library(conform_fixture harness/fixture EXCLUDE ${yaml_sources}
   LINKS conform_yaml conform_schema re2::re2)
 conform_library(conform_capture harness/capture
-  LINKS conform_protocol httplib ZLIB::ZLIB re2::re2 opentelemetry-cpp::proto)
+  LINKS conform_protocol httplib ZLIB::ZLIB re2::re2 absl::strings absl::time)
 conform_library(conform_plan harness/plan LINKS conform_fixture conform_capture)
 conform_library(conform_judge harness/judge LINKS conform_plan conform_capture jq)
 conform_library(conform_run harness/run LINKS conform_judge yaml-cpp::yaml-cpp)

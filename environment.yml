@@ -12,6 +12,7 @@ dependencies:
   - jq=1.8
   - libopentelemetry-cpp=1.27
   - nlohmann_json=3.12
+  - openssl=3
   - pugixml=1.15
   - rapidcheck=2023.4.13
   - re2=2025.11.05

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/capture/evidence.hpp"
 #include "harness/judge/diagnosis.hpp"
 
 namespace conform::judge {
@@ -11,14 +12,16 @@ namespace {
 std::string causes(const Json& error) {
   std::string text;
   for (const Json* link = &error; link->is_object(); link = &member(*link, "cause")) {
-    text += (text.empty() ? "" : " <- ") + text_member(*link, "category", text_member(*link, "type")) +
-            ": " + text_member(*link, "message");
+    text += (text.empty() ? "" : " <- ") +
+            text_member(*link, "category", text_member(*link, "type")) + ": " +
+            text_member(*link, "message");
   }
   return text;
 }
 
 /// A call that raises fails its case, even if every assertion holds, unless one of them expects it.
-std::vector<Mismatch> unexpected_errors(const PreparedCase& prepared, const Json& view) {
+/// So does a request that the mock had no reply for.
+std::vector<Mismatch> unexpected_conduct(const PreparedCase& prepared, const Json& view) {
   std::vector<Mismatch> mismatches;
   const Json& actions = member(view, "actions");
   for (std::size_t index = 0; index < actions.size(); ++index) {
@@ -33,6 +36,13 @@ std::vector<Mismatch> unexpected_errors(const PreparedCase& prepared, const Json
            .position = prepared.source->source.position});
     }
   }
+  for (const std::string& sentence : capture::unscripted_requests(view)) {
+    mismatches.push_back({.path = "requests/unscripted",
+                          .expected = "only requests that the mock has a reply for",
+                          .observed = "a request without a reply",
+                          .message = sentence,
+                          .position = prepared.source->source.position});
+  }
   return mismatches;
 }
 
@@ -46,7 +56,8 @@ void explain_failure(const PreparedCase& prepared, Matcher& matcher, Observation
     diagnosis.closeness.bind_tokens(*prepared.expectations);
     for (const auto& [pattern, actions, prefix] : prepared.expectations->assertions) {
       const Observed observed = observation.read(pattern, observation.enter(actions));
-      diagnosis.explain(pattern, observed, pattern.key == "expected" ? prefix : prefix + pattern.key);
+      diagnosis.explain(pattern, observed,
+                        pattern.key == "expected" ? prefix : prefix + pattern.key);
     }
     if (judgement.mismatches.size() > before) {
       return;
@@ -67,7 +78,7 @@ void explain_failure(const PreparedCase& prepared, Matcher& matcher, Observation
 Judgement judge(const PreparedCase& prepared, const Json& view) {
   const Expectations& expectations = *prepared.expectations;
   Judgement judgement{
-      .mismatches = unexpected_errors(prepared, view),
+      .mismatches = unexpected_conduct(prepared, view),
       .assertions = expectations.written,
       .claims = {expectations.queried, expectations.implied, expectations.unobservable}};
   Observation observation(prepared, view);

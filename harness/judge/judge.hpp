@@ -15,6 +15,8 @@ struct Expectations;
 struct PreparedCase {
   std::shared_ptr<fixture::Case> source;
   plan::Lowered lowered;
+  /// The view of `lowered.mocks` that readers and claims get.
+  Json mocks;
   std::shared_ptr<const Expectations> expectations;
 };
 

@@ -74,7 +74,7 @@ Reading Observation::reading(const Pattern& pattern, const Json* observed) const
           .block = *block_,
           .evidence = view_,
           .plan = prepared_.lowered.plan,
-          .mocks = prepared_.lowered.mocks};
+          .mocks = prepared_.mocks};
 }
 
 Observed Observation::derive(const Pattern& pattern, const Json& from,
@@ -118,7 +118,8 @@ Observed Observation::read(const Pattern& pattern, const Json& enclosing) {
 
 Observed Observation::decode(const Pattern& pattern, const Json& text) {
   return derive(pattern.parts[0], text, [&] {
-    auto value = text.is_string() ? try_parse_json(text.get_ref<const std::string&>()) : std::nullopt;
+    auto value =
+        text.is_string() ? try_parse_json(text.get_ref<const std::string&>()) : std::nullopt;
     if (!value) {
       throw std::runtime_error(shown(&text) + ", which is not JSON text");
     }

@@ -14,8 +14,9 @@ void require_consumed(const fixture::Node& node) {
     }
     if (!child.consumed) {
       const std::string& key = child.key.empty() ? node.key : child.key;
-      throw fixture::Error(fixture::directive_unknown, child.position,
-                           "`" + key + "` has no effect in this case; remove it or add what uses it", key);
+      throw fixture::Error(
+          fixture::directive_unknown, child.position,
+          "`" + key + "` has no effect in this case; remove it or add what uses it", key);
     }
     require_consumed(child);
   }
@@ -37,6 +38,7 @@ PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& voca
   vocabulary.validate(source.declarations, "case");
   vocabulary.validate(source.source, "case");
   prepared.lowered = plan::lower(source);
+  prepared.mocks = capture::script_view(prepared.lowered.mocks);
   prepared.expectations =
       std::make_shared<Expectations>(read_expectations(source.source, prepared.lowered.scopes));
   require_consumed(source.source);

@@ -32,7 +32,8 @@ class JqValue {
   [[nodiscard]] bool valid() const { return jv_is_valid(value_) != 0; }
 
   [[nodiscard]] std::string text() const {
-    const JqValue printed(jv_get_kind(value_) == JV_KIND_STRING ? copy() : jv_dump_string(copy(), 0));
+    const JqValue printed(jv_get_kind(value_) == JV_KIND_STRING ? copy()
+                                                                : jv_dump_string(copy(), 0));
     return jv_string_value(printed.value_);
   }
 
@@ -89,7 +90,8 @@ struct Definition {
 std::vector<Definition> read_definitions() {
   auto files = schema::embedded_files("schema/claims/");
   std::erase_if(files, [](const auto& file) { return !file.path.ends_with(".jq"); });
-  std::ranges::stable_partition(files, [](const auto& file) { return file.path.ends_with("/prelude.jq"); });
+  std::ranges::stable_partition(
+      files, [](const auto& file) { return file.path.ends_with("/prelude.jq"); });
   std::vector<Definition> definitions;
   for (const auto& file : files) {
     std::size_t start = file.text.starts_with("def ") ? 0 : file.text.find("\ndef ");
@@ -119,8 +121,9 @@ class Program {
     }
     // `env` and `$ENV` are hidden, so that a verdict depends on the evidence alone.
     const std::string text =
-        ". as [$block, $evidence, $case, $plan, $mocks, $written, $within, $here, $subject, $ENV] | "
-        "def env: null;\n" + used + "$block | (" + query + "\n)";
+        ". as [$block, $evidence, $case, $plan, $mocks, $written, $within, $here, $name, $ENV] | "
+        "def env: null;\n" +
+        used + "$block | (" + query + "\n)";
     std::string faults;
     jq_set_error_cb(state_.get(), note_fault, &faults);
     const bool compiled = jq_compile(state_.get(), text.c_str()) != 0;
@@ -146,7 +149,8 @@ class Program {
       }
       outputs.push_back(output.json());
     }
-    throw QueryInvalid("a query gave more outputs than the limit of " + std::to_string(max_query_outputs));
+    throw QueryInvalid("a query gave more outputs than the limit of " +
+                       std::to_string(max_query_outputs));
   }
 
  private:
@@ -208,7 +212,8 @@ Json Queries::outputs(const fixture::Claim& claim, const Reading& reading) {
     find_path(source_, reading.holder, within);
   }
   const std::string& name = reading.written.key;
-  const std::size_t suffix = reading.written.row->key.size() - 1;
+  const std::string& entry = reading.written.row->key;
+  const std::size_t suffix = entry.size() - (entry.find('>') + 1);
   jv input = jv_array();
   for (const jv value : {values_->of(reading.block),
                          program.uses("$evidence") ? values_->of(reading.evidence) : jv_null(),
@@ -223,6 +228,8 @@ Json Queries::outputs(const fixture::Claim& claim, const Reading& reading) {
   return program.run(input);
 }
 
-void require_valid_query(const std::string& query) { program_of(query); }
+void require_valid_query(const std::string& query) {
+  program_of(query);
+}
 
 }  // namespace conform::judge

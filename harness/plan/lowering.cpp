@@ -8,12 +8,14 @@ namespace conform::plan {
 
 Lowering::Lowering(const fixture::Case& fixture_case)
     : source(fixture_case.source), declarations(fixture_case.declarations) {
-  infer_from(source, false);
+  infer_from(source, false, false);
 }
 
 /// The one place where the inputs depend on the expectations.
-void Lowering::infer_from(const Node& node, bool in_assertion) {
-  bool names_model = node.key == "openarmature.llm.model" || node.key == "gen_ai.request.model";
+void Lowering::infer_from(const Node& node, bool in_assertion, bool holds_model) {
+  bool names_model =
+      (holds_model && (node.key == "model" || (node.key.empty() && node.is_map()))) ||
+      node.key == "openarmature.llm.model" || node.key == "gen_ai.request.model";
   if (node.row != nullptr) {
     in_assertion = in_assertion || !node.row->reads.empty();
     for (const std::string& capture : node.row->attach) {
@@ -30,7 +32,7 @@ void Lowering::infer_from(const Node& node, bool in_assertion) {
     expected_model_ = &node;
   }
   for (const Node& child : node.children) {
-    infer_from(child, in_assertion);
+    infer_from(child, in_assertion, names_model);
   }
 }
 
@@ -48,7 +50,9 @@ void Lowering::observe(const Node& holder, std::string_view key, std::vector<std
   scopes.push_back({&holder, std::string(key), std::move(actions)});
 }
 
-bool Lowering::attached(std::string_view capture) const { return captures_.contains(capture); }
+bool Lowering::attached(std::string_view capture) const {
+  return captures_.contains(capture);
+}
 
 std::string Lowering::expected_model() {
   if (expected_model_ == nullptr) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/capture/mock_script.hpp"
 #include "harness/fixture/case.hpp"
 
 namespace conform::plan {
@@ -32,8 +33,7 @@ struct Inference {
 struct Lowered {
   /// All that the adapter gets, but for `loopback`, which the runner adds.
   Json plan = Json::object();
-  /// The script of each mock provider, by the provider's name.
-  Json mocks = Json::object();
+  capture::MockScript mocks;
   /// Whether the adapter will speak HTTP, so that the plan needs `loopback`.
   bool needs_loopback = false;
   std::set<std::string> features;
@@ -69,11 +69,12 @@ class Lowering : public Lowered {
 
   /// The request model that the case expects, or an empty string. Call it only when the case binds
   /// no model itself. It is the first literal written for `openarmature.llm.model`,
-  /// `gen_ai.request.model`, or a key whose row has `attach: [bound_model]`.
+  /// `gen_ai.request.model`, or a key whose row has `attach: [bound_model]`; where that key holds
+  /// mappings, it is their `model`.
   std::string expected_model();
 
  private:
-  void infer_from(const Node& node, bool in_assertion);
+  void infer_from(const Node& node, bool in_assertion, bool holds_model);
 
   std::set<std::string, std::less<>> captures_;
   const Node* expected_model_ = nullptr;
