@@ -22,6 +22,7 @@ const std::vector<Family>& families() {
       // Embedding and reranking.
 
       // OpenTelemetry.
+      otel_family(),
 
       // Langfuse.
 

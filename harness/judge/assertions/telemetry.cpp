@@ -1,9 +1,329 @@
+#include <algorithm>
+#include <format>
+#include <map>
+#include <set>
+
+#include <re2/re2.h>
+
 #include "harness/judge/assertions.hpp"
 
 namespace conform::judge {
+namespace {
+
+constexpr std::string_view invocation_span_name = "openarmature.invocation";
+constexpr std::string_view llm_span_name = "openarmature.llm.complete";
+
+const Json& attribute_of(const Json& span, std::string_view key) {
+  return member(member(span, "attributes"), key);
+}
+
+std::vector<Json> spans_named(const Json& block, std::string_view name) {
+  std::vector<Json> named;
+  for (const Json& span : block.at("spans")) {
+    if (span.at("name") == name) {
+      named.push_back(span);
+    }
+  }
+  std::ranges::stable_sort(named, {},
+                           [](const Json& span) { return span.at("start").get<double>(); });
+  return named;
+}
+
+// Traces
+
+Json span_traces(const Reading& reading) {
+  std::map<std::string, std::size_t> positions;
+  Json traces = Json::array();
+  for (const Json& span : reading.observed.at("spans")) {
+    const auto [position, added] = positions.emplace(text_member(span, "trace_id"), traces.size());
+    if (added) {
+      traces.push_back({{"trace_id", span.at("trace_id")}, {"span_tree", Json::array()}});
+    }
+    traces[position->second]["span_tree"].push_back(span);
+  }
+  for (Json& trace : traces) {
+    trace["span_tree"] = forest(trace["span_tree"]);
+  }
+  return traces;
+}
+
+/// Null if there is no trace at all, for then the invocation's own is missing too.
+Json detached_trace_count(const Reading& reading) {
+  const std::size_t traces = span_traces(reading).size();
+  const std::size_t calls = std::max<std::size_t>(member(reading.block, "actions").size(), 1);
+  return traces < calls ? Json() : Json(traces - calls);
+}
+
+Json private_forest(const Reading& reading) {
+  return forest(reading.observed.at("spans"));
+}
+
+Json global_forest(const Reading& reading) {
+  return forest(reading.observed.at("global_spans"));
+}
+
+/// The one root span, under each observer's name that is written; all the roots if there are more.
+Json root_by_observer(const Reading& reading) {
+  const Json roots = private_forest(reading);
+  Json by_observer = Json::object();
+  for (const fixture::Node& observer : reading.written.children) {
+    by_observer[observer.key] = roots.size() == 1 ? roots.front() : roots;
+  }
+  return by_observer;
+}
+
+/// The id on the invocation spans; a list if they disagree.
+Json traced_invocation_id(const Reading& reading) {
+  std::set<Json> ids;
+  for (const Json& span : spans_named(reading.observed, invocation_span_name)) {
+    ids.insert(attribute_of(span, "openarmature.invocation_id"));
+  }
+  return ids.size() == 1 ? *ids.begin() : Json(ids);
+}
+
+Json llm_attempts(const Reading& reading) {
+  std::vector<Json> spans = spans_named(reading.observed, llm_span_name);
+  for (Json& span : spans) {
+    const Json& category = attribute_of(span, "openarmature.error.category");
+    const bool unexplained = category.is_null() && span.at("status") == "ERROR";
+    span["error_category"] = unexplained ? Json("an error without a category") : category;
+    span["attempt_index"] = Json(attribute_of(span, "openarmature.llm.attempt_index"));
+  }
+  return spans;
+}
+
+Json only_llm_attributes(const Reading& reading) {
+  const std::vector<Json> spans = spans_named(reading.observed, llm_span_name);
+  if (spans.size() != 1) {
+    throw std::runtime_error(std::format("there are {} LLM spans, not one", spans.size()));
+  }
+  return spans.front().at("attributes");
+}
+
+// Payloads
+
+/// Every value of a member called `key`, at any depth.
+void collect_members(const Json& json, std::string_view key, std::vector<const Json*>& found) {
+  if (json.contains(key)) {
+    found.push_back(&member(json, key));
+  }
+  if (json.is_structured()) {
+    for (const Json& element : json) {
+      collect_members(element, key, found);
+    }
+  }
+}
+
+/// Compact JSON with sorted keys, which is how the spec has a payload encoded.
+std::string sorted_text(const Json& value) {
+  return nlohmann::json::parse(json_text(value)).dump();
+}
+
+/// Whether a text was cut from a longer payload: messages that the plan sends, or any field of an
+/// event, since events carry payloads whole.
+bool is_cut_from_payload(const std::string& text, std::string_view kept, const Reading& reading) {
+  std::vector<const Json*> payloads;
+  collect_members(reading.plan, "messages", payloads);
+  for (const Json& event : member(reading.block, "events")) {
+    for (const Json& field : event) {
+      payloads.push_back(&field);
+    }
+  }
+  const auto continues = [&](const std::string& full) {
+    return full != text && full.size() > kept.size() && full.starts_with(kept);
+  };
+  return !kept.empty() && std::ranges::any_of(payloads, [&](const Json* payload) {
+    return (payload->is_string() && continues(payload->get<std::string>())) ||
+           continues(sorted_text(*payload));
+  });
+}
+
+/// For each written key that holds text, in a span's attributes or an observation's metadata, what
+/// can be asserted of that text.
+Json payload_facts(const Reading& reading) {
+  const Json& values =
+      member(reading.observed, reading.observed.contains("attributes") ? "attributes" : "metadata");
+  Json facts = Json::object();
+  for (const fixture::Node& key : reading.written.children) {
+    if (member(values, key.key).is_string()) {
+      const std::string text = text_member(values, key.key);
+      const std::string_view kept = std::string_view(text).substr(0, text.rfind("…[truncated"));
+      // The receiver has replaced a split code point with U+FFFD.
+      facts[key.key] = {{"text", text},
+                        {"bytes", text.size()},
+                        {"utf8_valid", !kept.ends_with("\uFFFD")},
+                        {"prefix_of_full_serialization", is_cut_from_payload(text, kept, reading)}};
+    }
+  }
+  return facts;
+}
+
+std::optional<std::string> ends_with_pattern(const Reading& reading) {
+  const RE2 pattern("(?:" + reading.written.scalar.get<std::string>() + ")$", RE2::Quiet);
+  if (!pattern.ok()) {
+    return "the pattern is invalid: " + pattern.error();
+  }
+  if (RE2::PartialMatch(reading.observed.get<std::string>(), pattern)) {
+    return std::nullopt;
+  }
+  return "does not end with the marker";
+}
+
+std::optional<std::string> lacks_inline_images(const Reading& reading) {
+  constexpr std::size_t telltale_length = 64;
+  std::vector<const Json*> images;
+  collect_members(reading.plan, "base64_data", images);
+  if (images.empty()) {
+    return "the case sends no inline image";
+  }
+  const auto text = reading.observed.get<std::string>();
+  for (const Json* data : images) {
+    if (text.find(data->get<std::string>().substr(0, telltale_length)) != std::string::npos) {
+      return "holds the bytes of an inline image";
+    }
+  }
+  return std::nullopt;
+}
+
+// Logs and metrics
+
+/// Older fixtures write the trace context among a record's attributes.
+Json log_records(const Reading& reading) {
+  Json records = reading.observed.at("logs");
+  for (Json& record : records) {
+    if (record["level"] == "WARN") {
+      record["level"] = "WARNING";
+    }
+    for (const char* key : {"trace_id", "span_id"}) {
+      if (const Json id = record[key]; !id.is_null()) {
+        record["attributes"][key] = id;
+      }
+    }
+  }
+  return records;
+}
+
+/// Adding nothing to a counter is not a recording.
+Json metric_recordings(const Reading& reading) {
+  Json recordings = Json::array();
+  for (const Json& recording : member(reading.observed, "metrics")) {
+    if (member(recording, "kind") != "counter" || member(recording, "value") != 0) {
+      recordings.push_back(recording);
+    }
+  }
+  return recordings;
+}
+
+Json direct_call_result(const Reading& reading) {
+  Json result = {{"exception", member(member(reading.observed, "error"), "type")}};
+  for (const Json& probe : member(reading.observed, "probes")) {
+    if (probe.at("name") == "direct_call") {
+      result["value"] = probe.at("value");
+    } else if (probe.at("name") == "metadata_immutable") {
+      result["type"] = probe.at("value") == true ? "immutable_mapping" : "mutable_mapping";
+    }
+  }
+  return result;
+}
+
+// Determinism
+
+/// What a `determinism_check` compares of each span.
+class SpanFacets {
+ public:
+  explicit SpanFacets(const Json& check)
+      : facets_(check.at("compare").get<std::set<std::string>>()),
+        ignored_(check.value("ignore_attributes", std::vector<std::string>{})) {}
+
+  /// One line for each span, the same whatever the order of siblings.
+  std::multiset<std::string> lines(const Json& spans) const {
+    std::multiset<std::string> lines;
+    for (const Json& span : spans) {
+      const std::multiset<std::string> below = this->lines(span.at("children"));
+      if (facets_.contains("span_tree_structure")) {
+        lines.insert(line(span) + joined(below));
+      } else {
+        lines.insert(line(span));
+        lines.insert(below.begin(), below.end());
+      }
+    }
+    return lines;
+  }
+
+ private:
+  static std::string joined(const std::multiset<std::string>& lines) {
+    std::string text = "(";
+    for (const std::string& line : lines) {
+      text += line;
+    }
+    return text + ")";
+  }
+
+  bool ignores(std::string_view key) const {
+    return std::ranges::any_of(ignored_, [&](std::string_view pattern) {
+      return pattern.ends_with('*') ? key.starts_with(pattern.substr(0, pattern.size() - 1))
+                                    : key == pattern;
+    });
+  }
+
+  std::string line(const Json& span) const {
+    Json compared = Json::object();
+    if (facets_.contains("span_names")) {
+      compared["name"] = span.at("name");
+    }
+    if (facets_.contains("span_status")) {
+      compared["status"] = {span.at("status"), member(span, "status_description")};
+    }
+    if (facets_.contains("span_attributes_excluding_ignored")) {
+      for (const auto& [key, value] : span.at("attributes").items()) {
+        if (!ignores(key)) {
+          compared["attributes"][key] = value;
+        }
+      }
+    }
+    return sorted_text(compared);
+  }
+
+  std::set<std::string> facets_;
+  std::vector<std::string> ignored_;
+};
+
+Json runs_are_equal(const Reading& reading) {
+  const Json check = reading.holder.peek_json();
+  const SpanFacets facets(check);
+  const auto runs = check.at("compare_runs").get<std::set<std::size_t>>();
+  const Json& actions = reading.evidence.at("actions");
+  if (runs.size() < 2 || *runs.rbegin() >= actions.size()) {
+    throw std::runtime_error("`compare_runs` must name two or more of the case's runs");
+  }
+  std::set<std::multiset<std::string>> traces;
+  for (const std::size_t run : runs) {
+    if (actions[run].at("spans").empty()) {
+      throw std::runtime_error(std::format("run {} exported no span", run));
+    }
+    traces.insert(facets.lines(forest(actions[run].at("spans"))));
+  }
+  return traces.size() == 1;
+}
+
+}  // namespace
 
 AssertionFamily telemetry_assertions() {
-  return {};
+  return {.readers = {{"span_traces", span_traces},
+                      {"detached_trace_count", detached_trace_count},
+                      {"private_forest", private_forest},
+                      {"global_forest", global_forest},
+                      {"root_by_observer", root_by_observer},
+                      {"traced_invocation_id", traced_invocation_id},
+                      {"llm_attempts", llm_attempts},
+                      {"only_llm_attributes", only_llm_attributes},
+                      {"payload_facts", payload_facts},
+                      {"log_records", log_records},
+                      {"metric_recordings", metric_recordings},
+                      {"direct_call_result", direct_call_result},
+                      {"runs_are_equal", runs_are_equal}},
+          .comparisons = {{"ends_with_pattern", ends_with_pattern},
+                          {"lacks_inline_images", lacks_inline_images}}};
 }
 
 }  // namespace conform::judge
