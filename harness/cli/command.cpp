@@ -1,0 +1,154 @@
+// The only file that includes CLI11, which is slow to compile. It knows no command by name.
+#include "harness/cli/command.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <stdexcept>
+
+#include <CLI/CLI.hpp>
+
+namespace conform::cli {
+namespace {
+
+constexpr const char* default_configuration = "conform.toml";
+
+/// A command, and the parser that fills in its options.
+struct BoundCommand {
+  std::vector<std::string> words;
+  CLI::App* parser = nullptr;
+  Command command;
+};
+
+CLI::Option* bind_option(CLI::App& parser, const Option& option) {
+  if (auto* const* flag = std::get_if<bool*>(&option.target)) {
+    return parser.add_flag(option.name, **flag, option.help);
+  }
+  if (auto* const* text = std::get_if<std::string*>(&option.target)) {
+    return parser.add_option(option.name, **text, option.help);
+  }
+  if (auto* const* list = std::get_if<std::vector<std::string>*>(&option.target)) {
+    const bool positional = !option.name.starts_with("--");
+    return parser.add_option(option.name, **list, option.help)->allow_extra_args(positional);
+  }
+  const auto not_negative = [](const std::string& text) -> std::string {
+    return text.starts_with('-') ? "must not be negative" : "";
+  };
+  if (auto* const* whole = std::get_if<int*>(&option.target)) {
+    return parser.add_option(option.name, **whole, option.help)->check(not_negative);
+  }
+  return parser.add_option(option.name, *std::get<double*>(option.target), option.help)
+      ->check(not_negative);
+}
+
+std::vector<BoundCommand> bind_commands(CLI::App& root, const std::vector<CommandRow>& table) {
+  std::vector<BoundCommand> commands;
+  for (const CommandRow& row : table) {
+    std::vector<std::string> words = CLI::detail::split(row.name, ' ');
+    CLI::App* group = words.size() > 1 ? root.get_subcommand(words.front()) : &root;
+    CLI::App* parser = group->add_subcommand(words.back(), row.summary);
+    if (row.declare == nullptr) {
+      parser->require_subcommand(1);
+      continue;
+    }
+    Command command = row.declare();
+    for (const Option& option : command.options) {
+      if (option.name == "--") {
+        parser->footer("-- " + option.placeholder + "\n    " + option.help);
+      } else {
+        bind_option(*parser, option)->type_name(option.placeholder);
+      }
+    }
+    commands.push_back({std::move(words), parser, std::move(command)});
+  }
+  return commands;
+}
+
+/// Moves what follows `--` into the named command's `--` option, if it has one.
+void take_trailing(std::vector<std::string>& arguments, const std::vector<BoundCommand>& commands) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  for (const BoundCommand& bound : commands) {
+    const auto option = std::ranges::find(bound.command.options, "--", &Option::name);
+    if (dashes != arguments.end() && option != bound.command.options.end() &&
+        std::mismatch(bound.words.begin(), bound.words.end(), arguments.begin(), dashes).first ==
+            bound.words.end()) {
+      std::get<std::vector<std::string>*>(option->target)->assign(dashes + 1, arguments.end());
+      arguments.erase(dashes, arguments.end());
+      return;
+    }
+  }
+}
+
+/// The option that a configuration key sets. A key outside any section is for every command.
+CLI::Option* configured_option(const BoundCommand& bound, const CLI::ConfigItem& item) {
+  if (!item.parents.empty() && item.parents != bound.words) {
+    return nullptr;
+  }
+  std::string name = item.name;
+  std::ranges::replace(name, '_', '-');
+  CLI::Option* option = bound.parser->get_option_no_throw("--" + name);
+  return option != nullptr ? option : bound.parser->get_option_no_throw(name);
+}
+
+void apply_configuration(const std::string& file, const std::vector<BoundCommand>& commands,
+                         const BoundCommand& chosen) {
+  std::vector<CLI::ConfigItem> items = CLI::ConfigTOML().from_file(file);
+  // A command's own section goes first, so that it wins over a key for every command.
+  std::ranges::stable_partition(items, [](const auto& item) { return !item.parents.empty(); });
+  for (const CLI::ConfigItem& item : items) {
+    if (item.name == "++" || item.name == "--") {
+      continue;  // CLI11's markers for the start and end of a section
+    }
+    if (std::ranges::none_of(commands, [&](const BoundCommand& bound) {
+          return configured_option(bound, item) != nullptr;
+        })) {
+      throw std::runtime_error("`" + item.fullname() +
+                               "` is not an option; `conform COMMAND --help` lists them");
+    }
+    CLI::Option* option = configured_option(chosen, item);
+    if (option != nullptr && option->count() == 0) {
+      option->add_result(item.inputs);
+      option->run_callback();
+    }
+  }
+}
+
+}  // namespace
+
+ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& version,
+                  std::vector<std::string> arguments) {
+  CLI::App root("A conformance gate for LLM workflow engines.", "conform");
+  root.set_version_flag("--version", "conform " + version);
+  root.require_subcommand(0, 1);
+  const std::vector<BoundCommand> commands = bind_commands(root, table);
+  std::string configuration;
+  for (const BoundCommand& bound : commands) {
+    bound.parser->add_option("--config", configuration, "Read defaults here, not conform.toml")
+        ->type_name("FILE");
+  }
+  take_trailing(arguments, commands);
+  std::ranges::reverse(arguments);
+  try {
+    root.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return root.exit(error) == 0 ? gate_passes : nothing_judged;
+  }
+  const auto chosen = std::ranges::find_if(
+      commands, [](const BoundCommand& bound) { return bound.parser->parsed(); });
+  if (chosen == commands.end()) {
+    std::cerr << root.help();
+    return nothing_judged;
+  }
+  if (configuration.empty() && std::filesystem::exists(default_configuration)) {
+    configuration = default_configuration;
+  }
+  try {
+    if (!configuration.empty()) {
+      apply_configuration(configuration, commands, *chosen);
+    }
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(configuration + ": " + error.what());
+  }
+  return chosen->command.execute();
+}
+
+}  // namespace conform::cli

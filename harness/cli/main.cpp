@@ -1,0 +1,24 @@
+#include <exception>
+
+#include "harness/cli/commands.hpp"
+#include "harness/cli/console.hpp"
+
+int main(int count, char** arguments) {
+  using namespace conform::cli;
+  const std::vector<CommandRow> table{
+      {"run", "Run fixtures on an engine and judge it", run_command},
+      {"lint", "Load and lower fixtures without running them", lint_command},
+      {"audit", "Prove that each assertion of the fixtures can fail", audit_command},
+      {"report", "Merge the results of shards, or compare implementations", report_command},
+      {"adapter", "Serve the reference engine, or check an adapter"},
+      {"adapter serve", "Speak the adapter protocol for the reference engine",
+       adapter_serve_command},
+      {"adapter check", "Tell whether an adapter speaks the protocol", adapter_check_command},
+  };
+  try {
+    return dispatch(table, CONFORM_VERSION, {arguments + 1, arguments + count});
+  } catch (const std::exception& error) {
+    complain(error.what());
+    return nothing_judged;
+  }
+}

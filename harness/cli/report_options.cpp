@@ -1,0 +1,89 @@
+#include "harness/cli/report_options.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <iostream>
+
+#include "harness/cli/console.hpp"
+#include "harness/run/replace_file.hpp"
+#include "reports/github.hpp"
+#include "reports/html.hpp"
+#include "reports/json.hpp"
+#include "reports/junit.hpp"
+#include "reports/markdown.hpp"
+#include "reports/terminal.hpp"
+
+namespace conform::cli {
+namespace {
+
+using Runs = std::span<const run::RunResults>;
+
+const run::RunResults& only_run(Runs runs) {
+  if (runs.size() != 1) {
+    throw std::runtime_error(
+        "--junit and --json describe one run; to compare several, use --markdown or --html");
+  }
+  return runs.front();
+}
+
+struct FileReport {
+  const char* option;
+  const char* help;
+  std::string ReportOptions::* file;
+  std::string (*text)(Runs);
+};
+
+constexpr std::array file_reports{
+    FileReport{"--junit", "Write JUnit XML", &ReportOptions::junit,
+               [](Runs runs) { return reports::junit_report(only_run(runs)); }},
+    FileReport{"--json", "Write the results as JSON, for `conform report`", &ReportOptions::json,
+               [](Runs runs) { return reports::json_report(only_run(runs)); }},
+    FileReport{"--markdown", "Write a summary that fits a GitHub job", &ReportOptions::markdown,
+               reports::markdown_report},
+    FileReport{"--html", "Write one page with trees and waterfalls", &ReportOptions::html,
+               reports::html_report},
+};
+
+}  // namespace
+
+void ReportOptions::declare(std::vector<Option>& options) {
+  for (const FileReport& report : file_reports) {
+    options.push_back({report.option, "FILE", report.help, &(this->*report.file)});
+  }
+  options.push_back({"--verbose", "", "Print every case, and each failure in full", &verbose});
+}
+
+bool ReportOptions::write_files(Runs runs) const {
+  bool all_written = true;
+  for (const FileReport& report : file_reports) {
+    try {
+      if (const std::string& file = this->*report.file; !file.empty()) {
+        run::replace_file(file, report.text(runs));
+      }
+    } catch (const std::runtime_error& error) {
+      complain(error.what());
+      all_written = false;
+    }
+  }
+  return all_written;
+}
+
+ExitCode ReportOptions::publish(Runs runs) const {
+  const bool all_written = write_files(runs);
+  print(reports::terminal_report(
+      runs, verbose ? reports::Detail::everything : reports::Detail::one_screen));
+  if (under_github_actions()) {
+    const char* workspace = std::getenv("GITHUB_WORKSPACE");
+    for (const run::RunResults& results : runs) {
+      std::cout << reports::github_annotations(results, workspace != nullptr ? workspace : "");
+    }
+  }
+  if (!all_written ||
+      std::ranges::all_of(runs, [](const auto& one) { return one.cases.empty(); })) {
+    return nothing_judged;
+  }
+  return std::ranges::all_of(runs, &run::RunResults::passes_gate) ? gate_passes : gate_fails;
+}
+
+}  // namespace conform::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/cli/command.hpp"
+#include "harness/run/results.hpp"
+
+namespace conform::cli {
+
+/// The options of every command that gives verdicts.
+struct ReportOptions {
+  std::string junit;
+  std::string json;
+  std::string markdown;
+  std::string html;
+  bool verbose = false;
+
+  void declare(std::vector<Option>& options);
+
+  /// Writes the files that were asked for, prints the terminal report, and gives the exit code.
+  [[nodiscard]] ExitCode publish(std::span<const run::RunResults> runs) const;
+  [[nodiscard]] ExitCode publish(const run::RunResults& results) const {
+    return publish({&results, 1});
+  }
+
+  /// Writes the files alone, for a command that prints a report of its own. Says whether all were
+  /// written, having complained of any that was not.
+  [[nodiscard]] bool write_files(std::span<const run::RunResults> runs) const;
+};
+
+}  // namespace conform::cli

@@ -1,0 +1,101 @@
+#include "harness/run/adapter_probes.hpp"
+
+#include <array>
+#include <format>
+
+#include "harness/run/messages.hpp"
+
+namespace conform::run {
+namespace {
+
+/// A fixture, and a list in the evidence that is empty only if the adapter did not wire it up.
+struct Probe {
+  std::string_view name;
+  std::string_view node;
+  std::string_view rest;
+  std::string_view must_arrive;
+};
+
+constexpr std::string_view probe_graph = R"(
+state: {{fields: {{answer: {{type: string, default: ""}}}}}}
+entry: only
+nodes: {{only: {}}}
+edges: [{{from: only, to: END}}]
+initial_state: {{}}
+{})";
+
+constexpr std::string_view answering_node = R"({update: {answer: "é \"ok\"\n"}})";
+constexpr std::string_view answer_expected = R"(expected: {final_state: {answer: "é \"ok\"\n"}})";
+
+constexpr std::array all_probes{
+    Probe{"runs a plain graph", answering_node, answer_expected},
+    Probe{"reports the engine's error as a result", "{raises: on purpose}",
+          "expected_error: {category: node_exception, raised_from: only}"},
+    Probe{"runs another plan after that error", answering_node, answer_expected},
+    Probe{"points the provider at the mock",
+          "{calls_llm: {messages: [{role: user, content: hi}], stores_response_in: answer}}",
+          R"(
+mock_llm:
+  - status: 200
+    body:
+      id: probe
+      object: chat.completion
+      model: test-model
+      choices: [{index: 0, message: {role: assistant, content: hello}, finish_reason: stop}]
+      usage: {prompt_tokens: 1, completion_tokens: 1, total_tokens: 2}
+expected: {final_state: {answer: hello}})",
+          "requests"},
+    Probe{"exports every span before it replies", answering_node,
+          "expected: {span_tree: [{name: openarmature.invocation, children: [{name: only}]}]}",
+          "spans"},
+};
+
+/// What no engine, however wrong, can excuse in the result of an `invoke`.
+std::string adapter_complaint(const Probe& probe, const Json& result) {
+  const std::string outcome = text_member(result, "outcome");
+  if (outcome.empty()) {
+    return "the result has no `outcome`";
+  }
+  if (outcome == "completed" && !member(result, "state").is_object()) {
+    return "a completed result has no `state`";
+  }
+  if (outcome == "errored" && !member(result, "error").is_object()) {
+    return "an errored result has no `error`";
+  }
+  if (!probe.must_arrive.empty() && member(result, probe.must_arrive).empty()) {
+    return std::format("no {} arrived at the plan's `loopback`", probe.must_arrive);
+  }
+  return {};
+}
+
+CaseResult run_probe(const Probe& probe, const fixture::Vocabulary& vocabulary, Worker& worker) {
+  const std::string text = std::format(probe_graph, probe.node, probe.rest);
+  Execution execution =
+      worker.execute(judge::prepare(fixture::parse_cases("probe.yaml", text).front(), vocabulary));
+  execution.result.name = probe.name;
+  for (const Json& result : member(execution.view, "actions")) {
+    if (const std::string complaint = adapter_complaint(probe, result); !complaint.empty()) {
+      execution.result.conclude(Verdict::error, protocol_fault, complaint);
+    }
+  }
+  return std::move(execution.result);
+}
+
+}  // namespace
+
+ProbeReport probe_adapter(const WorkerSettings& settings) {
+  capture::Loopback loopback;
+  Worker worker(settings, loopback);
+  ProbeReport report{worker.start()};
+  const fixture::Vocabulary vocabulary;
+  for (const Probe& probe : all_probes) {
+    report.probes.push_back(run_probe(probe, vocabulary, worker));
+  }
+  // Every adapter must run the first, so there `unsupported` is no excuse.
+  if (CaseResult& first = report.probes.front(); first.verdict == Verdict::unsupported) {
+    first.conclude(Verdict::error, protocol_fault, first.message);
+  }
+  return report;
+}
+
+}  // namespace conform::run

@@ -1,0 +1,47 @@
+#include "harness/run/evidence_folder.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <format>
+
+#include "harness/run/replace_file.hpp"
+
+namespace conform::run {
+namespace {
+
+std::string with_hash(const std::string& name, const std::string& source) {
+  return std::format("{}-{:08x}", name, stable_hash(source) & 0xFFFFFFFFU);
+}
+
+std::string fit_for_a_file(const std::string& name) {
+  constexpr std::size_t longest_file_name = 150;
+  std::string fit = name.substr(0, longest_file_name);
+  std::ranges::replace_if(
+      fit,
+      [](unsigned char letter) {
+        return std::isalnum(letter) == 0 && letter != '-' && letter != '.';
+      },
+      '_');
+  return fit == name && !fit.starts_with('.') ? fit : with_hash(fit, name);
+}
+
+}  // namespace
+
+void keep_evidence(const std::filesystem::path& folder, const judge::PreparedCase& prepared,
+                   const Execution& execution, bool has_twin) {
+  const CaseResult& result = execution.result;
+  Json document = {{"case", result.id()},
+                   {"file", result.file},
+                   {"verdict", name_of(result.verdict)},
+                   {"standard_error", result.standard_error}};
+  document["plan"] = prepared.lowered.plan;
+  if (execution.evidence) {
+    document.update(capture::save_evidence(*execution.evidence));
+  }
+  const std::string fixture_folder = fit_for_a_file(result.fixture_name());
+  replace_file(folder / (has_twin ? with_hash(fixture_folder, result.file) : fixture_folder) /
+                   (fit_for_a_file(result.name) + ".json"),
+               json_text(document, 1) + "\n");
+}
+
+}  // namespace conform::run

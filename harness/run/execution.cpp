@@ -1,0 +1,101 @@
+#include "harness/run/execution.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <format>
+
+#include "harness/judge/rules.hpp"
+#include "harness/run/messages.hpp"
+#include "harness/run/text.hpp"
+
+namespace conform::run {
+namespace {
+
+/// The spec's category for a case that needs what the adapter does not have.
+constexpr std::string_view primitive_missing = "harness_primitive_missing";
+
+/// Concludes the case if the adapter's description rules it out, and says whether it did.
+bool rule_out(const plan::Lowered& lowered, const protocol::Description& adapter,
+              CaseResult& result) {
+  for (const auto& [name, required] : lowered.required_capabilities) {
+    const auto declared = adapter.capabilities.find(name);
+    if ((declared != adapter.capabilities.end() && declared->second) != required) {
+      result.conclude(Verdict::skipped, {},
+                      std::format("requires the capability `{}` to be {}", name, required));
+      return true;
+    }
+  }
+  for (const std::string& feature : lowered.features) {
+    if (std::ranges::find(adapter.features, feature) == adapter.features.end()) {
+      result.missing_features.push_back(feature);
+    }
+  }
+  if (!result.missing_features.empty()) {
+    result.conclude(Verdict::unsupported, primitive_missing,
+                    "the adapter does not declare " + join(result.missing_features, ", "));
+  }
+  return !result.missing_features.empty();
+}
+
+capture::Evidence gather_evidence(const plan::Lowered& lowered, protocol::Adapter& adapter,
+                                  capture::Loopback& loopback) {
+  if (!lowered.needs_loopback) {
+    return capture::assemble_evidence(adapter.run(lowered.plan));
+  }
+  capture::Session session(loopback, lowered.mocks);
+  Json plan = lowered.plan;
+  plan["loopback"] = session.url();
+  const Json reply = adapter.run(plan);
+  return capture::assemble_evidence(reply, session.finish());
+}
+
+void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::string>& rules,
+                    Execution& execution) {
+  if (!execution.evidence->errors.empty()) {
+    execution.result.conclude(Verdict::error, "evidence_incomplete",
+                              join(execution.evidence->errors, "\n"));
+    return;
+  }
+  execution.view = capture::evidence_view(*execution.evidence);
+  judge::Judgement judgement = judge::judge(prepared, execution.view);
+  for (judge::Mismatch& breach : judge::apply_rules(rules, execution.view)) {
+    breach.position = execution.result.position;
+    judgement.mismatches.push_back(std::move(breach));
+  }
+  execution.result.conclude(std::move(judgement));
+}
+
+}  // namespace
+
+void Execution::draw_timelines() {
+  result.spans = timeline_of(view, "spans");
+  result.observations = timeline_of(view, "observations");
+}
+
+Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapter,
+                  capture::Loopback& loopback, const std::vector<std::string>& rules) {
+  const auto began = std::chrono::steady_clock::now();
+  Execution execution{result_for(*prepared.source)};
+  CaseResult& result = execution.result;
+  result.features.assign(prepared.lowered.features.begin(), prepared.lowered.features.end());
+  try {
+    if (!rule_out(prepared.lowered, adapter.describe(), result)) {
+      execution.evidence = gather_evidence(prepared.lowered, adapter, loopback);
+      judge_evidence(prepared, rules, execution);
+    }
+  } catch (const protocol::Unsupported& missing) {
+    result.missing_features = {missing.feature()};
+    result.conclude(Verdict::unsupported, primitive_missing,
+                    std::format("the adapter lacks {}: {}", missing.feature(), missing.what()));
+  } catch (const AdapterFault& fault) {
+    result.conclude(Verdict::error, fault.category, fault.what());
+  } catch (const fixture::Error& error) {
+    result.conclude(error);
+  } catch (const std::exception& error) {
+    result.conclude(Verdict::error, "not_judged", error.what());
+  }
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return execution;
+}
+
+}  // namespace conform::run

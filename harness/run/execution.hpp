@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "adapter/protocol/adapter.hpp"
+#include "harness/capture/evidence.hpp"
+#include "harness/capture/loopback.hpp"
+#include "harness/judge/judge.hpp"
+#include "harness/run/results.hpp"
+
+namespace conform::run {
+
+/// One run of one case.
+struct Execution {
+  /// No baseline has been applied to it.
+  CaseResult result;
+  /// Present if the adapter answered with results.
+  std::optional<capture::Evidence> evidence;
+  /// The evidence as the judge saw it, or null.
+  Json view;
+
+  /// Adds to the result the spans and observations that the HTML report draws.
+  void draw_timelines();
+};
+
+/// Gives the case's plan to the adapter, and judges what comes back by the case's expectations and
+/// by the named rule sets. Whatever goes wrong is in the result: only Interrupted is thrown.
+Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapter,
+                  capture::Loopback& loopback, const std::vector<std::string>& rules);
+
+}  // namespace conform::run

@@ -1,0 +1,304 @@
+#include "harness/run/gate.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <format>
+#include <future>
+#include <iostream>
+#include <mutex>
+
+#include "harness/run/baseline_revision.hpp"
+#include "harness/run/evidence_folder.hpp"
+#include "harness/run/interruption.hpp"
+#include "harness/run/served_case.hpp"
+#include "harness/run/text.hpp"
+
+namespace conform::run {
+namespace {
+
+using Executor = std::function<Execution(const judge::PreparedCase&)>;
+
+/// One run of the gate, from the files to the results.
+class Gate {
+ public:
+  explicit Gate(const GateSettings& settings)
+      : settings_(settings),
+        filter_(settings.filter),
+        baseline_(settings.baselines, settings.update_baseline),
+        inventory_(settings.paths) {
+    if (inventory_.files.empty()) {
+      throw std::runtime_error("no case selected: there is no *.yaml or *.yml file in the paths");
+    }
+    baseline_.require_unambiguous(inventory_);
+    results_.adapter = settings.workers.adapter.text;
+    results_.shard = settings.shard;
+  }
+
+  void run_on_workers() {
+    Workers workers(settings_.workers, settings_.filter.empty() ? inventory_.files.size() : 1);
+    load([&](judge::PreparedCase prepared) {
+      const double sleep_ms = prepared.lowered.sleep_ms;
+      return workers.submit(
+          [this, &workers, prepared = std::move(prepared)](Worker& worker) {
+            run_case(prepared, workers.engine(),
+                     [&](const judge::PreparedCase& same) { return worker.execute(same); });
+          },
+          sleep_ms);
+    });
+    workers.wait();
+    adapter_ = workers.engine();
+  }
+
+  void serve() {
+    std::vector<judge::PreparedCase> selected;
+    load([&](judge::PreparedCase prepared) {
+      const std::scoped_lock lock(mutex_);
+      selected.push_back(std::move(prepared));
+      return true;
+    });
+    if (found_ > 1) {
+      throw std::runtime_error(std::format(
+          "--serve takes one case, and {} are selected; choose one with --filter", found_.load()));
+    }
+    for (const judge::PreparedCase& prepared : selected) {
+      ServedCase served(prepared.lowered, settings_.evidence_folder, std::cerr);
+      capture::Loopback loopback;
+      run_case(prepared, adapter_, [&](const judge::PreparedCase& same) {
+        Execution execution = execute(same, served, loopback, settings_.workers.rules);
+        adapter_ = served.describe();
+        return execution;
+      });
+    }
+    results_.adapter.clear();
+  }
+
+  RunResults finish() {
+    results_.interrupted = interrupted();
+    if (!any_selected_ && !results_.interrupted) {
+      throw std::runtime_error(std::format(
+          "no case selected: --filter `{}` is in no <suite>.<file stem>/<case>", settings_.filter));
+    }
+    results_.engine_name = adapter_.engine_name.empty() ? "unknown engine" : adapter_.engine_name;
+    results_.engine_version = adapter_.engine_version;
+    results_.selection = std::format("{:016x}", selection_digest_.load());
+    sort_cases(results_.cases);
+    if (!results_.interrupted) {
+      revise_baseline();
+      report_on_baseline();
+    }
+    return std::move(results_);
+  }
+
+ private:
+  /// Takes a case that is ready to run, and says whether to go on.
+  using Receiver = std::function<bool(judge::PreparedCase)>;
+
+  void load(const Receiver& receive) {
+    vocabulary_.emplace(settings_.claim_files);
+    std::atomic<std::size_t> next = 0;
+    const auto load_files = [&] {
+      for (std::size_t index = next++; index < inventory_.files.size(); index = next++) {
+        if (interrupted() || !load_file(inventory_.files[index], receive)) {
+          return;
+        }
+      }
+    };
+    std::vector<std::future<void>> others;
+    while (others.size() + 1 < std::min(available_cores(), inventory_.files.size())) {
+      others.push_back(std::async(std::launch::async, load_files));
+    }
+    load_files();
+    for (std::future<void>& other : others) {
+      other.get();
+    }
+  }
+
+  bool load_file(Inventory::File& file, const Receiver& receive) {
+    for (fixture::Case& loaded : fixture::load_cases(file.path)) {
+      // A file that cannot be read may hold any case, so no filter passes it over.
+      const bool unreadable = loaded.error.has_value();
+      if (!unreadable) {
+        file.cases.insert(loaded.name);
+      }
+      CaseResult result = result_for(loaded);
+      if (!select(result, unreadable)) {
+        continue;
+      }
+      std::optional<judge::PreparedCase> prepared;
+      try {
+        prepared = judge::prepare(std::move(loaded), *vocabulary_);
+      } catch (const fixture::Error& error) {
+        result.conclude(error);
+      } catch (const std::exception& error) {
+        result.conclude(Verdict::error, "not_judged", error.what());
+      }
+      if (!prepared) {
+        baseline_.apply(result);
+        record(std::move(result));
+      } else if (!receive(std::move(*prepared))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool select(const CaseResult& named, bool whatever_the_filter) {
+    const std::string id = named.id();
+    if (!whatever_the_filter && !filter_.takes(id, named.name)) {
+      return false;
+    }
+    any_selected_ = true;
+    selection_digest_ += stable_hash(id);
+    const bool ours = !settings_.shard || settings_.shard->holds(id);
+    found_ += ours ? 1 : 0;
+    return ours;
+  }
+
+  /// Of repeated runs, the one that is reported is the first that went worst.
+  Execution repeat_case(const judge::PreparedCase& prepared, const protocol::Description& adapter,
+                        const Executor& execute_once) const {
+    const auto gravity = [](const CaseResult& result) {
+      return (result.verdict == Verdict::error ? 2 : 0) + (passes_gate(result.verdict) ? 0 : 2) +
+             (result.findings.empty() ? 0 : 1);
+    };
+    VerdictCounts verdicts;
+    Execution worst;
+    double seconds = 0;
+    for (int round = 0; round < settings_.repeat; ++round) {
+      Execution execution = execute_once(prepared);
+      baseline_.apply(execution.result, adapter);
+      verdicts.add(execution.result.verdict);
+      seconds += execution.result.seconds;
+      if (round == 0 || gravity(execution.result) > gravity(worst.result)) {
+        worst = std::move(execution);
+      }
+    }
+    worst.result.seconds = seconds;
+    if (verdicts.of(worst.result.verdict) < verdicts.total()) {
+      worst.result.flaky = verdicts.text();
+      worst.result.verdict =
+          worst.result.verdict == Verdict::error ? Verdict::error : Verdict::fail;
+    }
+    return worst;
+  }
+
+  void run_case(const judge::PreparedCase& prepared, const protocol::Description& adapter,
+                const Executor& execute_once) {
+    Execution execution = repeat_case(prepared, adapter, execute_once);
+    if (settings_.all_timelines || !passes_gate(execution.result.verdict)) {
+      execution.draw_timelines();
+    }
+    if (!settings_.evidence_folder.empty()) {
+      keep_evidence(settings_.evidence_folder, prepared, execution,
+                    inventory_.has_twins(execution.result.fixture_name()));
+    }
+    if (settings_.on_execution) {
+      settings_.on_execution(prepared, execution);
+    }
+    record(std::move(execution.result));
+  }
+
+  void record(CaseResult result) {
+    if (result.verdict != Verdict::pass) {
+      const std::string filter =
+          result.name == result.stem
+              ? ""
+              : " --filter " + shell_word("^" + literal_pattern(result.name) + "$");
+      result.rerun = std::format("{} {}{}{}", settings_.rerun_command, shell_word(result.file),
+                                 filter, settings_.rerun_options);
+    }
+    const std::scoped_lock lock(mutex_);
+    finished_.add(result.verdict);
+    results_.cases.push_back(std::move(result));
+    if (settings_.on_progress) {
+      settings_.on_progress(finished_, found_);
+    }
+  }
+
+  /// Whether the run was wide enough for an entry that excused nothing to be worth removing.
+  [[nodiscard]] bool ran_whole_folders() const {
+    return settings_.filter.empty() && !settings_.shard &&
+           std::ranges::all_of(settings_.paths, [](const std::filesystem::path& path) {
+             return std::filesystem::is_directory(path);
+           });
+  }
+
+  void revise_baseline() {
+    if (!settings_.update_baseline && !settings_.prune_baseline) {
+      return;
+    }
+    BaselineRevision revision(baseline_, inventory_, adapter_);
+    for (const CaseResult& result : results_.cases) {
+      settings_.update_baseline ? revision.update(result) : revision.prune(result);
+    }
+    for (const Misdirection& misdirection : baseline_.misdirected(inventory_)) {
+      revision.remove(*misdirection.entry);
+    }
+    if (settings_.prune_baseline && ran_whole_folders() && finished_.of(Verdict::error) == 0) {
+      for (const BaselineEntry* entry : baseline_.idle(results_.cases)) {
+        revision.remove(*entry);
+      }
+    }
+    std::filesystem::path destination = settings_.baselines.back();
+    if (std::filesystem::is_directory(destination)) {
+      destination /= "unexplained.yaml";
+    }
+    results_.notes = revision.write(settings_.update_baseline ? destination.string() : "");
+    baseline_ = Baseline(settings_.baselines);
+    for (CaseResult& result : results_.cases) {
+      baseline_.apply(result, adapter_);
+    }
+  }
+
+  void report_on_baseline() {
+    if (ran_whole_folders()) {
+      for (const BaselineEntry* entry : baseline_.idle(results_.cases)) {
+        results_.notes.push_back(entry->place() + " excused nothing in this run.");
+      }
+    }
+    for (const auto& [entry, message] : baseline_.misdirected(inventory_)) {
+      CaseResult result{.suite = "baseline",
+                        .stem = std::filesystem::path(entry->baseline_file).stem(),
+                        .name = case_id(entry->subject, entry->case_name),
+                        .file = entry->baseline_file,
+                        .position = entry->position};
+      result.conclude(Verdict::error, "baseline_invalid", message);
+      if (filter_.takes(result.name, entry->case_name) &&
+          (!settings_.shard || settings_.shard->holds(result.id()))) {
+        results_.cases.push_back(std::move(result));
+      }
+    }
+  }
+
+  const GateSettings& settings_;
+  const CaseFilter filter_;
+  Baseline baseline_;
+  Inventory inventory_;
+  /// Built once the adapters are starting, so that the two overlap.
+  std::optional<fixture::Vocabulary> vocabulary_;
+  protocol::Description adapter_;
+
+  std::atomic<bool> any_selected_ = false;
+  std::atomic<std::uint64_t> selection_digest_ = 0;
+  std::atomic<std::size_t> found_ = 0;
+
+  std::mutex mutex_;
+  VerdictCounts finished_;
+  RunResults results_;
+};
+
+}  // namespace
+
+RunResults run_gate(const GateSettings& settings) {
+  const Clock::time_point began = Clock::now();
+  Gate gate(settings);
+  try {
+    settings.serve ? gate.serve() : gate.run_on_workers();
+  } catch (const Interrupted&) {  // NOLINT(bugprone-empty-catch): `finish` notes it
+  }
+  RunResults results = gate.finish();
+  results.seconds = std::chrono::duration<double>(Clock::now() - began).count();
+  return results;
+}
+
+}  // namespace conform::run

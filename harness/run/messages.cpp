@@ -1,0 +1,111 @@
+#include "harness/run/messages.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "harness/run/text.hpp"
+
+namespace conform::run {
+namespace {
+
+[[noreturn]] void refuse_line(const std::string& complaint, std::string_view line) {
+  throw AdapterFault(protocol_fault,
+                     std::format("the adapter {}. It said: {}", complaint, quoted_output(line)));
+}
+
+Json read_message(const std::string& line, int id) {
+  Json message;
+  try {
+    message = parse_json(line);
+  } catch (const JsonError& error) {
+    constexpr std::size_t longest_complaint = 120;
+    refuse_line(std::format("printed a line that is not JSON ({}); logs belong on standard error",
+                            abridged(error.what(), longest_complaint)),
+                line);
+  }
+  if (!message.is_object()) {
+    refuse_line("printed a line that is not a JSON object", line);
+  }
+  if (member(message, "id") != id) {
+    refuse_line(std::format("answered request {} with the id {}", id,
+                            quoted_output(json_text(member(message, "id")))),
+                line);
+  }
+  if (const Json& error = member(message, "error"); !error.is_null()) {
+    constexpr std::size_t longest_error = 8000;
+    throw AdapterFault(adapter_error, "the adapter reported a fault of its own: " +
+                                          abridged(text_member(message, "error", json_text(error)),
+                                                   longest_error));
+  }
+  return message;
+}
+
+bool all_of_type(const Json& values, Json::value_t type) {
+  return std::all_of(values.begin(), values.end(),
+                     [type](const Json& value) { return value.type() == type; });
+}
+
+}  // namespace
+
+std::string quoted_output(std::string_view text) {
+  constexpr std::size_t longest_quotation = 200;
+  return "`" + abridged(text.substr(0, text.find_last_not_of("\r\n") + 1), longest_quotation) + "`";
+}
+
+std::string hello_line() {
+  return std::format(R"({{"id":0,"hello":{{"protocol":{}}}}})", protocol::version);
+}
+
+std::string plan_line(int id, const Json& plan) {
+  return std::format(R"({{"id":{},"plan":{}}})", id, json_text(plan));
+}
+
+protocol::Description read_greeting(const std::string& line) {
+  const Json greeting = read_message(line, 0);
+  if (const Json& version = member(greeting, "protocol"); version != protocol::version) {
+    refuse_line(std::format("speaks protocol {}, and this conform speaks {}",
+                            quoted_output(json_text(version)), protocol::version),
+                line);
+  }
+  const Json& engine = member(greeting, "engine");
+  protocol::Description description{text_member(engine, "name"), text_member(engine, "version")};
+  if (description.engine_name.empty() || description.engine_version.empty()) {
+    refuse_line("must give `engine.name` and `engine.version` as strings", line);
+  }
+  const Json& features = member(greeting, "features");
+  if (!features.is_array() || !all_of_type(features, Json::value_t::string)) {
+    refuse_line("must give `features` as a list of strings", line);
+  }
+  features.get_to(description.features);
+  if (const Json& capabilities = member(greeting, "capabilities"); !capabilities.is_null()) {
+    if (!capabilities.is_object() || !all_of_type(capabilities, Json::value_t::boolean)) {
+      refuse_line("must give `capabilities` as a mapping of names to booleans", line);
+    }
+    capabilities.get_to(description.capabilities);
+  }
+  return description;
+}
+
+Json read_reply(const std::string& line, int id, const Json& plan) {
+  Json reply = read_message(line, id);
+  if (!member(reply, "unsupported").is_null()) {
+    const std::string feature = text_member(reply, "unsupported");
+    if (feature.empty()) {
+      refuse_line("must name a feature in `unsupported`", line);
+    }
+    throw protocol::Unsupported(feature, text_member(reply, "reason"));
+  }
+  const Json& results = member(reply, "results");
+  if (!results.is_array() || !all_of_type(results, Json::value_t::object)) {
+    refuse_line("must answer a plan with `results` (a list of objects), `unsupported` or `error`",
+                line);
+  }
+  if (const std::size_t actions = member(plan, "actions").size(); results.size() != actions) {
+    refuse_line(std::format("gave {} for {}", counted(results.size(), "result"),
+                            counted(actions, "action")),
+                line);
+  }
+  return reply;
+}
+
+}  // namespace conform::run

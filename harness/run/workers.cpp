@@ -1,0 +1,279 @@
+#include "harness/run/workers.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <format>
+#include <list>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include <sched.h>
+
+#include "harness/run/interruption.hpp"
+#include "harness/run/messages.hpp"
+
+namespace conform::run {
+namespace {
+
+/// Enough waiting cases to find most of a corpus's sleepers among, in a few tens of megabytes.
+constexpr std::size_t queue_capacity = 512;
+/// An interpreted adapter takes as long to start as to run dozens of cases.
+constexpr std::size_t tasks_worth_a_worker = 16;
+/// A case that is declared to sleep and has lasted this long is leaving its core idle. An engine
+/// with a virtual clock never gets there.
+constexpr std::chrono::milliseconds asleep_after{100};
+/// Beyond this, starting adapters costs more than overlapping their sleeps gains.
+constexpr std::size_t most_workers_a_core = 3;
+
+}  // namespace
+
+std::size_t available_cores() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
+             ? static_cast<std::size_t>(CPU_COUNT(&allowed))
+             : std::max(1U, std::thread::hardware_concurrency());
+}
+
+Worker::Worker(const WorkerSettings& settings, capture::Loopback& loopback)
+    : settings_(settings),
+      loopback_(loopback),
+      adapter_(settings.adapter, settings.timeout_seconds) {}
+
+protocol::Description Worker::start() {
+  try {
+    adapter_.start();
+  } catch (const AdapterFault& fault) {
+    const std::string errors = adapter_.take_standard_error();
+    throw std::runtime_error(std::format("`{}` did not start: {}{}{}", settings_.adapter.text,
+                                         fault.what(),
+                                         errors.empty() ? "" : "\nIts standard error:\n", errors));
+  }
+  return adapter_.describe();
+}
+
+Execution Worker::execute(const judge::PreparedCase& prepared) {
+  Execution execution;
+  try {
+    adapter_.start();
+    execution = run::execute(prepared, adapter_, loopback_, settings_.rules);
+  } catch (const AdapterFault& fault) {
+    execution.result = result_for(*prepared.source);
+    execution.result.conclude(Verdict::error, fault.category, fault.what());
+  }
+  execution.result.standard_error = adapter_.take_standard_error();
+  return execution;
+}
+
+class Workers::Pool {
+ public:
+  Pool(WorkerSettings settings, std::size_t expected_tasks) : settings_(std::move(settings)) {
+    const std::scoped_lock lock(mutex_);
+    while (seats_.size() < std::max<std::size_t>(1, worth_starting(expected_tasks))) {
+      add_worker();
+    }
+    foreman_ = std::jthread([this] { add_workers_as_needed(); });
+  }
+
+  ~Pool() {
+    stop(nullptr);
+    foreman_.join();
+    seats_.clear();
+  }
+
+  const protocol::Description& engine() {
+    std::unique_lock lock(mutex_);
+    settled_.wait(lock, [this] { return engine_ || stopped_; });
+    if (!engine_ && failure_) {
+      std::rethrow_exception(failure_);
+    }
+    if (!engine_) {
+      throw Interrupted{};
+    }
+    return *engine_;
+  }
+
+  bool submit(Task task, double sleep_ms) {
+    std::unique_lock lock(mutex_);
+    room_.wait(lock, [this] { return queue_.size() < queue_capacity || stopped_; });
+    if (stopped_) {
+      return false;
+    }
+    queue_.emplace(sleep_ms, std::move(task));
+    work_.notify_one();
+    if (short_of_workers(Clock::now())) {
+      demand_.notify_one();
+    }
+    return true;
+  }
+
+  void wait() {
+    std::unique_lock lock(mutex_);
+    settled_.wait(lock,
+                  [this] { return running_ == 0 && (stopped_ || (engine_ && queue_.empty())); });
+    if (failure_) {
+      std::rethrow_exception(failure_);
+    }
+  }
+
+ private:
+  struct Seat {
+    /// When its present case, if that is a sleeper, begins to count as asleep.
+    std::optional<Clock::time_point> asleep_from;
+    std::jthread thread;
+  };
+
+  [[nodiscard]] std::size_t worth_starting(std::size_t tasks) const {
+    return settings_.jobs > 0 ? std::min<std::size_t>(settings_.jobs, tasks)
+                              : std::min(cores_, 1 + (tasks / tasks_worth_a_worker));
+  }
+
+  [[nodiscard]] bool short_of_workers(Clock::time_point now) const {
+    if (!engine_ || queue_.size() <= seats_.size() - running_) {
+      return false;
+    }
+    std::size_t wanted = worth_starting(queue_.size() + running_);
+    if (settings_.jobs == 0) {
+      for (const Seat& seat : seats_) {
+        wanted += seat.asleep_from && *seat.asleep_from <= now ? 1 : 0;
+      }
+      wanted = std::min(wanted, cores_ * most_workers_a_core);
+    }
+    return seats_.size() < wanted;
+  }
+
+  void add_worker() {
+    const bool first = seats_.empty();
+    Seat& seat = seats_.emplace_back();
+    seat.thread = std::jthread([this, &seat, first] { keep_failure([&] { work(seat, first); }); });
+  }
+
+  void add_workers_as_needed() {
+    keep_failure([this] {
+      std::unique_lock lock(mutex_);
+      while (!stopped_) {
+        const Clock::time_point now = Clock::now();
+        while (short_of_workers(now)) {
+          add_worker();
+        }
+        Clock::time_point next = now + std::chrono::hours(24);
+        for (const Seat& seat : seats_) {
+          next = seat.asleep_from > now ? std::min(next, *seat.asleep_from) : next;
+        }
+        demand_.wait_until(lock, next);
+      }
+    });
+  }
+
+  /// The first adapter must start. Should a later one fail to, that costs only the case it takes.
+  void greet(Worker& worker, bool first) {
+    try {
+      protocol::Description description = worker.start();
+      if (first) {
+        const std::scoped_lock lock(mutex_);
+        engine_ = std::move(description);
+        wake_everybody();
+      }
+    } catch (const std::runtime_error&) {
+      if (first) {
+        throw;
+      }
+    }
+  }
+
+  void work(Seat& seat, bool first) {
+    Worker worker(settings_, loopback_);
+    greet(worker, first);
+    while (Task task = take_task(seat)) {
+      keep_failure([&] {
+        if (interrupted()) {
+          throw Interrupted{};
+        }
+        task(worker);
+      });
+      task = nullptr;
+      const std::scoped_lock lock(mutex_);
+      seat.asleep_from.reset();
+      if (--running_ == 0) {
+        settled_.notify_all();
+      }
+    }
+  }
+
+  Task take_task(Seat& seat) {
+    std::unique_lock lock(mutex_);
+    work_.wait(lock, [this] { return stopped_ || (engine_ && !queue_.empty()); });
+    if (stopped_) {
+      return nullptr;
+    }
+    auto next = queue_.extract(queue_.begin());
+    ++running_;
+    if (next.key() > 0) {
+      seat.asleep_from = Clock::now() + asleep_after;
+      demand_.notify_one();
+    }
+    room_.notify_one();
+    return std::move(next.mapped());
+  }
+
+  /// Whatever escapes `action` stops all the work.
+  void keep_failure(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Interrupted&) {
+      stop(nullptr);
+    } catch (...) {
+      stop(std::current_exception());
+    }
+  }
+
+  void stop(const std::exception_ptr& failure) {
+    const std::scoped_lock lock(mutex_);
+    stopped_ = true;
+    failure_ = failure_ ? failure_ : failure;
+    wake_everybody();
+  }
+
+  void wake_everybody() {
+    for (std::condition_variable* condition : {&work_, &room_, &demand_, &settled_}) {
+      condition->notify_all();
+    }
+  }
+
+  const WorkerSettings settings_;
+  const std::size_t cores_ = available_cores();
+  capture::Loopback loopback_;
+
+  std::mutex mutex_;
+  std::condition_variable work_;
+  std::condition_variable room_;
+  std::condition_variable demand_;
+  std::condition_variable settled_;
+  /// By sleep, longest first, and then in order of arrival.
+  std::multimap<double, Task, std::greater<>> queue_;
+  std::size_t running_ = 0;
+  bool stopped_ = false;
+  std::exception_ptr failure_;
+  std::optional<protocol::Description> engine_;
+  std::list<Seat> seats_;
+  std::jthread foreman_;
+};
+
+Workers::Workers(WorkerSettings settings, std::size_t expected_tasks)
+    : pool_(std::make_unique<Pool>(std::move(settings), expected_tasks)) {}
+
+Workers::~Workers() = default;
+
+const protocol::Description& Workers::engine() {
+  return pool_->engine();
+}
+
+bool Workers::submit(Task task, double sleep_ms) {
+  return pool_->submit(std::move(task), sleep_ms);
+}
+
+void Workers::wait() {
+  pool_->wait();
+}
+
+}  // namespace conform::run

@@ -1,0 +1,223 @@
+#include "reports/json.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <fstream>
+#include <sstream>
+
+namespace conform::reports {
+namespace {
+
+/// In the order of `TreeLine::Mark`.
+constexpr std::array<std::string_view, 6> mark_names{"same",  "changed",  "missing",
+                                                     "extra", "expected", "moved"};
+
+double to_thousandths(double value) {
+  return std::round(value * 1000) / 1000;
+}
+
+/// Leaves out what is empty, which keeps a passing case to one short line.
+void put_unless_empty(Json& object, const char* key, Json value) {
+  if (value.is_string() ? !value.get_ref<const std::string&>().empty() : !value.empty()) {
+    object[key] = std::move(value);
+  }
+}
+
+Json finding_json(const run::Finding& finding) {
+  const judge::Mismatch& mismatch = finding.mismatch;
+  Json written = {{"path", mismatch.path},          {"expected", mismatch.expected},
+                  {"observed", mismatch.observed},  {"message", mismatch.message},
+                  {"line", mismatch.position.line}, {"column", mismatch.position.column}};
+  put_unless_empty(written, "excused", finding.excuse);
+  return written;
+}
+
+Json tree_json(const judge::TreeDrawing& tree) {
+  Json lines = Json::array();
+  for (const judge::TreeLine& line : tree.lines) {
+    lines.push_back({{"depth", line.depth},
+                     {"label", line.label},
+                     {"mark", mark_names.at(static_cast<std::size_t>(line.mark))},
+                     {"line", line.line}});
+  }
+  return {{"title", tree.title}, {"lines", std::move(lines)}};
+}
+
+Json timeline_json(const run::Timeline& timeline) {
+  Json bars;
+  for (const run::Bar& bar : timeline.bars) {
+    bars.push_back({{"depth", bar.depth},
+                    {"name", bar.name},
+                    {"detail", bar.detail},
+                    {"start_ms", to_thousandths(bar.start_ms)},
+                    {"end_ms", to_thousandths(bar.end_ms)}});
+  }
+  return bars.empty() ? Json() : Json{{"bars", std::move(bars)}, {"left_out", timeline.left_out}};
+}
+
+Json case_json(const run::CaseResult& result) {
+  Json written = {{"suite", result.suite},
+                  {"stem", result.stem},
+                  {"name", result.name},
+                  {"verdict", run::name_of(result.verdict)},
+                  {"file", result.file},
+                  {"line", result.position.line},
+                  {"column", result.position.column},
+                  {"seconds", to_thousandths(result.seconds)},
+                  {"assertions", result.assertions},
+                  {"claims",
+                   {{"queried", result.claims.queried},
+                    {"implied", result.claims.implied},
+                    {"unobservable", result.claims.unobservable}}}};
+  put_unless_empty(written, "category", result.category);
+  put_unless_empty(written, "message", result.message);
+  put_unless_empty(written, "flaky", result.flaky);
+  put_unless_empty(written, "baseline", result.baseline_notes);
+  put_unless_empty(written, "missing_features", result.missing_features);
+  for (const run::Finding& finding : result.findings) {
+    written["mismatches"].push_back(finding_json(finding));
+  }
+  for (const judge::TreeDrawing& tree : result.trees) {
+    written["trees"].push_back(tree_json(tree));
+  }
+  put_unless_empty(written, "spans", timeline_json(result.spans));
+  put_unless_empty(written, "observations", timeline_json(result.observations));
+  put_unless_empty(written, "standard_error", result.standard_error);
+  put_unless_empty(written, "rerun", result.rerun);
+  return written;
+}
+
+int index_among(std::span<const std::string_view> names, const Json& written) {
+  const auto found = std::ranges::find(names, written.get<std::string>());
+  if (found == names.end()) {
+    throw std::runtime_error(json_text(written) + " is no verdict or mark that is known");
+  }
+  return static_cast<int>(found - names.begin());
+}
+
+std::vector<std::string> read_texts(const Json& object, const char* key) {
+  return object.value(key, std::vector<std::string>());
+}
+
+judge::TreeDrawing read_tree(const Json& written) {
+  judge::TreeDrawing tree{written.at("title")};
+  for (const Json& line : written.at("lines")) {
+    tree.lines.push_back(
+        {.depth = std::clamp<int>(line.at("depth"), 0, static_cast<int>(tree.lines.size())),
+         .label = line.at("label"),
+         .mark = static_cast<judge::TreeLine::Mark>(index_among(mark_names, line.at("mark"))),
+         .line = line.at("line")});
+  }
+  return tree;
+}
+
+run::Timeline read_timeline(const Json& written) {
+  run::Timeline timeline{.left_out =
+                             written.is_null() ? 0 : written.at("left_out").get<std::size_t>()};
+  for (const Json& bar : member(written, "bars")) {
+    timeline.bars.push_back(
+        {bar.at("depth"), bar.at("name"), bar.at("detail"), bar.at("start_ms"), bar.at("end_ms")});
+  }
+  return timeline;
+}
+
+run::CaseResult read_case(const Json& written) {
+  const Json& claims = written.at("claims");
+  run::CaseResult result{
+      .suite = written.at("suite"),
+      .stem = written.at("stem"),
+      .name = written.at("name"),
+      .file = written.at("file"),
+      .position = {written.at("line"), written.at("column")},
+      .verdict = static_cast<run::Verdict>(index_among(run::verdict_names, written.at("verdict"))),
+      .category = text_member(written, "category"),
+      .message = text_member(written, "message"),
+      .baseline_notes = read_texts(written, "baseline"),
+      .flaky = text_member(written, "flaky"),
+      .missing_features = read_texts(written, "missing_features"),
+      .assertions = written.at("assertions"),
+      .claims = {claims.at("queried"), claims.at("implied"), claims.at("unobservable")},
+      .spans = read_timeline(member(written, "spans")),
+      .observations = read_timeline(member(written, "observations")),
+      .standard_error = text_member(written, "standard_error"),
+      .seconds = written.at("seconds"),
+      .rerun = text_member(written, "rerun")};
+  for (const Json& found : member(written, "mismatches")) {
+    const judge::Mismatch mismatch{found.at("path"),
+                                   found.at("expected"),
+                                   found.at("observed"),
+                                   found.at("message"),
+                                   {found.at("line"), found.at("column")}};
+    result.findings.push_back({mismatch, text_member(found, "excused")});
+  }
+  for (const Json& tree : member(written, "trees")) {
+    result.trees.push_back(read_tree(tree));
+  }
+  return result;
+}
+
+run::RunResults read_run(const Json& written) {
+  if (member(written, "format") != results_format) {
+    throw std::runtime_error(std::format("its `format` is {}, and this conform reads {}",
+                                         json_text(member(written, "format")), results_format));
+  }
+  run::RunResults results{.engine_name = written.at("engine").at("name"),
+                          .engine_version = written.at("engine").at("version"),
+                          .adapter = text_member(written, "adapter"),
+                          .shard = run::parse_shard(text_member(written, "shard")),
+                          .selection = text_member(written, "selection"),
+                          .interrupted = written.at("interrupted"),
+                          .seconds = written.at("seconds"),
+                          .notes = read_texts(written, "notes")};
+  for (const Json& result : written.at("cases")) {
+    results.cases.push_back(read_case(result));
+  }
+  return results;
+}
+
+}  // namespace
+
+std::string json_report(const run::RunResults& results) {
+  Json head = {{"format", results_format},
+               {"conform", CONFORM_VERSION},
+               {"engine", {{"name", results.engine_name}, {"version", results.engine_version}}},
+               {"passed", results.passes_gate()},
+               {"interrupted", results.interrupted},
+               {"seconds", to_thousandths(results.seconds)}};
+  put_unless_empty(head, "adapter", results.adapter);
+  put_unless_empty(head, "shard", results.shard ? results.shard->text() : "");
+  put_unless_empty(head, "selection", results.selection);
+  put_unless_empty(head, "notes", results.notes);
+  const run::VerdictCounts counts = run::count_verdicts(results.cases);
+  for (std::size_t index = 0; index < run::verdict_names.size(); ++index) {
+    head["counts"][std::string(run::verdict_names.at(index))] = counts.counts.at(index);
+  }
+  for (const run::MissingFeature& feature : run::rank_missing_features(results.cases)) {
+    head["missing_features"].push_back(
+        {{"name", feature.name}, {"unlocks", feature.unlocks}, {"needed_by", feature.needed_by}});
+  }
+  // Case by case, so that the whole document is never in memory as a tree.
+  std::string text = json_text(head);
+  text.back() = ',';
+  text += R"("cases":[)";
+  for (const run::CaseResult& result : results.cases) {
+    text += (&result == results.cases.data() ? "\n" : ",\n") + json_text(case_json(result));
+  }
+  return text + "\n]}\n";
+}
+
+run::RunResults read_json_report(const std::filesystem::path& file) {
+  std::ostringstream text;
+  if (!(text << std::ifstream(file, std::ios::binary).rdbuf())) {
+    throw std::runtime_error(std::format("{} is empty, or cannot be read", file.string()));
+  }
+  try {
+    return read_run(parse_json(text.view()));
+  } catch (const std::exception& error) {
+    throw std::runtime_error(
+        std::format("{} is not what `--json` writes: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace conform::reports

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "harness/run/results.hpp"
+
+namespace conform::reports {
+
+/// GitHub's Markdown, within the size of a job summary. Several runs are shown as a matrix.
+std::string markdown_report(std::span<const run::RunResults> runs);
+
+}  // namespace conform::reports

@@ -1,0 +1,100 @@
+#include "reports/matrix.hpp"
+
+#include <algorithm>
+#include <format>
+#include <map>
+
+namespace conform::reports {
+namespace {
+
+constexpr std::string_view not_run = "–";
+
+Table table_headed(const std::string& corner, const Matrix& matrix) {
+  Table table(1, matrix.columns);
+  table.front().insert(table.front().begin(), corner);
+  return table;
+}
+
+}  // namespace
+
+bool Matrix::Row::all_pass() const {
+  return std::ranges::all_of(results, [](const run::CaseResult* result) {
+    return result != nullptr && result->verdict == run::Verdict::pass;
+  });
+}
+
+std::string Matrix::Suite::score(std::size_t column) const {
+  run::VerdictCounts counts;
+  for (const Row& row : rows) {
+    if (row.results[column] != nullptr) {
+      counts.add(row.results[column]->verdict);
+    }
+  }
+  return counts.total() == 0 ? std::string(not_run)
+                             : std::format("{}/{}", counts.of(run::Verdict::pass), counts.total());
+}
+
+Matrix matrix_of(std::span<const run::RunResults> runs) {
+  Matrix matrix;
+  // Runs keep their fixtures in different places, so cases are paired by id. Those that share an
+  // id within a run are paired in order, and never share a row.
+  std::map<std::string, std::map<std::pair<std::string, int>, Matrix::Row>> suites;
+  for (std::size_t column = 0; column < runs.size(); ++column) {
+    const std::string engine = runs[column].engine();
+    const bool alone = std::ranges::count(runs, engine, &run::RunResults::engine) == 1;
+    matrix.columns.push_back(alone ? engine : std::format("{} (run {})", engine, column + 1));
+    std::map<std::string, int> seen;
+    for (const run::CaseResult& result : runs[column].cases) {
+      const int occurrence = ++seen[result.id()];
+      Matrix::Row& row = suites[result.suite][{result.id(), occurrence}];
+      row.id = occurrence == 1 ? result.id() : std::format("{} ({})", result.id(), result.file);
+      row.results.resize(runs.size());
+      row.results[column] = &result;
+    }
+  }
+  for (auto& [name, rows] : suites) {
+    Matrix::Suite& suite = matrix.suites.emplace_back(name);
+    for (auto& [key, row] : rows) {
+      suite.rows.push_back(std::move(row));
+    }
+  }
+  return matrix;
+}
+
+Table suite_table(const Matrix& matrix) {
+  Table table = table_headed("Suite (cases passed)", matrix);
+  for (const Matrix::Suite& suite : matrix.suites) {
+    std::vector<std::string>& cells = table.emplace_back(1, suite.name);
+    for (std::size_t column = 0; column < matrix.columns.size(); ++column) {
+      cells.push_back(suite.score(column));
+    }
+  }
+  return table;
+}
+
+Table case_table(const Matrix& matrix) {
+  Table table = table_headed("Case (not passed by all)", matrix);
+  for (const Matrix::Suite& suite : matrix.suites) {
+    for (const Matrix::Row& row : suite.rows) {
+      if (row.all_pass()) {
+        continue;
+      }
+      std::vector<std::string>& cells = table.emplace_back(1, row.id);
+      for (const run::CaseResult* result : row.results) {
+        cells.emplace_back(result != nullptr ? run::name_of(result->verdict) : not_run);
+      }
+    }
+  }
+  return table;
+}
+
+Table feature_table(const run::RunResults& results) {
+  Table table{{"Missing feature", "Cases it unlocks", "Cases that need it"}};
+  for (const run::MissingFeature& feature : run::rank_missing_features(results.cases)) {
+    table.push_back(
+        {feature.name, std::to_string(feature.unlocks), std::to_string(feature.needed_by)});
+  }
+  return table;
+}
+
+}  // namespace conform::reports
