@@ -18,6 +18,7 @@ const std::vector<Family>& families() {
       // Prompts.
 
       // Language models and tools.
+      llm_family(),
 
       // Embedding and reranking.
 

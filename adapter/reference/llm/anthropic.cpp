@@ -187,6 +187,7 @@ Mapping anthropic_mapping() {
           .encode = anthropic::encode,
           .decode = anthropic::decode,
           .assemble = assemble_anthropic_stream,
+          .stop_key = "stop_sequences",
           .coerces_tool_call = true};
 }
 

@@ -16,10 +16,17 @@ Task<Json> complete_step(const Json& step, Context& context) {
     arguments["messages"] = active_prompt_messages(context);
   }
   const Json before = arguments;
-  const Caught<llm::Response> outcome = co_await caught(llm::complete(client, arguments, context));
+  int backoffs = 0;
+  const std::function<Duration()> backoff = [&backoffs, &step] {
+    ++backoffs;
+    return from_ms(step.at("retry").value("backoff_ms", 0.0));
+  };
+  const Caught<llm::Response> outcome =
+      co_await caught(llm::complete(client, arguments, context, backoff));
 
   Json call = {{"messages_unchanged", member(before, "messages") == member(arguments, "messages")},
-               {"config_unchanged", member(before, "config") == member(arguments, "config")}};
+               {"config_unchanged", member(before, "config") == member(arguments, "config")},
+               {"backoffs", backoffs}};
   if (outcome.value) {
     call["response"] = to_record(*outcome.value);
   }
@@ -56,7 +63,8 @@ Capability llm_capability() {
                        "caller_metadata_on_events"},
           .declared = {{"llm_strict_native_schema", true},
                        {"llm_prompt_augmentation_fallback", true},
-                       {"anthropic_fallback_tool_coercion", true}},
+                       {"anthropic_fallback_tool_coercion", true},
+                       {"wrapper_lineage_reaches_dispatch_middleware", true}},
           .install = install_llm};
 }
 

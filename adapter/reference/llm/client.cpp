@@ -112,6 +112,8 @@ reference::Task<> Client::send(const Json& arguments, Attempt& attempt,
   const WireRequest wire = mapping_.encode(sent, text_member(provider_, "model"));
 
   attempt.output_path = output_path;
+  attempt.has_stop_sequence = !member(request.parameters, "stop_sequences").empty() ||
+                              !member(request.extras, mapping_.stop_key).empty();
   attempt.messages = Json::array();
   for (const Message& message : sent.messages) {
     attempt.messages.push_back(to_record(message));

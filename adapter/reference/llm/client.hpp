@@ -16,6 +16,8 @@ struct Attempt {
   Json config;
   /// Empty unless a request with a `response_schema` was sent.
   std::string output_path;
+  /// Whether the request carried a stop sequence, declared or as an extra.
+  bool has_stop_sequence = false;
   /// Set on success, and when only its structured output is invalid.
   std::optional<Response> response;
   reference::ErrorPtr error;

@@ -55,7 +55,8 @@ Json config_after(const Json& arguments, std::size_t index) {
 }  // namespace
 
 reference::Task<Response> complete(const Client& client, const Json& arguments,
-                                   const reference::Context& context) {
+                                   const reference::Context& context,
+                                   std::function<reference::Duration()> backoff) {
   const Json& retry = member(arguments, "retry");
   const int max_attempts = retry.is_object() ? retry.value("max_attempts", 1) : 1;
   CallEvents events(context, client.identity());
@@ -79,7 +80,7 @@ reference::Task<Response> complete(const Client& client, const Json& arguments,
       append_correction(working["messages"], retry, *attempt.error);
     }
     working["config"] = config_after(arguments, index);
-    co_await context.scheduler().sleep(reference::from_ms(retry.value("backoff_ms", 0.0)));
+    co_await context.scheduler().sleep(backoff());
   }
 }
 

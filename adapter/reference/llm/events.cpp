@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "adapter/reference/observability/telemetry.hpp"
 #include "adapter/reference/prompts/active_prompt.hpp"
 #include "adapter/reference/provider/wire_json.hpp"
+#include "adapter/reference/runtime/engine.hpp"
 
 namespace conform::llm {
 namespace {
@@ -32,6 +34,25 @@ Json response_side(const Attempt& attempt) {
   return fields;
 }
 
+/// Constrained decoding that ran to its end cannot give anything but a JSON object, so other
+/// content shows that the constraint did not bind (observability §5.5.7).
+bool schema_was_not_honored(const Attempt& attempt) {
+  return attempt.error && attempt.response && attempt.output_path == "native" &&
+         attempt.response->finish_reason == "stop" && !attempt.response->parsed.is_object() &&
+         !attempt.has_stop_sequence;
+}
+
+void warn_of_schema(const reference::Context& context, const Json& fields, int attempt_index) {
+  context.engine->find<observability::Telemetry>()->log(
+      context, {.level = "WARNING",
+                .body = "the provider did not honor the response_schema",
+                .event_name = "openarmature.structured_output.schema_not_honored",
+                .attributes = {{"openarmature.llm.provider", member(fields, "provider")},
+                               {"openarmature.llm.model", member(fields, "model")},
+                               {"openarmature.llm.call_id", member(fields, "call_id")},
+                               {"openarmature.llm.attempt_index", attempt_index}}});
+}
+
 }  // namespace
 
 CallEvents::CallEvents(const reference::Context& context, Json identity)
@@ -57,6 +78,9 @@ void CallEvents::attempted(const Attempt& attempt, int index, const std::string&
   reference::add_active_prompt(context_, event);
   if (attempt.error) {
     provider::add_failure(event, *attempt.error);
+  }
+  if (schema_was_not_honored(attempt)) {
+    warn_of_schema(context_, event.fields, index);
   }
   context_.dispatch(std::move(event));
 }

@@ -197,6 +197,7 @@ Mapping gemini_mapping() {
           .encode = gemini::encode,
           .decode = gemini::decode,
           .assemble = assemble_gemini_stream,
+          .stop_key = "stopSequences",
           .catalogue = "/v1beta/models",
           .forbids_content = true};
 }

@@ -53,6 +53,8 @@ struct Mapping {
   Assembly (*assemble)(const std::vector<provider::ServerEvent>& events);
   /// Whether the vendor enforces this schema when it is sent natively.
   bool (*enforces)(const Json& schema) = [](const Json&) { return true; };
+  /// Its wire name for `stop_sequences`.
+  std::string_view stop_key;
   /// The path that lists the models.
   std::string_view catalogue = "/v1/models";
   /// Whether its fallback for structured output is a forced tool call, when the call has no tools.

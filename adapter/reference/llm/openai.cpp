@@ -189,7 +189,8 @@ Mapping openai_mapping() {
           .encode = openai::encode,
           .decode = openai::decode,
           .assemble = assemble_openai_stream,
-          .enforces = openai::allows_strict_mode};
+          .enforces = openai::allows_strict_mode,
+          .stop_key = "stop"};
 }
 
 }  // namespace conform::llm

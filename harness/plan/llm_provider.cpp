@@ -1,0 +1,197 @@
+#include "harness/plan/llm_provider.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "harness/plan/provider_calls.hpp"
+
+namespace conform::plan {
+namespace {
+
+using capture::MockReply;
+
+capture::MockProvider& llm_mock(Lowering& lowering) {
+  return mock_provider(lowering, "llm");
+}
+
+/// `mock_llm`, or else `mock_provider`, in the form `{capabilities, responses}`.
+const Node* mock_settings(const Node& source) {
+  const Node* settings = source.find(source.has("mock_llm") ? "mock_llm" : "mock_provider");
+  return settings != nullptr && settings->is_map() ? settings : nullptr;
+}
+
+MockReply llm_reply(const Node& entry) {
+  MockReply reply = mock_reply(entry);
+  if (const Node* stream = entry.find("stream_body")) {
+    reply.stream.emplace();
+    for (const Json& event : stream->json()) {
+      const bool named = event.contains("event") && event.contains("data");
+      reply.stream->push_back({text_member(event, "event"), named ? member(event, "data") : event});
+    }
+  }
+  return reply;
+}
+
+/// A failure marker that comes first is the reply's status. A later one cuts the stream short,
+/// which every client reads as `provider_unavailable`, so any other status is also sent as a chunk.
+void fail_stream(const Node& marker, MockReply& reply) {
+  const int status = mock_reply(marker).status;
+  const Json error = {{"error", {{"message", "the stream failed"}, {"code", status}}}};
+  if (reply.stream->empty()) {
+    reply = {.status = status, .body = error};
+    return;
+  }
+  if (status < 500) {
+    reply.stream->push_back({.data = error});
+  }
+  reply.fault = capture::Fault::cut_short;
+}
+
+MockReply streamed_reply(const Node& chunks) {
+  MockReply reply;
+  reply.stream.emplace();
+  for (const Node& chunk : chunks.items()) {
+    if (const Node* marker = chunk.find("error")) {
+      if (&chunk != &chunks.children.back()) {
+        chunk.reject("a failure ends the stream, so it is the last entry");
+      }
+      fail_stream(*marker, reply);
+      return reply;
+    }
+    reply.stream->push_back({.data = chunk.json()});
+  }
+  reply.stream->push_back({.data = "[DONE]"});
+  return reply;
+}
+
+MockReply health_reply(const Node& endpoint) {
+  MockReply reply = mock_reply(endpoint);
+  reply.when = {.method = "GET", .path_suffix = endpoint.text("path")};
+  reply.reusable = true;
+  return reply;
+}
+
+/// The body of each reply, and the data of each streamed event.
+std::vector<Json> mock_documents(Lowering& lowering) {
+  std::vector<Json> documents;
+  for (const MockReply& reply : llm_mock(lowering).replies) {
+    documents.push_back(reply.body.value_or(Json()));
+    for (const auto& event : reply.stream.value_or(std::vector<capture::StreamEvent>{})) {
+      documents.push_back(event.data);
+    }
+  }
+  return documents;
+}
+
+std::string implicit_llm_model(Lowering& lowering) {
+  if (std::string expected = lowering.expected_model(); !expected.empty()) {
+    return expected;
+  }
+  for (const Json& document : mock_documents(lowering)) {
+    for (const Json* holder : {&document, &member(document, "message")}) {
+      if (member(*holder, "model").is_string()) {
+        return text_member(*holder, "model");
+      }
+    }
+  }
+  return "test-model";
+}
+
+std::string llm_vendor(const Node& source) {
+  const std::string mapping = source.text("mapping", "openai");
+  if (mapping == "streaming_unsupported_stub") {
+    return "atomic_stub";
+  }
+  // Any other mapping is that of the case's embedding or rerank provider.
+  return mapping == "anthropic" || mapping == "gemini" ? mapping : "openai";
+}
+
+void describe_llm_provider(const Node& source, Json& provider) {
+  if (const Node* written = source.find("provider")) {
+    written->ignore();
+    if (const Node* system = written->find("genai_system")) {
+      provider["system"] = system->text();
+    }
+  }
+  const Node* settings = mock_settings(source);
+  if (settings == nullptr) {
+    return;
+  }
+  for (const Node& capability : settings->items("capabilities")) {
+    const bool about_images = capability.key == "supports_image_input";
+    provider[about_images ? "image_input" : "native_structured_output"] = capability.flag();
+  }
+}
+
+}  // namespace
+
+void lower_llm_mocks(Lowering& lowering) {
+  const Node& source = lowering.source;
+  const Node* settings = mock_settings(source);
+  if (settings == nullptr && !source.has("mock_llm") && !source.has("mock_llm_stream")) {
+    return;
+  }
+  capture::MockProvider& mock = llm_mock(lowering);
+  // "*" is how fixtures wrote the echo before it had a name.
+  mock.echoes = {
+      {"<request_tool_choice_name>", {"/tool_choice/name", "/tool_choice/function/name"}},
+      {"*", {"/tool_choice/name"}}};
+  for (const Node& entry :
+       settings != nullptr ? settings->items("responses") : source.items("mock_llm")) {
+    mock.replies.push_back(llm_reply(entry));
+  }
+  if (const Node* health = settings != nullptr ? settings->find("health_endpoint") : nullptr) {
+    mock.replies.push_back(health_reply(*health));
+  }
+  for (const Node& call : source.items("mock_llm_stream")) {
+    for (const Node& attempt : call.is_map() ? call.items("wire_attempts") : std::span(&call, 1)) {
+      MockReply reply = streamed_reply(attempt);
+      reply.when.members["stream"] = true;
+      // Streams go before the atomic replies, which would answer a streamed request too.
+      const auto atomic = std::ranges::find_if(
+          mock.replies, [](const MockReply& other) { return other.when.members.empty(); });
+      mock.replies.insert(atomic, std::move(reply));
+    }
+  }
+}
+
+std::string llm_provider_for(Lowering& lowering, const Node& call) {
+  const std::string vendor = llm_vendor(lowering.source);
+  lowering.need("llm." + vendor);
+  Json provider = {{"kind", "llm"},
+                   {"vendor", vendor},
+                   {"model", call.has("model") ? call.text("model") : implicit_llm_model(lowering)},
+                   {"endpoint", llm_mock(lowering).name}};
+  describe_llm_provider(lowering.source, provider);
+  return add_provider(lowering, std::move(provider));
+}
+
+void add_llm_answer(Lowering& lowering, const std::string& prompt, const std::string& text) {
+  const Json choice = {{"index", 0},
+                       {"message", {{"role", "assistant"}, {"content", text}}},
+                       {"finish_reason", "stop"}};
+  auto& replies = llm_mock(lowering).replies;
+  replies.insert(replies.begin(), MockReply{.when = {.mentions = {prompt}},
+                                            .reusable = true,
+                                            .body = Json{{"choices", Json::array({choice})}}});
+}
+
+Json tools_called_by_mock(Lowering& lowering) {
+  Json tools = Json::array();
+  for (const Json& document : mock_documents(lowering)) {
+    for (const Json& choice : member(document, "choices")) {
+      const Json& turn = member(choice, choice.contains("delta") ? "delta" : "message");
+      for (const Json& call : member(turn, "tool_calls")) {
+        const std::string name = text_member(member(call, "function"), "name");
+        const Json tool = {
+            {"name", name}, {"description", name}, {"parameters", {{"type", "object"}}}};
+        if (!name.empty() && std::find(tools.begin(), tools.end(), tool) == tools.end()) {
+          tools.push_back(tool);
+        }
+      }
+    }
+  }
+  return tools;
+}
+
+}  // namespace conform::plan

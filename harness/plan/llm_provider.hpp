@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "harness/plan/family.hpp"
+
+namespace conform::plan {
+
+/// Scripts the case's one mock LLM, from `mock_llm`, `mock_llm_stream` and `mock_provider`.
+void lower_llm_mocks(Lowering& lowering);
+
+/// The name of the plan's provider for a call: the case's mapping, bound to the call's `model`.
+/// Without one, that is the expected request model, else the mock's, else `test-model`.
+std::string llm_provider_for(Lowering& lowering, const Node& call);
+
+/// Has the mock answer `text` to any request that mentions `prompt`.
+void add_llm_answer(Lowering& lowering, const std::string& prompt, const std::string& text);
+
+/// A definition that takes any arguments, for each tool that the mock's replies call.
+Json tools_called_by_mock(Lowering& lowering);
+
+}  // namespace conform::plan

@@ -1,0 +1,144 @@
+#include "harness/plan/provider_calls.hpp"
+
+#include <algorithm>
+#include <format>
+#include <utility>
+
+namespace conform::plan {
+namespace {
+
+/// Far past any payload cap, and still small enough to send.
+constexpr std::int64_t longest_repeat = std::int64_t{8} << 20;
+
+std::size_t synthetic_size(const Node& synthetic) {
+  const std::int64_t bytes = synthetic.at("bytes").integer();
+  if (bytes < 0 || bytes > longest_repeat) {
+    synthetic.at("bytes").reject(std::format("`bytes` is from 0 to {}", longest_repeat));
+  }
+  return static_cast<std::size_t>(bytes);
+}
+
+std::string repetitions(std::string_view unit, std::size_t count) {
+  std::string text;
+  for (std::size_t done = 0; done < count; ++done) {
+    text += unit;
+  }
+  return text;
+}
+
+int reply_status(const Node& entry) {
+  const std::int64_t status = entry.integer("status", 200);
+  if (status < 200 || status > 599) {
+    entry.at("status").reject("an HTTP status is from 200 to 599");
+  }
+  return static_cast<int>(status);
+}
+
+/// The error envelope that makes a client raise with this type and message.
+Json error_envelope(const Node& raises) {
+  const Node* repeat = raises.find("message_repeat");
+  Json error = {{"message", repeat != nullptr ? repeated_text(*repeat) : raises.text("message")}};
+  if (const Node* type = raises.find("error_type")) {
+    error["type"] = type->json();
+  }
+  return {{"error", std::move(error)}};
+}
+
+Json delayed(Lowering& lowering, const Node& call, Json step) {
+  Json steps = Json::array();
+  if (const Node* delay = call.find("reply_delay_ms")) {
+    lowering.sleep_ms += delay->number();
+    steps.push_back({{"do", "sleep"}, {"ms", delay->json()}});
+  }
+  steps.push_back(std::move(step));
+  return steps;
+}
+
+}  // namespace
+
+capture::MockProvider& mock_provider(Lowering& lowering, std::string_view name) {
+  lowering.needs_loopback = true;
+  const auto found = std::ranges::find(lowering.mocks, name, &capture::MockProvider::name);
+  if (found != lowering.mocks.end()) {
+    return *found;
+  }
+  return lowering.mocks.emplace_back(capture::MockProvider{.name = std::string(name)});
+}
+
+std::string add_provider(Lowering& lowering, Json provider) {
+  Json& providers = lowering.plan["providers"];
+  const std::string kind = text_member(provider, "kind");
+  std::string name = kind;
+  for (int number = 2; providers.contains(name) && providers[name] != provider; ++number) {
+    name = std::format("{}-{}", kind, number);
+  }
+  providers[name] = std::move(provider);
+  return name;
+}
+
+capture::MockReply mock_reply(const Node& entry) {
+  capture::MockReply reply;
+  reply.status = reply_status(entry);
+  for (const Node& header : entry.items("headers")) {
+    reply.headers.emplace_back(header.key,
+                               header.is_text() ? header.text() : json_text(header.json()));
+  }
+  if (const Node* body = entry.find("body")) {
+    reply.body = body->json();
+  }
+  if (const Node* raises = entry.find("raises")) {
+    if (reply.status < 300) {
+      raises->reject("`raises` needs an error `status` beside it, which gives the category");
+    }
+    reply.body = error_envelope(*raises);
+  }
+  if (entry.flag("connection_failure")) {
+    reply.fault = capture::Fault::drop_connection;
+  }
+  if (const Node* text = entry.find("when_request_contains")) {
+    reply.when.mentions.push_back(text->text());
+  }
+  return reply;
+}
+
+std::string repeated_text(const Node& repeat) {
+  const std::string& unit = repeat.at("char").text();
+  if (unit.empty()) {
+    repeat.at("char").reject("give a character to repeat");
+  }
+  return repetitions(unit, synthetic_size(repeat) / unit.size());
+}
+
+std::string synthetic_base64(const Node& synthetic) {
+  constexpr std::string_view unit = "U3ludGhldGljIGltYWdlIGJ5dGVz";
+  const std::size_t size = synthetic_size(synthetic);
+  return repetitions(unit, (size / unit.size()) + 1).substr(0, size);
+}
+
+void add_call(Body& body, const Node& call, Json step, std::string_view store_key) {
+  const Node* field = call.find(store_key);
+  if (field != nullptr) {
+    step["as"] = "reply";
+  }
+  for (Json& part : delayed(body.lowering, call, std::move(step))) {
+    body.steps.push_back(std::move(part));
+  }
+  if (field != nullptr) {
+    body.steps.push_back(update_step(field->text(), variable("reply")));
+  }
+}
+
+void add_wrapper_call(Body& body, const Node& call, Json step) {
+  Json steps = delayed(body.lowering, call, std::move(step));
+  if (call.flag("yield_after_call")) {
+    steps.push_back({{"do", "yield"}});
+  }
+  if (call.flag("await_event_delivery")) {
+    body.lowering.need("graph.drain_events");
+    steps.push_back({{"do", "await_delivery"}});
+  }
+  body.middleware.push_back(
+      step_middleware(body.lowering, call.text("phase", "pre"), std::move(steps)));
+}
+
+}  // namespace conform::plan
