@@ -21,6 +21,7 @@ const std::vector<Family>& families() {
       llm_family(),
 
       // Embedding and reranking.
+      retrieval_family(),
 
       // OpenTelemetry.
       otel_family(),
