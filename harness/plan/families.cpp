@@ -16,6 +16,7 @@ const std::vector<Family>& families() {
       // Persistence.
 
       // Prompts.
+      prompt_family(),
 
       // Language models and tools.
       llm_family(),
@@ -27,6 +28,7 @@ const std::vector<Family>& families() {
       otel_family(),
 
       // Langfuse.
+      langfuse_family(),
 
       // Deployment harnesses.
   };

@@ -1,0 +1,63 @@
+#include "harness/plan/family.hpp"
+
+namespace conform::plan {
+namespace {
+
+/// The plan's form of one of the named trace hooks.
+Json trace_hook(const std::string& name) {
+  if (name == "returns_state_snapshot") {
+    return {{"returns_state", true}};
+  }
+  if (name == "returns_null") {
+    return {{"returns", nullptr}};
+  }
+  const char* summary = name == "returns_job_input_summary" ? "job-input" : "job-output";
+  return {{"returns", {{"summary", summary}}}};
+}
+
+Json langfuse_client(const Node& written) {
+  const bool supplied = written.text("mode") == "supplied";
+  for (const Node& option : written.children) {
+    const bool for_supplied = option.key == "provider";
+    if (option.key != "mode" && option.scalar != false && for_supplied != supplied) {
+      option.reject("`" + option.key + "` applies only with `mode: " +
+                    (for_supplied ? "supplied`" : "credentials`"));
+    }
+  }
+  return written.json();
+}
+
+void lower_langfuse_observer(Lowering& lowering) {
+  const Node& source = lowering.source;
+  const Node* const options = source.find(
+      source.has("langfuse_observer_config") ? "langfuse_observer_config" : "langfuse_observer");
+  const Node* const client = source.find("langfuse_client");
+  if (options == nullptr && client == nullptr && !lowering.attached("langfuse")) {
+    return;
+  }
+  Json observer = Json::object();
+  if (options != nullptr) {
+    for (const Node& option : options->items()) {
+      observer[option.key] =
+          option.key.ends_with("_from_state") ? trace_hook(option.text()) : option.json();
+    }
+  } else if (const Node* const shared_flag = source.find("disable_provider_payload")) {
+    // Before `otel_observer` existed, the bare flag stood for whichever observer the case read.
+    observer["disable_provider_payload"] = shared_flag->flag();
+  }
+  if (client != nullptr) {
+    observer["client"] = langfuse_client(*client);
+    lowering.need("langfuse.client");
+  }
+  lowering.plan["langfuse"] = std::move(observer);
+  lowering.need("langfuse");
+  lowering.needs_loopback = true;
+}
+
+}  // namespace
+
+Family langfuse_family() {
+  return {.begin = lower_langfuse_observer};
+}
+
+}  // namespace conform::plan

@@ -1,0 +1,72 @@
+# Langfuse observations, told apart by the metadata of observability §8.4.2.
+
+def is_fan_out_observation: attr("fan_out_item_count") != null;
+def is_instance_observation: attr("fan_out_parent_node_name") != null;
+def is_branch_observation: attr("parallel_branches_parent_node_name") != null;
+def is_shared_observation: is_fan_out_observation or attr("parallel_branches_branch_count") != null;
+
+def generations: observations | map(select(.type == "generation"));
+def call_observations: observations | map(select(.type != "span"));
+def branch_observations: observations | map(select(is_branch_observation));
+def outer_instance_observations:
+  observations | map(select(is_instance_observation and (ancestors | any(is_instance_observation) | not)));
+
+def is_filled_text: type == "string" and . != "";
+
+# The one event of a failed provider or tool call, and what the case's mock was told to raise.
+def call_failure: events | map(select(.type | endswith("FailedEvent"))) | select(length == 1)[0];
+def written_failure: first($case | .. | objects | .raises | objects);
+def shows_failure_category:
+  .level == "ERROR" and (.statusMessage | is_filled_text) and .statusMessage == call_failure.error_category;
+def reports_failed_response:
+  call_failure as $event
+  | ([attr("finish_reason"), $event.finish_reason] | same) and .usage != {}
+    and .usage == ($event.usage | {input: .prompt_tokens, output: .completion_tokens, total: .total_tokens});
+def names_implementation:
+  (.metadata.implementation_name | is_filled_text) and (.metadata.implementation_version | is_filled_text);
+
+def has_caller_metadata:
+  .metadata as $metadata | $case.caller_metadata // {} | to_entries | every($metadata[.key] == .value);
+
+# The entries of a trace or observation whose keys the case sets in mid-invocation.
+def augmentation:
+  [$case | .. | objects | to_entries[] | select(.key | startswith("augment_metadata")) | .value | keys[]] as $keys
+  | .metadata | with_entries(select(.key | IN($keys[])));
+# It has an augmentation that a call below it also has.
+def has_inner_augmentation:
+  augmentation as $own | $own != {} and (descendants | any(.type != "span" and augmentation == $own));
+# Of a list of siblings: each has an augmentation of its own, and nothing below it has another.
+def keep_own_augmentations:
+  length > 1 and (map(augmentation) | distinct)
+  and every(has_inner_augmentation and (augmentation as $own | descendants | every(augmentation | IN($own, {}))));
+
+# The fan-out indexes of the instances around an observation, outermost first.
+def instance_chain: ancestors | reverse | map(select(is_instance_observation) | attr("fan_out_index"));
+# The event of the call that a generation stands for, joined by the response's id.
+def generation_event:
+  attr("response_id") as $id
+  | events("LlmCompletionEvent") | map(select($id != null and .response_id == $id))
+  | if length == 1 then .[0] else {} end;
+def is_in_own_instance:
+  instance_chain as $chain
+  | $chain != [] and $chain == (generation_event.fan_out_index_chain // [] | map(numbers));
+
+def streamed_text: $case.mock_llm_stream[0] | map(.choices[0].delta.content // "") | add;
+
+# One list for each backend that has evidence, so that a claim can judge either or both.
+def backend_units:
+  (spans | map({trace_id,
+                correlation_id: attr("openarmature.correlation_id"),
+                index: attr("openarmature.node.fan_out_index"),
+                instance_of: attr("openarmature.fan_out.parent_node_name"),
+                item_count: attr("openarmature.fan_out.item_count")})),
+  (observations | map({trace_id,
+                       correlation_id: attr("correlation_id"),
+                       index: attr("fan_out_index"),
+                       instance_of: attr("fan_out_parent_node_name"),
+                       item_count: attr("fan_out_item_count")}))
+  | select(length > 0);
+def backend_traces:
+  (spans("openarmature.invocation") | map({id: .trace_id, correlation_id: attr("openarmature.correlation_id")})),
+  ($block.traces | map({id, correlation_id: .metadata.correlation_id}))
+  | select(length > 0);
