@@ -31,6 +31,7 @@ const std::vector<Family>& families() {
       langfuse_family(),
 
       // Deployment harnesses.
+      harness_family(),
   };
   return all;
 }

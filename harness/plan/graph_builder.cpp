@@ -217,9 +217,6 @@ void ignore_unused_subgraphs(const Node& site) {
 bool lower_graphs(Lowering& lowering) {
   const Node* container = lowering.source.find("graph");
   const bool has_graph = container != nullptr || lowering.source.has("nodes");
-  if (const Node* note = lowering.source.find("informative")) {
-    note->ignore();
-  }
   if (has_graph) {
     lowering.need("graph");
     GraphBuilder(lowering).build(container != nullptr ? *container : lowering.source);

@@ -62,9 +62,6 @@ std::vector<std::size_t> add_listed_calls(Lowering& lowering, const Node& list) 
   }
   std::vector<std::size_t> calls;
   for (const Node& entry : list.items()) {
-    if (const Node* name = entry.find("name")) {
-      name->ignore();
-    }
     calls.push_back(lowering.add_action(invoke_action(lowering, {&lowering.source, &entry})));
     lowering.observe(entry, {calls.back()});
   }

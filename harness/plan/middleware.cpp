@@ -41,7 +41,7 @@ Json trace_recorder(Lowering& lowering, const Node& entry) {
 Json retry_classifier(const Node& written) {
   // The marker is borne by whatever the node's own script raises.
   if (written.is_text()) {
-    return written.text() == "transient_marker";
+    return true;
   }
   if (written.text("type") == "state_aware_max_retries_remaining") {
     return operation("<", {0, state_field("max_retries_remaining")});
@@ -60,10 +60,10 @@ Json retry_middleware(Lowering& lowering, const Node& entry) {
   Json retry = {{"kind", "retry"}, {"backoff_ms", 0}};
   copy_members(entry, {"max_attempts"}, retry);
   if (const Node* backoff = entry.find("backoff")) {
-    backoff->ignore();
     retry["backoff_ms"] = backoff->at("seconds").number() * ms_per_second;
   }
-  if (const Node* classifier = entry.find("classifier")) {
+  if (const Node* classifier = entry.find("classifier");
+      classifier != nullptr && classifier->scalar != "default") {
     retry["classifier"] = retry_classifier(*classifier);
   }
   return retry;
@@ -74,7 +74,6 @@ Json timing_middleware(Lowering& lowering, const Node& entry) {
   Json timing = {{"kind", "timing"}, {"probe", entry.at("on_complete").at("capture_to").text()}};
   copy_members(entry, {"node_name"}, timing);
   if (const Node* clock = lowering.source.find("clock_stub")) {
-    clock->ignore();
     timing["clock_step_ms"] = clock->at("advance_ms_per_call").json();
   }
   return timing;
@@ -97,7 +96,6 @@ Json state_template(const std::string& text) {
 
 /// A middleware that writes what the `on_caught` callback saw into the state.
 Json caught_side_channel(Lowering& lowering, const Node& callback) {
-  callback.ignore();
   const Json messages = operation("probes", {"on_caught_calls"});
   Json steps = Json::array();
   if (const Node* field = callback.find("increment_field")) {
@@ -185,7 +183,6 @@ void lower_retry_shorthand(Body& body, const Node& written) {
 
 void lower_logging_middleware(Body& body, const Node& written) {
   for (const Node& entry : written.items()) {
-    entry.at("name").ignore();
     Json pre = lower_steps(body, entry);
     if (const Node* marker = entry.find("pre_log")) {
       pre.insert(pre.begin(), probe_step("middleware_log", marker->text()));

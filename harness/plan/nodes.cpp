@@ -72,10 +72,6 @@ void lower_delivery_barrier(Body& body, const Node& written) {
   }
 }
 
-void lower_nothing(Body& /*body*/, const Node& written) {
-  written.ignore();
-}
-
 void lower_per_attempt(Body& body, const Node& written) {
   for (const Node& entry : written.items()) {
     const Json now = operation("==", {operation("calls"), entry.at("attempt").integer()});
@@ -96,8 +92,6 @@ Family node_family() {
               {"sleep_ms", lower_sleep},
               {"yields", lower_yield},
               {"awaits_event_delivery", lower_delivery_barrier},
-              {"noop", lower_nothing},
-              {"succeeds", lower_nothing},
               {"per_attempt_behavior", lower_per_attempt},
           }};
 }

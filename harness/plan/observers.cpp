@@ -92,7 +92,6 @@ void lower_observers(Lowering& lowering) {
     lower_observer(lowering, written);
   }
   for (const Node& written : lowering.source.items("queryable_observers")) {
-    written.ignore();
     Json observer = {{"name", written.at("name").text()}};
     if (written.text("kind") != "typed_event_counter") {
       observer["types"] = Json::array({"NodeEvent"});

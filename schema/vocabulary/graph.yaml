@@ -4,7 +4,7 @@ case:
   $extends: [graph, call_arguments]
   graph: {type: graph, excludes: [state, entry, nodes, edges], doc: "The case's graph, in place of keys on the case itself."}
   subgraph_with_idx: {type: subgraph_declaration, doc: A second inline subgraph declaration.}
-  informative: {type: bool, doc: The fixture illustrates a contract's boundary. It is judged like any other.}
+  informative: {type: bool, match: prose, doc: The fixture illustrates a contract's boundary. It is judged like any other.}
 
 graph:
   $doc: A graph specification. Of the subgraphs declared under one name, the innermost is used.
@@ -84,7 +84,7 @@ body:
   sleep_ms: {type: number, doc: Sleeps.}
   yields: {type: bool, doc: Lets every other ready task run once.}
   awaits_event_delivery: {type: bool, doc: Waits until the observers have received the invocation's events so far.}
-  noop: {type: bool, doc: Does nothing.}
+  noop: {type: bool, match: prose, doc: Does nothing.}
   per_attempt_behavior: {type: list<attempt_behavior>, doc: Directives for single attempts of a retried node.}
 
 field_copies:
@@ -96,7 +96,7 @@ attempt_behavior:
   $doc: What one attempt does.
   $extends: [body]
   attempt: {type: int, required: true, doc: "Which attempt, from 0."}
-  succeeds: {type: bool, doc: Says that the attempt does not raise.}
+  succeeds: {type: bool, match: prose, doc: Says that the attempt does not raise.}
 
 projection:
   $doc: Which fields cross a subgraph's boundary.

@@ -18,7 +18,7 @@ call_arguments:
 invocation:
   $doc: One call, with the assertions that read it.
   $extends: [call_arguments]
-  name: {type: string, doc: A name for the call.}
+  name: {type: string, match: prose, doc: A name for the call.}
   expected: {type: expected, reads: ., doc: Assertions on this call.}
   invariants: {type: invariants, reads: ., doc: Claims about this call.}
 

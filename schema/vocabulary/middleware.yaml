@@ -40,11 +40,11 @@ retry_settings:
   $doc: The engine's retry middleware.
   max_attempts: {type: int, doc: "`retry`: the most attempts, the first included."}
   backoff: {type: fixed_backoff, doc: "`retry`: the wait between attempts. The default is none."}
-  classifier: {type: enum(transient_marker) | retry_classifier, doc: "`retry`: which errors are retried. `transient_marker` retries whatever the node raises."}
+  classifier: {type: "enum(default, transient_marker) | retry_classifier", doc: "`retry`: which errors are retried. `transient_marker` retries whatever the node raises."}
 
 fixed_backoff:
   $doc: A wait without jitter.
-  type: {type: enum(deterministic), doc: The kind of backoff.}
+  type: {type: enum(deterministic), match: prose, doc: The kind of backoff.}
   seconds: {type: number, required: true, doc: The wait.}
 
 retry_classifier:
@@ -58,7 +58,7 @@ timing_callback:
 
 clock_stub:
   $doc: A monotonic clock that moves only when it is read.
-  type: {type: enum(deterministic_monotonic), doc: The kind of clock.}
+  type: {type: enum(deterministic_monotonic), match: prose, doc: The kind of clock.}
   advance_ms_per_call: {type: number, required: true, doc: How far each reading moves it.}
 
 isolation_predicate:
@@ -67,13 +67,13 @@ isolation_predicate:
 
 caught_side_channel:
   $doc: Writes what the callback saw into the state.
-  kind: {type: enum(record_to_state_side_channel), doc: The kind of callback.}
+  kind: {type: enum(record_to_state_side_channel), match: prose, doc: The kind of callback.}
   increment_field: {type: string, doc: The field that gets the number of calls.}
   capture_message_field: {type: string, doc: The field that gets the last error's message.}
 
 logging_middleware:
   $doc: A middleware that adds to `middleware_log_captured`.
-  name: {type: string, required: true, doc: A name for it.}
+  name: {type: string, match: prose, doc: A name for it.}
   pre_log: {type: string, doc: Logged before the rest of the chain.}
   post_log: {type: string, doc: Logged after the rest of the chain has returned.}
 

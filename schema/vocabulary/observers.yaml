@@ -22,7 +22,7 @@ queryable_observer:
   $doc: An observer that is passed to every call and has read methods.
   name: {type: string, required: true, doc: Its name in nodes.}
   kind: {type: "enum(event_counter, typed_event_counter, per_invocation_accumulator)", required: true, doc: "`typed_event_counter` keeps every event, the others only node events."}
-  persists_across_invocations: {type: bool, doc: Says that one observer serves all the calls.}
+  persists_across_invocations: {type: bool, match: prose, doc: Says that one observer serves all the calls.}
 
 body:
   invoke_drain_events_for: {type: node_drain, doc: Drains the current invocation's events.}

@@ -1,9 +1,126 @@
+#include <algorithm>
+#include <cctype>
+#include <format>
+
 #include "harness/judge/assertions.hpp"
+#include "harness/plan/turns.hpp"
 
 namespace conform::judge {
+namespace {
+
+/// The position in the plan of the turn that the block reads.
+std::size_t turn_position(const Reading& reading) {
+  const Json& actions = reading.evidence.at("actions");
+  const auto found = std::ranges::find(actions, reading.block.at("actions").back());
+  return static_cast<std::size_t>(found - actions.begin());
+}
+
+/// A part of the turn's last invoke call.
+Json last_invoke_call(const Reading& reading, std::string_view part) {
+  const Json& calls = member(member(reading.block, "turn"), "invoke_calls");
+  return calls.empty() ? Json() : member(calls.back(), part);
+}
+
+Json read_invoke_outcome(const Reading& reading) {
+  return last_invoke_call(reading, "outcome");
+}
+
+Json read_invoke_arguments(const Reading& reading) {
+  return last_invoke_call(reading, "arguments");
+}
+
+/// The written placeholder if the id is that of the suspended turn which it names, else the id.
+Json as_placeholder(const Reading& reading, const Json& id) {
+  if (!reading.written.is_text() || id.is_null()) {
+    return id;
+  }
+  const auto paused = plan::suspended_turn(reading.written.text(), reading.plan.at("actions"),
+                                           turn_position(reading));
+  if (!paused) {
+    return id;
+  }
+  const Json& turn = reading.evidence.at("actions").at(*paused);
+  const bool named = member(turn, "outcome") == "suspended" && member(turn, "invocation_id") == id;
+  return named ? reading.written.peek_json() : id;
+}
+
+Json read_resumed_invocation(const Reading& reading) {
+  return as_placeholder(reading, member(reading.observed, "resume_invocation"));
+}
+
+Json read_resolved_invocation(const Reading& reading) {
+  return as_placeholder(reading, member(member(reading.block, "turn"), "resolved_invocation_id"));
+}
+
+const Json& transmitted_session(const Reading& reading) {
+  const Json& action = reading.plan.at("actions").at(turn_position(reading));
+  return member(member(action, "payload"), "session_id");
+}
+
+Json read_passed_no_session(const Reading& reading) {
+  return member(reading.observed, "session_id").is_null();
+}
+
+Json read_session_from_payload(const Reading& reading) {
+  const Json& session = member(reading.observed, "session_id");
+  return !session.is_null() && session == transmitted_session(reading);
+}
+
+Json read_session_made_up(const Reading& reading) {
+  return !text_member(reading.observed, "session_id").empty() &&
+         transmitted_session(reading).is_null();
+}
+
+/// The named listener's one callback, or else a text that says how many it had.
+Json read_listener_callback(const Reading& reading) {
+  const Json listener = member(reading.written.peek_json(), "listener");
+  Json callbacks = Json::array();
+  for (const Json& callback : member(member(reading.block, "turn"), "callbacks")) {
+    if (member(callback, "listener") == listener) {
+      callbacks.push_back(callback);
+    }
+  }
+  if (callbacks.size() == 1) {
+    return callbacks.front();
+  }
+  return std::format("{} callbacks to {}", callbacks.size(), json_text(listener));
+}
+
+Json read_chat_text(const Reading& reading) {
+  const Json& content = member(reading.observed, "content");
+  if (!content.is_array()) {
+    return content;
+  }
+  std::string text;
+  for (const Json& block : content) {
+    text += member(block, "type") == "text" ? text_member(block, "text") : "";
+  }
+  return text;
+}
+
+Json read_lowered_chat_text(const Reading& reading) {
+  std::string text = read_chat_text(reading).get<std::string>();
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) {
+    return static_cast<char>(std::tolower(letter));
+  });
+  return text;
+}
+
+}  // namespace
 
 AssertionFamily harness_assertions() {
-  return {};
+  return {.readers = {
+              {"invoke_outcome", read_invoke_outcome},
+              {"invoke_arguments", read_invoke_arguments},
+              {"resumed_invocation", read_resumed_invocation},
+              {"resolved_invocation", read_resolved_invocation},
+              {"passed_no_session", read_passed_no_session},
+              {"session_from_payload", read_session_from_payload},
+              {"session_made_up", read_session_made_up},
+              {"listener_callback", read_listener_callback},
+              {"chat_text", read_chat_text},
+              {"lowered_chat_text", read_lowered_chat_text},
+          }};
 }
 
 }  // namespace conform::judge
