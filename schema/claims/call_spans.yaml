@@ -87,9 +87,16 @@ output_and_total_usage_attributes_emitted_when_sound:
 span_omits_all_usage_attributes_when_all_counters_malformed:
   query: llm_call_spans[] | lacks_attributes_under("gen_ai.usage.") and lacks_attributes_under("openarmature.llm.usage.")
   attach: [otel]
-malformed_wire_prompt_tokens_nulled_before_event_and_span: &nulled_on_event_and_span
-  implied_by: [observers.contains_event.fields.usage.prompt_tokens, span_tree.attributes_absent]
-all_three_malformed_wire_counters_nulled_before_event_and_span: *nulled_on_event_and_span
+malformed_wire_prompt_tokens_nulled_before_event_and_span:
+  query: >-
+    llm_call_spans[] | lacks_attributes(["gen_ai.usage.input_tokens", "openarmature.llm.usage.prompt_tokens"])
+      and (event_of_span.usage | type == "object" and .prompt_tokens == null)
+  attach: [otel]
+all_three_malformed_wire_counters_nulled_before_event_and_span:
+  query: >-
+    llm_call_spans[] | lacks_attributes_under("gen_ai.usage.") and lacks_attributes_under("openarmature.llm.usage.")
+      and (event_of_span.usage | type == "object" and all(.prompt_tokens, .completion_tokens, .total_tokens; . == null))
+  attach: [otel]
 event_usage_prompt_tokens_null_not_verbatim_wire_value:
   query: events("LlmCompletionEvent")[] | .usage | type == "object" and .prompt_tokens == null
 event_usage_is_present_record_of_nulls_not_null_record:

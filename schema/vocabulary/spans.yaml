@@ -1,6 +1,6 @@
 expected:
   span_tree:
-    type: unordered<span>
+    type: unordered<root_span>
     reads: invocation_span_tree()
     attach: [otel]
     one_call: true
@@ -54,6 +54,15 @@ span:
   link_count: {type: int, reads: links, match: length, doc: How many links it has.}
   children: {type: unordered<span>, excludes: [children_include], doc: 'All its children, in any order.'}
   children_include: {type: includes<span>, reads: children, doc: Children that it has among others.}
+
+root_span:
+  $doc: A span without a parent.
+  $extends: [span]
+  $tree: span
+  status:
+    type: 'enum(OK, ERROR, UNSET)'
+    raises: ERROR
+    doc: Its status code. `ERROR` also says that the call is meant to raise.
 
 span_link:
   $doc: A link from a span.

@@ -75,8 +75,8 @@ expected:
     attach: [otel]
     doc: How many traces hold spans, apart from the invocation's own.
   span_tree_private:
-    type: unordered<span>
-    reads: private_forest()
+    type: unordered<root_span>
+    reads: all_span_trees()
     attach: [otel]
     doc: The root spans on the engine's private tracer provider.
   span_tree_global:
@@ -85,7 +85,7 @@ expected:
     attach: [global]
     doc: The root spans on the global tracer provider.
   otel_spans:
-    type: map<span>
+    type: map<root_span>
     reads: root_by_observer()
     attach: [otel]
     doc: An older form of `span_tree`, with the one root span under the observer's name.
@@ -138,7 +138,7 @@ expected:
 span_trace:
   $doc: One OpenTelemetry trace.
   trace_id: {type: string, doc: "Its id, usually as a token."}
-  span_tree: {type: unordered<span>, doc: Its root spans.}
+  span_tree: {type: unordered<root_span>, doc: Its root spans.}
 
 span:
   attribute_parses_as_messages:

@@ -68,7 +68,10 @@ void install_observability(Engine& engine) {
                            {"global_span", global_span_step}});
   extensions.before_invocation.emplace_back(
       [](const Context& context) { observability::validate_metadata(*context.metadata()); });
-  extensions.after_action.emplace_back([&telemetry](Json& /*result*/) { telemetry.flush(); });
+  extensions.after_action.emplace_back([&telemetry](Json& result) {
+    telemetry.flush();
+    result["parameters"]["implementation_name"] = observability::implementation_name;
+  });
   extensions.after_plan.emplace_back([&telemetry](Json& reply) {
     telemetry.flush();
     reply["spans_ended"] = telemetry.spans_ended();
@@ -84,7 +87,7 @@ void install_observability(Engine& engine) {
 Capability observability_capability() {
   return {
       .features = {"metadata", "otel", "otel.detached", "otel.global", "otel.logs", "otel.metrics"},
-      .declared = {{"boundary_middleware_lineage", true}},
+      .declared = {{"boundary_middleware_lineage", true}, {"metadata_augmentation_event", true}},
       .install = install_observability};
 }
 

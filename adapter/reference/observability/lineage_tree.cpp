@@ -1,6 +1,7 @@
 #include "adapter/reference/observability/lineage_tree.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <ranges>
 #include <vector>
@@ -71,6 +72,19 @@ Ending ending_at(Timestamp time, const reference::ErrorPtr& error, bool cancelle
     ending.outcome = Ending::Outcome::cancelled;
   }
   return ending;
+}
+
+/// An error from a branch's function or from middleware, as its dispatcher will report it.
+reference::ErrorPtr as_engine_error(const reference::ErrorPtr& error) {
+  constexpr std::array engine_categories{"edge_exception", "reducer_error", "routing_error",
+                                         "state_validation_error"};
+  if (!error || std::ranges::find(engine_categories, error->category) != engine_categories.end()) {
+    return error;
+  }
+  reference::Error carrier("NodeException", "node_exception", error->message, Json::object(),
+                           error);
+  carrier.carrier = true;
+  return std::make_shared<const reference::Error>(std::move(carrier));
 }
 
 /// How a child ends that is still open when its parent does. A node was cut short; a unit that
@@ -153,8 +167,8 @@ class LineageTree::InvocationTree {
     if (frame == nullptr) {
       return;
     }
-    const Ending ending =
-        ending_at(event.time, boundary.error, boundary.cancelled, Phase::completed);
+    const Ending ending = ending_at(event.time, as_engine_error(boundary.error), boundary.cancelled,
+                                    Phase::completed);
     if (frame->kind == Unit::Kind::instance) {
       close(frame->above->is_detached_root() ? *frame->above : *frame, ending);
     } else {

@@ -54,17 +54,13 @@ Json detached_trace_count(const Reading& reading) {
   return traces < calls ? Json() : Json(traces - calls);
 }
 
-Json private_forest(const Reading& reading) {
-  return forest(reading.observed.at("spans"));
-}
-
 Json global_forest(const Reading& reading) {
   return forest(reading.observed.at("global_spans"));
 }
 
 /// The one root span, under each observer's name that is written; all the roots if there are more.
 Json root_by_observer(const Reading& reading) {
-  const Json roots = private_forest(reading);
+  const Json roots = forest(reading.observed.at("spans"));
   Json by_observer = Json::object();
   for (const fixture::Node& observer : reading.written.children) {
     by_observer[observer.key] = roots.size() == 1 ? roots.front() : roots;
@@ -311,7 +307,6 @@ Json runs_are_equal(const Reading& reading) {
 AssertionFamily telemetry_assertions() {
   return {.readers = {{"span_traces", span_traces},
                       {"detached_trace_count", detached_trace_count},
-                      {"private_forest", private_forest},
                       {"global_forest", global_forest},
                       {"root_by_observer", root_by_observer},
                       {"traced_invocation_id", traced_invocation_id},
