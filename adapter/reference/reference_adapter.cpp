@@ -9,12 +9,13 @@
 namespace conform::reference {
 namespace {
 
-/// Every part of the engine, in the order in which they are installed.
+/// Every part of the engine, in the order in which they are installed. A session is saved before
+/// its paused invocation, and a checkpoint journal starts from the point that a signal resumes.
 std::vector<Capability> all_capabilities() {
-  return {graph_capability(),    pipeline_capability(),   checkpoint_capability(),
-          sessions_capability(), suspension_capability(), observability_capability(),
-          langfuse_capability(), prompts_capability(),    llm_capability(),
-          tools_capability(),    retrieval_capability(),  harness_capability(),
+  return {graph_capability(),      pipeline_capability(),   sessions_capability(),
+          suspension_capability(), checkpoint_capability(), observability_capability(),
+          langfuse_capability(),   prompts_capability(),    llm_capability(),
+          tools_capability(),      retrieval_capability(),  harness_capability(),
           ensemble_capability()};
 }
 

@@ -14,6 +14,9 @@ const std::vector<Family>& families() {
       middleware_family(),
       observer_family(),
       // Persistence.
+      checkpoint_family(),
+      session_family(),
+      suspension_family(),
 
       // Prompts.
       prompt_family(),

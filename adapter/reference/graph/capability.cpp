@@ -23,7 +23,8 @@ void install_graphs(Engine& engine) {
 }  // namespace
 
 Capability graph_capability() {
-  return {.features = {"graph", "graph.declared_projection", "graph.drain_events"},
+  return {.features = {"graph", "graph.declared_projection", "graph.drain_events",
+                       "graph.parameterized_reducers"},
           .install = install_graphs};
 }
 

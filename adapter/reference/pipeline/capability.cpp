@@ -17,8 +17,8 @@ void install_pipeline(Engine& engine) {
 
 Capability pipeline_capability() {
   return {.features = {"middleware", "middleware.retry", "middleware.timing",
-                       "middleware.failure_isolation", "fan_out", "parallel_branches",
-                       "parallel_branches.callable"},
+                       "middleware.timing.per_graph", "middleware.failure_isolation", "fan_out",
+                       "parallel_branches", "parallel_branches.callable"},
           .install = install_pipeline};
 }
 

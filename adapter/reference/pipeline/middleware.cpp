@@ -40,6 +40,11 @@ Task<Update> steps_middleware(const Json& spec, Context context, Next next) {
   if (own.returned) {
     co_return std::move(own.update);
   }
+  if (spec.contains("overlay")) {
+    Json state = *context.state;
+    state.update(evaluate(spec["overlay"], own));
+    context.state = snapshot(std::move(state));
+  }
   Caught<Update> inner = co_await caught(next(std::move(context)));
   if (inner.error) {
     bind_error(*inner.error, own);
