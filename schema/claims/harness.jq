@@ -19,4 +19,4 @@ def added_by_graph:
 def classified_as($category; $bucket):
   any(.error | recurse(.cause | values); .category == $category) and .turn.error_bucket == $bucket;
 
-def store_calls: [$block.actions[].session | values | .load_calls, .save_calls] | add;
+def store_operations: [.session_calls[]?.operation];

@@ -6,7 +6,7 @@ harness_classified_as_new_session_path:
 harness_auto_generated_session_id:
   query: turns[] | .planned.payload.session_id == null and (invoke_arguments.session_id | length > 0)
 engine_received_session_id:
-  query: .actions[] | (invoke_arguments.session_id | length > 0) and .session.load_calls == 1
+  query: .actions[] | [invoke_arguments.session_id, .session_calls[0].session_id] | same
 harness_classified_first_as_new_second_as_existing:
   query: '[.actions[].turn.dispatch_path] == ["3.1", "3.2"]'
 harness_threaded_caller_session_id_verbatim:
@@ -18,7 +18,7 @@ stateless_harness_classified_via_path_3_0:
 stateless_harness_did_not_resolve_session_id:
   query: .actions[] | invoke_arguments | . != null and .session_id == null
 engine_did_not_invoke_session_store: &untouched
-  query: store_calls == 0
+  query: .outcome == "completed" and store_operations == []
 session_store_completely_untouched: *untouched
 
 # Outbound answers.
@@ -148,6 +148,6 @@ chat_harness_does_not_invoke_graph_when_session_load_fails: &nothing_ran
 graph_body_not_invoked_when_message_validation_fails: *nothing_ran
 session_state_preserved_after_transient_error:
   doc: The failed turn loaded the session and did not write to it.
-  query: .outcome == "errored" and .session.load_calls > 0 and .session.save_calls == 0
+  query: .outcome == "errored" and (store_operations | every(. == "load"))
 message_validation_runs_at_send_api_boundary_before_session_load:
-  query: .outcome == "errored" and (.turn.invoke_calls | length == 0) and (store_calls // 0) == 0
+  query: .outcome == "errored" and (.turn.invoke_calls | length == 0) and store_operations == []

@@ -50,7 +50,7 @@ turn_expected:
   replies: {type: list<chat_message>, reads: turn.chat.replies, doc: The messages that a completed chat turn added.}
   pending_messages: {type: list<chat_message>, reads: turn.chat.pending_messages, doc: The messages that a suspended chat turn added.}
   reply: {type: chat_message, reads: turn.chat.reply, doc: The message that an errored chat turn gives the user.}
-  signal_descriptor: {type: chat_descriptor, reads: turn.chat.signal_descriptor, doc: What a suspended chat turn waits for.}
+  signal_descriptor: {type: signal_descriptor, reads: turn.chat.signal_descriptor, doc: What a suspended chat turn waits for.}
 
 invoke_arguments:
   $doc: What a harness passed to the engine's invoke.
@@ -86,9 +86,3 @@ chat_tool_call:
   id: {type: string, doc: Its id.}
   name: {type: string, doc: The tool.}
   arguments: {type: exact, doc: Its arguments.}
-
-chat_descriptor:
-  $doc: The signal that a chat turn waits for.
-  signal_id: {type: string, doc: Its id.}
-  metadata: {type: exact, doc: The whole of its metadata.}
-  metadata_includes: {type: named, reads: metadata, doc: Members of its metadata.}

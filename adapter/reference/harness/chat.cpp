@@ -66,8 +66,8 @@ Json chat_outcome(const ErrorPtr& error, std::size_t first_new, const Context& c
 }
 
 /// Replaces the result's state with what the session holds.
-void report_conversation(const Context& context) {
-  Json state = member(member(member(context.result(), "session"), "stored"), "state");
+void report_conversation(const std::string& session_id, const Context& context) {
+  Json state = member(member(member(context.result(), "sessions"), session_id), "state");
   if (member(state, "messages").is_array()) {
     for (Json& message : state["messages"]) {
       if (message.is_object()) {
@@ -142,7 +142,7 @@ class ChatHarness final : public Persistence {
       paused_[text_member(context.result(), "invocation_id")] = {
           session_id, member(context.result().at("state"), "messages").size()};
     }
-    report_conversation(context);
+    report_conversation(session_id, context);
     if (error) {
       throw Error(*error);
     }
