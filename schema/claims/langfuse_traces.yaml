@@ -100,7 +100,7 @@ baseline_caller_metadata_universal:
   query: '(.traces | every(has_caller_metadata)) and (.observations | every(has_caller_metadata))'
   attach: [langfuse]
 open_span_update_reaches_invocation_and_node_spans:
-  query: 'generations[] | [., parent, $block.traces[0] | augmentation] | same and .[0] != {}'
+  query: 'generations[] | [parent, $block.traces[] | augmentation] | length == 2 and same and .[0] != {}'
   attach: [langfuse]
 fan_out_per_instance_metadata_isolation: &instances_isolated
   query: 'outer_instance_observations | keep_own_augmentations'
