@@ -69,11 +69,12 @@ first_trace_unchanged:
       and (.observations | all(.trace_id != $first.id))
   attach: [langfuse]
 hooks_refire_on_resumed_trace:
-  implied_by:
-    - first_run_expected.langfuse_trace.input
-    - first_run_expected.langfuse_trace.output
-    - resume.expected.langfuse_trace.input
-    - resume.expected.langfuse_trace.output
+  query: >-
+    $evidence.actions[1:][]
+    | [.traces[] | .input, .output]
+      == [($plan.langfuse.trace_input_from_state.returns // .visits[0].state),
+          ($plan.langfuse.trace_output_from_state.returns // .state)]
+  attach: [langfuse]
 
 # Detached traces.
 dispatch_detached_child_trace_id_count:
