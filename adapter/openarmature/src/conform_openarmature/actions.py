@@ -12,9 +12,13 @@ from urllib.parse import urlsplit
 from .case import Case, Frame
 from .graphs import Compiled, Graphs
 from .observers import planned_observer, recorder
-from .protocol import Json, Unsupported, pick
+from .protocol import Crash, Json, Unsupported, pick
 from .records import plain
+from .state import initial_state
 from .steps import blame_adapter, run_steps, seconds, timed_drain
+
+# The values that fixtures leave to each implementation.
+_PARAMETERS = {"implementation_name": "openarmature-python"}
 
 
 @contextlib.contextmanager
@@ -22,6 +26,8 @@ def _outcome(case: Case, **facts: str) -> Iterator[None]:
     """Makes an error of the engine's the result of the action, together with those facts."""
     try:
         yield
+    except Crash:
+        case.result["outcome"] = "crashed"
     except Exception as error:
         blame_adapter(error)
         case.result.update(facts, outcome="errored", error=plain(error))
@@ -81,9 +87,16 @@ async def _invoke(action: Json, case: Case) -> None:
     if "error" in case.result:
         return
     options = pick(action, "correlation_id", "invocation_id", "metadata")
+    if (resume := action.get("resume")) is not None:
+        by_index = isinstance(resume, int)
+        options["resume_invocation"] = case.results[resume]["invocation_id"] if by_index else resume
+    if case.checkpoints:
+        await case.checkpoints.before_invoke(action)
     with _timed(case):
-        state = await graph.invoke(graph.state_cls(**action["state"]), observers, **options)
+        state = await graph.invoke(initial_state(graph.state_cls, action), observers, **options)
         case.result["state"] = plain(state)
+    if case.checkpoints:
+        await case.checkpoints.after_invoke()
     case.result["drain"] = await timed_drain(graph.drain(seconds(action.get("drain_timeout_ms"))))
     case.run += 1
 
@@ -109,6 +122,10 @@ def _announce_next_action(case: Case) -> None:
 async def _run_actions(plan: Json, langfuse_sdk: bool) -> Json:
     async with contextlib.AsyncExitStack() as cleanup:
         case = Case(plan, langfuse_sdk, cleanup)
+        if "checkpointer" in plan:
+            from .checkpoints import Checkpoints
+
+            case.checkpoints = Checkpoints(case)
         if "otel" in plan:
             from . import otel
 
@@ -118,7 +135,7 @@ async def _run_actions(plan: Json, langfuse_sdk: bool) -> Json:
                 raise Unsupported(f"action {action['do']}", "the adapter has no such action")
             if case.results and "loopback" in plan:
                 _announce_next_action(case)
-            case.results.append({"outcome": "completed"})
+            case.results.append({"outcome": "completed", "parameters": _PARAMETERS})
             case.invocations.clear()
             await _ACTIONS[action["do"]](action, case)
             for finish in case.after_action:

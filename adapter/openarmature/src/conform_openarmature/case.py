@@ -27,6 +27,8 @@ class Case:
     # The outermost graph of the current `invoke` action, and how many calls came before it.
     graph: Any = None
     run: int = 0
+    # The `Checkpoints` of a plan that has a checkpointer.
+    checkpoints: Any = None
     # The ids of the invocations that began in the current action.
     invocations: list[str] = field(default_factory=list)
     _made: dict[object, Any] = field(default_factory=dict)

@@ -11,6 +11,7 @@ from .protocol import Json
 _ALWAYS = """
     graph graph.drain_events fan_out parallel_branches parallel_branches.callable
     middleware middleware.retry middleware.timing middleware.failure_isolation
+    checkpoint checkpoint.batching checkpoint.migrations checkpoint.state_subclass
     metadata otel otel.detached otel.global otel.logs otel.metrics langfuse
     llm.openai llm.ready llm.retry llm.structured_output tools caller_metadata_on_events
     embedding.openai embedding.tei embedding.jina embedding.cohere

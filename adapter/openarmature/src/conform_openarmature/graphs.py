@@ -46,6 +46,8 @@ class Graphs:
             self._add_edge(builder, edge)
         for middleware in middleware_of(graph, self._case):
             builder.add_middleware(middleware)
+        if name == "@root" and self._case.checkpoints:
+            self._case.checkpoints.register(builder)
         if "entry" in graph:
             builder.set_entry(graph["entry"])
         return _identify_subgraphs(builder.compile(), graph)

@@ -11,7 +11,6 @@ from openarmature.prompts import current_prompt_result
 from pydantic import TypeAdapter
 
 from .case import Case, Frame
-from .middleware import retry_options
 from .protocol import Json, Unsupported, pick
 from .providers import connect, make_config
 from .steps import make_error
@@ -43,8 +42,12 @@ def make_messages(planned: list[Json]) -> list[engine.Message]:
     return _message_list().validate_python(planned)
 
 
-def _retry(planned: Json) -> RetryConfig:
-    options = retry_options(planned)
+def _retry(planned: Json, call: Json) -> RetryConfig:
+    def backoff(attempt: int) -> float:
+        call["backoffs"] += 1
+        return float(planned["backoff_ms"]) / 1000
+
+    options: Json = {"max_attempts": planned["max_attempts"], "backoff": backoff}
     if "overrides" in planned:
         overrides = [make_config(engine.RuntimeConfig, each) for each in planned["overrides"]]
         options["per_attempt_override"] = overrides
@@ -58,14 +61,14 @@ def _retry(planned: Json) -> RetryConfig:
     return engine.LlmRetryConfig(**options) if adaptive else RetryConfig(**options)
 
 
-def _options(step: Json) -> Json:
+def _options(step: Json, call: Json) -> Json:
     options = pick(step, "tool_choice", "response_schema")
     if isinstance(options.get("tool_choice"), dict):
         options["tool_choice"] = engine.ForceTool(**step["tool_choice"])
     if "tools" in step:
         options["tools"] = [engine.Tool(**tool) for tool in step["tools"]]
     if "retry" in step:
-        options["retry"] = _retry(step["retry"])
+        options["retry"] = _retry(step["retry"], call)
     return options
 
 
@@ -79,9 +82,9 @@ async def complete(step: Json, frame: Frame) -> str:
     )
     config = make_config(engine.RuntimeConfig, step.get("config"))
     before = copy.deepcopy((messages, config))
-    call: Json = {}
+    call: Json = {"backoffs": 0}
     try:
-        response = await provider.complete(messages, config=config, **_options(step))
+        response = await provider.complete(messages, config=config, **_options(step, call))
         call["response"] = response
         return response.message.content
     finally:

@@ -17,6 +17,8 @@ def _steps(planned: Json, case: Case) -> engine.Middleware:
         frame = enter(wrap, case, state)
         if await run_steps(planned.get("pre", []), frame):
             return frame.update
+        if "overlay" in planned:
+            state = state.model_copy(update=evaluate(planned["overlay"], frame))
         try:
             frame.update |= await rest(state)
         except Exception as error:
@@ -36,16 +38,10 @@ def _of_error(expression: Any, case: Case) -> Callable[..., bool]:
     return decide
 
 
-def retry_options(planned: Json) -> Json:
-    """The options that retrying a node and retrying a provider call have in common."""
+def _retry(planned: Json, case: Case) -> engine.Middleware:
     options = pick(planned, "max_attempts")
     if "backoff_ms" in planned:
         options["backoff"] = engine.deterministic_backoff(planned["backoff_ms"] / 1000)
-    return options
-
-
-def _retry(planned: Json, case: Case) -> engine.Middleware:
-    options = retry_options(planned)
     if "classifier" in planned:
         options["classifier"] = _of_error(planned["classifier"], case)
     return engine.RetryMiddleware(engine.RetryConfig(**options))

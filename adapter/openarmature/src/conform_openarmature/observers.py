@@ -35,7 +35,8 @@ def recorder(case: Case) -> Observer:
     """Keeps every event in the result, without ever giving way to another task."""
 
     async def observe(event: object) -> None:
-        case.record("events", event_record(event))
+        # Repeating a fan-out's parent state for each instance would take quadratic time.
+        case.record("events", event_record(event, omit="parent_states"))
         if isinstance(event, InvocationStartedEvent):
             case.invocations.append(event.invocation_id)
 

@@ -6,7 +6,6 @@ import logging
 from typing import Any
 
 import requests
-from openarmature.graph.observer import KNOWN_PHASES
 from openarmature.observability.otel import OTelObserver, install_log_bridge
 from opentelemetry import trace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
@@ -129,7 +128,7 @@ def attach(graph: Compiled, case: Case) -> None:
 
     case.after_action.append(finish_action)
     case.cleanup.callback(observer.shutdown)
-    graph.attach_observer(observer, phases=KNOWN_PHASES)
+    graph.attach_observer(observer)
 
 
 def global_span(step: Json, frame: Frame) -> Any:

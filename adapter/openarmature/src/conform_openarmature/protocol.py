@@ -1,4 +1,4 @@
-"""What every module shares: JSON objects, and the two ways to abandon a case."""
+"""What every module shares: JSON objects, and the errors that the engine must not catch."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,6 +17,10 @@ class Unsupported(BaseException):
 
 class AdapterFault(BaseException):
     """A mistake of the adapter's own, which must never pass for an error of the engine's."""
+
+
+class Crash(BaseException):
+    """Abandons an invocation as the death of its process would, past every handler."""
 
 
 def pick(source: Mapping[str, Any], *keys: str) -> Json:

@@ -83,5 +83,6 @@ def _link_record(error: BaseException) -> Json:
     return record | {"type": type(error).__name__, "message": str(error)}
 
 
-def event_record(event: object) -> Json:
-    return {"type": type(event).__name__, **plain(vars(event))}
+def event_record(event: object, omit: str = "") -> Json:
+    fields = {name: plain(value) for name, value in vars(event).items() if name != omit}
+    return {"type": type(event).__name__, **fields}

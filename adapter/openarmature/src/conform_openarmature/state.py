@@ -45,3 +45,14 @@ def _state_class(fields: str, schema_version: str) -> type[engine.State]:
 
 def state_class(graph: Json) -> type[engine.State]:
     return _state_class(json.dumps(graph["fields"]), graph.get("schema_version", ""))
+
+
+def initial_state(kind: type[engine.State], action: Json) -> engine.State:
+    """The state to pass to an `invoke` action's call."""
+    if "state_schema_version" in action:
+        kind = create_model("PlannedSubstate", __base__=kind)
+        kind.schema_version = action["state_schema_version"]
+    # The engine ignores the state of a call that resumes, which may therefore be incomplete.
+    return (
+        kind.model_construct(**action["state"]) if "resume" in action else kind(**action["state"])
+    )
