@@ -58,9 +58,12 @@ void explain_message(const run::CaseResult& result, const Room& room, Lines& lin
 void explain_mismatch(const std::string& file, const judge::Mismatch& mismatch, const Room& room,
                       Lines& lines) {
   const auto cut = [&](const std::string& text) { return run::abridged(text, room.bytes_a_line); };
-  lines.emplace_back(Tone::strong, std::format("  {}:{}: {}", file, mismatch.position.line,
-                                               cut(mismatch.message)));
-  lines.emplace_back(Tone::quiet, "    path:     " + cut(mismatch.path));
+  lines.emplace_back(Tone::strong,
+                     std::format("  {}:{}: {}", file, mismatch.position.line, cut(mismatch.path)));
+  if (mismatch.message !=
+      std::format("expected {}, observed {}", mismatch.expected, mismatch.observed)) {
+    lines.emplace_back(Tone::plain, "    " + cut(mismatch.message));
+  }
   lines.emplace_back(Tone::bad, "    expected: " + cut(mismatch.expected));
   lines.emplace_back(Tone::good, "    observed: " + cut(mismatch.observed));
 }

@@ -65,8 +65,9 @@ run::WorkerSettings AdapterOptions::settings() const {
   const std::vector<std::string> engine_arguments = reference.arguments();
   if (adapter.empty()) {
     reference::parse_options(reference.observer, reference.faults, reference.withheld);
-    // By this name a restart runs the same program even if its file has since been replaced.
-    chosen.adapter = {{"/proc/self/exe", "adapter", "serve"},
+    // The child reads no configuration, so that the command which reports show is the whole truth.
+    chosen.adapter = {{std::filesystem::read_symlink("/proc/self/exe"), "adapter", "serve",
+                       "--config", "/dev/null"},
                       "conform adapter serve" + typed_arguments(engine_arguments)};
     std::ranges::copy(engine_arguments, std::back_inserter(chosen.adapter.arguments));
   } else if (!engine_arguments.empty()) {

@@ -18,8 +18,16 @@ std::string joined_lines(std::span<const std::string> lines, std::string_view in
   return text;
 }
 
+/// A key a line and a mismatch a line, however short the entry is, since people go on to edit it.
 std::string entry_text(const Json& entry, std::string_view indent) {
-  return joined_lines(split_lines(fixture::yaml_text(Json::array({entry}))), indent);
+  std::string text;
+  for (const auto& [key, value] : entry.items()) {
+    text += value.is_array()
+                ? key + ":\n" + joined_lines(split_lines(fixture::yaml_text(value)), "  ")
+                : fixture::yaml_text({{key, value}});
+  }
+  return joined_lines(split_lines(text), std::format("{}  ", indent))
+      .replace(indent.size(), 1, "-");
 }
 
 bool is_comment_or_blank(const std::string& line) {
