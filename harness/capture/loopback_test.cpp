@@ -118,7 +118,8 @@ TEST_CASE(
 
   const Json reply = parse_json(R"({"results":[{},{}],"spans_ended":{"private":2,"global":1}})");
   const Evidence evidence = assemble_evidence(reply, session.finish());
-  CHECK(evidence.errors == std::vector<std::string>{});
+  CAPTURE(evidence.errors);
+  CHECK(evidence.errors.empty());
   const Json view = evidence_view(evidence);
   const Json& second = view.at("actions").at(1);
   REQUIRE(second.at("spans").size() == 1);

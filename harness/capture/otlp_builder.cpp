@@ -149,7 +149,11 @@ Json Builder::take_attributes(const Frame& closed) {
   members.reserve(listed.size());
   if (listed.size() <= few_attributes) {
     for (auto& [key, value] : listed) {
-      members[std::move(key)] = std::move(value);
+      if (const auto earlier = members.find(key); earlier != members.end()) {
+        earlier->second = std::move(value);
+      } else {
+        members.emplace_back(std::move(key), std::move(value));
+      }
     }
   } else {
     std::unordered_map<std::string_view, Json*> slots;

@@ -61,6 +61,10 @@ TEST_CASE("OTLP/JSON reads as the same span however a writer spells it") {
   const std::string variant = GENERATE(
       "\xEF\xBB\xBF\r\n\r\n"s + std::string(standard_document) + "\r\n\r\n{}\r\n",
       std::format("[{}]", standard_document),
+      // A bare ResourceSpans.
+      std::string(
+          standard_document.substr(standard_document.find('[') + 1,
+                                   standard_document.size() - standard_document.find('[') - 3)),
       // Protobuf's own mapping, with the resource after the spans.
       R"({"resource_spans":[{"scope_spans":[{"spans":[{"trace_id":"AAECAwQFBgcICQoLDA0ODw==",
         "span_id":"CgsMDQ4PEBE=","parent_span_id":"","name":"ask","kind":"SPAN_KIND_CLIENT",
@@ -121,6 +125,18 @@ TEST_CASE("a document in another shape is refused by name, never read as empty")
   CHECK_THROWS_WITH(decode_otlp_json(text), ContainsSubstring(reason));
 }
 
+TEST_CASE("the last value of a repeated key stays, among few attributes or many") {
+  const int count = GENERATE(3, 300);
+  std::string listed;
+  for (int key = 0; key < count; ++key) {
+    listed += std::format(R"({{"key":"{}","value":{{"intValue":0}}}},)", key);
+  }
+  listed += R"({"key":"1","value":{"intValue":7}})";
+  const Json span = only_span(decode_otlp_json(document_of(R"("attributes":[)" + listed + "]")));
+  CHECK(std::ssize(span.at("attributes")) == count);
+  CHECK(span.at("attributes").at("1") == 7);
+}
+
 TEST_CASE("values nested past the limit are refused") {
   std::string value = "{}";
   for (int depth = 0; depth < 150; ++depth) {
@@ -153,7 +169,8 @@ TEST_CASE("a damaged batch is either read or refused") {
   const std::string protobuf =
       request_of(delimited(5, "ask") + delimited(11, delimited(2, "event")) +
                  protobuf_attribute("k", delimited(5, delimited(1, "\x10\x01"))));
-  CHECK(rc::check([&](bool json, const std::vector<std::pair<std::size_t, char>>& damage) {
+  const auto is_read_or_refused = [&](bool json,
+                                      const std::vector<std::pair<std::size_t, char>>& damage) {
     std::string bytes = json ? std::string(standard_document) : protobuf;
     for (std::size_t done = 0; done < damage.size() % 4; ++done) {
       bytes[damage[done].first % bytes.size()] = damage[done].second;
@@ -166,7 +183,8 @@ TEST_CASE("a damaged batch is either read or refused") {
     } catch (const DecodeError& error) {
       RC_ASSERT(std::string_view(error.what()).starts_with("not OTLP"));
     }
-  }));
+  };
+  CHECK(rc::check(is_read_or_refused));
 }
 
 TEST_CASE("a repeated span counts once, but two spans with one id both stay") {

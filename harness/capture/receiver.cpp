@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
 #include "harness/capture/encoding.hpp"
@@ -14,6 +15,11 @@ namespace {
 
 /// One fault tends to repeat with every request, and the first few say it all.
 constexpr std::size_t max_errors = 10;
+
+/// All that one case may send, once inflated, so that a flood cannot exhaust memory. A request
+/// counts for its head as well, even if it has no body.
+constexpr std::size_t max_session_bytes = std::size_t{1} << 30U;
+constexpr std::size_t bytes_per_head = 1024;
 
 HttpResponse json_response(int status, const Json& body) {
   return {.status = status, .content_type = "application/json", .pieces = {json_text(body)}};
@@ -40,6 +46,14 @@ HttpResponse export_accepted(const HttpRequest& request) {
   return is_json_request(request)
              ? json_response(200, Json::object())
              : HttpResponse{.content_type = "application/x-protobuf", .pieces = {""}};
+}
+
+/// Without an upload URL, the Langfuse SDKs send no file. They derive the id from its hash too.
+HttpResponse media_already_stored(const HttpRequest& request) {
+  constexpr std::size_t id_length = 22;
+  const std::string hash = text_member(parse_json(request.body), "sha256Hash");
+  const std::string id = absl::StrReplaceAll(hash.substr(0, id_length), {{"+", "-"}, {"/", "_"}});
+  return json_response(201, {{"uploadUrl", nullptr}, {"mediaId", id}});
 }
 
 /// Drops repeats across actions too: a retry may come after the next action has begun.
@@ -81,6 +95,12 @@ HttpResponse Receiver::answer(HttpRequest request) {
   }
   if (!request.unreadable.empty()) {
     return refuse(request, request.too_large ? 413 : 400, request.unreadable);
+  }
+  received_bytes_ += bytes_per_head + request.body.size();
+  if (received_bytes_ > max_session_bytes) {
+    return refuse(
+        request, 413,
+        std::format("the case has sent more than the limit of {} bytes", max_session_bytes));
   }
   try {
     return route(request);
@@ -161,8 +181,7 @@ HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_v
     return json_response(200, {{"data", Json::array({project})}});
   }
   if (endpoint == "media") {
-    // Without an upload URL, the SDKs take the file for one that is already stored.
-    return json_response(201, {{"uploadUrl", nullptr}, {"mediaId", "conform"}});
+    return media_already_stored(request);
   }
   return json_response(404, {{"message", "conform: this Langfuse endpoint is not served"}});
 }

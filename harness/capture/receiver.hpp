@@ -36,6 +36,7 @@ class Receiver {
 
   std::mutex mutex_;
   bool finished_ = false;
+  std::size_t received_bytes_ = 0;
   std::vector<ScriptedProvider> providers_;
   Capture capture_;
   /// What tells a retry from new data: log records have no id, so their whole batch stands for one.

@@ -14,6 +14,8 @@ entry: look
 edges: [{from: look, to: END}]
 """
 
+ONE_CALL = "nodes: {look: {calls_embed: {input: [wren]}}}\n"
+
 CHUNKED_CALL = (
     GRAPH
     + """
@@ -141,12 +143,11 @@ expected:
     [
         ("nodes: {look: {calls_embed: {}}}", "give either `input` or"),
         (
-            "nodes: {look: {calls_embed: {input: [a]}}}\n"
-            "tei_embedding_provider: {}\njina_embedding_provider: {}",
+            ONE_CALL + "tei_embedding_provider: {}\njina_embedding_provider: {}",
             "choose one with `mapping`",
         ),
         (
-            "nodes: {look: {calls_embed: {input: [a]}}}\ntei_embedding_provider: {chunk_size: 0}",
+            ONE_CALL + "tei_embedding_provider: {chunk_size: 0}",
             "`chunk_size` is at least 1",
         ),
     ],
