@@ -84,10 +84,10 @@ void CheckpointJournal::node_merged(const Context& context, int step, bool is_la
     }
   }
   // The last node of an instance shares its save with the instance's contribution.
-  if (is_last && depth > 0 && lineage.boundaries.back().fan_out_index) {
-    return;
+  const bool ends_instance = is_last && depth > 0 && lineage.boundaries.back().fan_out_index;
+  if (!ends_instance) {
+    save(context, index.has_value());
   }
-  save(context, index.has_value());
   if (member(crash_, "node") == lineage.node && !crash_.contains("index")) {
     throw Abort{};
   }
