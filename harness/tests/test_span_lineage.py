@@ -31,8 +31,8 @@ def upstream(shared: Path, suite: str, number: str) -> Path:
 
 @pytest.mark.parametrize("observer", OBSERVERS)
 def test_own_fixtures_pass(conform: Conform, own: Path, observer: str) -> None:
-    verdicts = conform.verdicts("run", own, "--adapter", engine(conform, observer))
-    assert set(verdicts.values()) == {"pass"}, verdicts
+    run = conform("run", own, "--adapter", engine(conform, observer))
+    assert run.returncode == 0, run.stdout + run.stderr
 
 
 @pytest.mark.parametrize("observer", OBSERVERS)

@@ -157,7 +157,7 @@ span:
     doc: Attributes that are present and truncated.
   attribute_does_not_contain:
     type: map<forbidden_text>
-    reads: payload_facts()
+    reads: payload_texts()
     doc: Attributes that are present and lack some text.
 
 truncation:

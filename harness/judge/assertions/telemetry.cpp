@@ -134,22 +134,34 @@ bool is_cut_from_payload(const std::string& text, std::string_view kept, const R
   });
 }
 
-/// For each written key that holds text, in a span's attributes or an observation's metadata, what
-/// can be asserted of that text.
-Json payload_facts(const Reading& reading) {
+/// `{text}` for each written key that holds text, in a span's attributes or an observation's
+/// metadata.
+Json payload_texts(const Reading& reading) {
   const Json& values =
       member(reading.observed, reading.observed.contains("attributes") ? "attributes" : "metadata");
-  Json facts = Json::object();
+  Json texts = Json::object();
   for (const fixture::Node& key : reading.written.children) {
     if (member(values, key.key).is_string()) {
-      const std::string text = text_member(values, key.key);
-      const std::string_view kept = std::string_view(text).substr(0, text.rfind("…[truncated"));
-      // The receiver has replaced a split code point with U+FFFD.
-      facts[key.key] = {{"text", text},
-                        {"bytes", text.size()},
-                        {"utf8_valid", !kept.ends_with("\uFFFD")},
-                        {"prefix_of_full_serialization", is_cut_from_payload(text, kept, reading)}};
+      texts[key.key]["text"] = member(values, key.key);
     }
+  }
+  return texts;
+}
+
+/// The same, with what can be asserted of a truncation. Naming a key says that it was truncated.
+Json payload_facts(const Reading& reading) {
+  Json facts = payload_texts(reading);
+  for (const auto& [key, fact] : facts.items()) {
+    const std::string text = text_member(fact, "text");
+    const std::size_t marker = text.rfind("…[truncated");
+    if (marker == std::string::npos) {
+      throw std::runtime_error(std::format("`{}` has no truncation marker", key));
+    }
+    const std::string_view kept = std::string_view(text).substr(0, marker);
+    fact["bytes"] = text.size();
+    // The receiver has replaced a split code point with U+FFFD.
+    fact["utf8_valid"] = !kept.ends_with("\uFFFD");
+    fact["prefix_of_full_serialization"] = is_cut_from_payload(text, kept, reading);
   }
   return facts;
 }
@@ -312,6 +324,7 @@ AssertionFamily telemetry_assertions() {
                       {"traced_invocation_id", traced_invocation_id},
                       {"llm_attempts", llm_attempts},
                       {"only_llm_attributes", only_llm_attributes},
+                      {"payload_texts", payload_texts},
                       {"payload_facts", payload_facts},
                       {"log_records", log_records},
                       {"metric_recordings", metric_recordings},
