@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <optional>
 #include <utility>
 
 #include "harness/plan/graph.hpp"
@@ -192,21 +193,35 @@ bool add_direct_calls(Lowering& lowering) {
   return true;
 }
 
+/// An engine opts in for all its events at once, so the collectors that say anything must agree.
+void lower_metadata_opt_in(Lowering& lowering) {
+  std::optional<bool> opted_in;
+  for (const Node& collector : lowering.source.items("typed_observers")) {
+    if (const Node* wish = collector.find("include_caller_metadata")) {
+      if (opted_in.value_or(wish->flag()) != wish->flag()) {
+        wish->reject("the collectors of one case must agree on this; split the case");
+      }
+      opted_in = wish->flag();
+    }
+  }
+  if (opted_in == true) {
+    lowering.need("caller_metadata_on_events");
+    lowering.plan["caller_metadata_on_events"] = true;
+  }
+}
+
 void lower_collectors(Lowering& lowering) {
+  lower_metadata_opt_in(lowering);
   const Json every_family =
       Json::array({"NodeEvent", "LlmCompletionEvent", "LlmFailedEvent", "LlmTokenEvent",
                    "EmbeddingEvent", "EmbeddingFailedEvent", "RerankEvent", "RerankFailedEvent",
-                   "ToolCallEvent", "ToolCallFailedEvent"});
+                   "ToolCallEvent", "ToolCallFailedEvent", "MetadataAugmentationEvent"});
   for (const Node& collector : lowering.source.items("typed_observers")) {
     collector.ignore();
     const Node* only = collector.find("filter_event_type");
     add_observer(lowering,
                  {{"name", collector.at("name").text()},
                   {"types", only != nullptr ? Json::array({only->text()}) : every_family}});
-    if (collector.flag("include_caller_metadata")) {
-      lowering.need("caller_metadata_on_events");
-      lowering.plan["caller_metadata_on_events"] = true;
-    }
   }
 }
 

@@ -7,7 +7,7 @@ collector:
   name: {type: string, required: true, doc: Its key under `expected.observers`.}
   kind: {type: enum(typed_event_collector), doc: The only kind.}
   filter_event_type:
-    type: &family enum(NodeEvent, LlmCompletionEvent, LlmFailedEvent, LlmTokenEvent, LlmTokenFailedEvent, EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent, ToolCallEvent, ToolCallFailedEvent)
+    type: &family enum(NodeEvent, LlmCompletionEvent, LlmFailedEvent, LlmTokenEvent, LlmTokenFailedEvent, EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent, ToolCallEvent, ToolCallFailedEvent, MetadataAugmentationEvent)
     doc: The one family to retain.
   include_caller_metadata: {type: bool, doc: Opts the case's events in to `caller_invocation_metadata`.}
   retains_arrival_order: {type: bool, doc: A collector always does.}
@@ -114,6 +114,7 @@ event_fields:
   tool_call_id: {type: string, doc: The id of the model's request for it.}
   arguments: {type: exact, doc: What it was called with.}
   result: {type: exact, doc: What it returned.}
+  entries: {type: exact, doc: The metadata that an augmentation added.}
 
 event_usage:
   $extends: [llm_usage]

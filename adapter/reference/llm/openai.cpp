@@ -126,9 +126,14 @@ ToolCall decode_tool_call(const Json& call) {
           .arguments = arguments.is_object() ? arguments : Json()};
 }
 
+/// A refusal stands for the content, unless the model called tools.
+std::string refusal_of(const Json& turn) {
+  return member(turn, "tool_calls").empty() ? text_member(turn, "refusal") : "";
+}
+
 Message decode_message(const Json& turn) {
   Message message;
-  const std::string refusal = text_member(turn, "refusal");
+  const std::string refusal = refusal_of(turn);
   const std::string text = refusal.empty() ? text_member(turn, "content") : refusal;
   const std::string reasoning =
       text_member(turn, "reasoning_content") + text_member(turn, "reasoning");
@@ -147,7 +152,7 @@ Message decode_message(const Json& turn) {
 }
 
 std::string decode_finish_reason(const Json& choice) {
-  if (!text_member(member(choice, "message"), "refusal").empty()) {
+  if (!refusal_of(member(choice, "message")).empty()) {
     return "content_filter";
   }
   return translate(text_member(choice, "finish_reason"),

@@ -66,10 +66,19 @@ Json wire_member_is_absent(const Reading& reading) {
   return !wire_members(reading).contains(key.substr(0, key.rfind("_absent")));
 }
 
+/// For assertions on every request, which would otherwise hold when nothing was sent.
+std::vector<Json> at_least_one_request(const Json& block) {
+  std::vector<Json> requests = sent_requests(block);
+  if (requests.empty()) {
+    throw std::runtime_error("no request was sent");
+  }
+  return requests;
+}
+
 /// For each request, its headers under the names as written.
 Json wire_headers(const Reading& reading) {
   Json all = Json::array();
-  for (const Json& request : sent_requests(reading.block)) {
+  for (const Json& request : at_least_one_request(reading.block)) {
     Json& headers = all.emplace_back(Json::object());
     for (const fixture::Node& written : reading.written.children) {
       std::string name = written.key;
@@ -85,7 +94,7 @@ Json wire_headers(const Reading& reading) {
 Json wire_urls(const Reading& reading) {
   static const RE2 key_parameter(R"(([?&])key=[^&]*&|[?&]key=[^&]*$)");
   Json urls = Json::array();
-  for (const Json& request : sent_requests(reading.block)) {
+  for (const Json& request : at_least_one_request(reading.block)) {
     std::string path = text_member(request, "path");
     RE2::Replace(&path, key_parameter, R"(\1)");
     urls.push_back(model_in_path(request).empty() ? text_member(request, "url") : path);
@@ -139,6 +148,25 @@ std::vector<Json> sent_requests(const Json& block) {
                              [](const Json& request) { return request.value("reply_index", 0); });
   }
   return requests;
+}
+
+void check_wire_assertions(const fixture::Node& holder) {
+  const fixture::Node* includes = holder.peek("expected_wire_request_includes");
+  if (includes != nullptr && includes->has("absent_keys")) {
+    includes->peek("absent_keys")->reject("write these as `expected_wire_request_absent_keys`");
+  }
+  const fixture::Node* bodies =
+      includes != nullptr ? includes : holder.peek("expected_wire_request");
+  const fixture::Node* count = holder.peek("expected_wire_request_count");
+  if (bodies != nullptr && count != nullptr) {
+    const std::size_t written = bodies->is_list() ? bodies->children.size() : 1;
+    if (count->scalar != written) {
+      count->reject(std::format("the count must be {}, as `{}` says", written, bodies->key));
+    }
+  }
+  if (const fixture::Node* calls = holder.peek("calls")) {
+    std::ranges::for_each(calls->children, check_wire_assertions);
+  }
 }
 
 AssertionFamily wire_assertions() {
