@@ -13,6 +13,10 @@ namespace conform::cli {
 /// lines can act as a workflow command.
 void print(const reports::Lines& lines);
 
+inline void print_text(std::string_view text) {
+  print({{reports::Tone::plain, text}});
+}
+
 /// Prints `conform: <message>` to standard error, with the same care.
 void complain(std::string_view message);
 

@@ -59,7 +59,6 @@ AssertionFamily prompt_assertions();
 AssertionFamily event_assertions();
 AssertionFamily llm_assertions();
 AssertionFamily wire_assertions();
-AssertionFamily retrieval_assertions();
 
 /// The roots of a flat list of spans or observations, each with its `children`, in order of start.
 Json forest(const Json& flat);

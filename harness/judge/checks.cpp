@@ -17,8 +17,7 @@ const AssertionFamily& all_assertions() {
     for (const AssertionFamily& family :
          {tree_assertions(), graph_assertions(), error_assertions(), checkpoint_assertions(),
           session_assertions(), harness_assertions(), telemetry_assertions(), langfuse_assertions(),
-          prompt_assertions(), event_assertions(), llm_assertions(), wire_assertions(),
-          retrieval_assertions()}) {
+          prompt_assertions(), event_assertions(), llm_assertions(), wire_assertions()}) {
       std::ranges::copy(family.readers, std::back_inserter(joined.readers));
       std::ranges::copy(family.comparisons, std::back_inserter(joined.comparisons));
     }
@@ -88,13 +87,23 @@ std::optional<Pattern> token_format(const Node& node, const std::string& token) 
   return matching(node, expression);
 }
 
-Pattern parameter_pattern(const Node& node, const std::string& name) {
-  return check_pattern(node, "the adapter's " + name,
-                       [name](const Json* observed, const Reading& reading) {
-                         const Json& given = member(member(reading.block, "parameters"), name);
-                         const bool equal = !given.is_null() && same_value(given, reading.observed);
-                         return equal ? std::nullopt : std::optional(shown(observed));
-                       });
+Pattern value_matcher_pattern(const Node& node) {
+  const std::string parameter = node.text("harness_parameterized");
+  const Node* is_text = node.find("non_empty_string");
+  const auto check = [parameter, wants_text = is_text != nullptr ? std::optional(is_text->flag())
+                                                                 : std::nullopt](
+                         const Json* observed, const Reading& reading) {
+    const Json& value = reading.observed;
+    const Json& given = member(member(reading.block, "parameters"), parameter);
+    const bool holds = (parameter.empty() || (!given.is_null() && same_value(given, value))) &&
+                       (!wants_text || *wants_text == (value.is_string() && value != ""));
+    return holds ? std::nullopt : std::optional(shown(observed));
+  };
+  if (parameter.empty() && is_text == nullptr) {
+    node.reject("`harness_parameterized` needs the name of a parameter");
+  }
+  const Json written = node.peek_json();
+  return check_pattern(node, shown(&written), check);
 }
 
 /// The strings of a list, or the one string. An empty list would assert nothing.
@@ -121,7 +130,8 @@ Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
         faulty += (faulty.empty() ? "" : ", ") + key;
       }
     }
-    return faulty.empty() ? std::nullopt : std::optional(faulty + (present ? " absent" : " present"));
+    return faulty.empty() ? std::nullopt
+                          : std::optional(faulty + (present ? " absent" : " present"));
   };
   return check_pattern(node, (present ? "all of " : "none of ") + shown(&written), check);
 }
@@ -155,10 +165,11 @@ Pattern family_pattern(const Node& node, std::string_view name) {
     throw std::logic_error("no comparison is called " + std::string(name));
   }
   const Json written = node.peek_json();
-  return check_pattern(node, shown(&written),
-                       [compare = found->compare](const Json* /*observed*/, const Reading& reading) {
-                         return compare(reading);
-                       });
+  return check_pattern(
+      node, shown(&written),
+      [compare = found->compare](const Json* /*observed*/, const Reading& reading) {
+        return compare(reading);
+      });
 }
 
 }  // namespace
@@ -177,14 +188,7 @@ Pattern any_string_pattern(const Node& node) {
 
 std::optional<Pattern> format_pattern(const Node& node) {
   if (fixture::is_value_matcher(node)) {
-    const Node& matcher = node.children[0];
-    if (matcher.key == "harness_parameterized") {
-      return parameter_pattern(node, matcher.text());
-    }
-    return matcher.flag() ? any_string_pattern(node)
-                          : accepting(node, "no text", [](const Json& observed) {
-                              return !observed.is_string() || observed == "";
-                            });
+    return value_matcher_pattern(node);
   }
   const auto* text = node.scalar.get_ptr<const std::string*>();
   if (text == nullptr || !text->starts_with('<') || !text->ends_with('>')) {
@@ -215,7 +219,8 @@ Pattern comparison_pattern(const Node& node, std::string_view name) {
   }
   if (name == "one_of") {
     return accepting(node, "one of " + shown(&written), [written](const Json& observed) {
-      return std::ranges::any_of(written, [&](const Json& one) { return same_value(one, observed); });
+      return std::ranges::any_of(written,
+                                 [&](const Json& one) { return same_value(one, observed); });
     });
   }
   if (name == "is_set") {

@@ -56,6 +56,16 @@ std::optional<Kind> item_quantifier(std::string_view match) {
   return found != kinds.end() ? std::optional(found->second) : std::nullopt;
 }
 
+/// An entry with `count` stands for several, so its tokens are written several times.
+void repeat_tokens(const Pattern& pattern, std::vector<std::size_t>& uses) {
+  if (pattern.kind == Kind::token) {
+    ++uses[pattern.token];
+  }
+  for (const Pattern& part : pattern.parts) {
+    repeat_tokens(part, uses);
+  }
+}
+
 /// A value that the compiler made up, such as a decoded string, placed where `origin` is written.
 Node node_of(const Json& value, const Node& origin) {
   Node node{.position = origin.position};
@@ -222,16 +232,21 @@ Pattern Compiler::shaped(const Node& node, const fixture::Shape& shape) {
       add_part(pattern, std::move(*part));
     }
   }
-  // The cheap parts come first, so that a wrong candidate is dismissed before its subtree is paired.
-  std::ranges::stable_partition(pattern.parts, [](const Pattern& part) { return part.tree.empty(); });
+  // The cheap parts come first, so that a wrong candidate is dismissed before its subtree is
+  // paired.
+  std::ranges::stable_partition(pattern.parts,
+                                [](const Pattern& part) { return part.tree.empty(); });
   return pattern;
 }
 
 Pattern Compiler::listed(const Node& node) {
-  static const std::map<std::string_view, Kind> kinds{
-      {"list", Kind::ordered}, {"unordered", Kind::unordered}, {"includes", Kind::includes},
-      {"some", Kind::some},    {"none", Kind::none},           {"set", Kind::set},
-      {"subsequence", Kind::subsequence}};
+  static const std::map<std::string_view, Kind> kinds{{"list", Kind::ordered},
+                                                      {"unordered", Kind::unordered},
+                                                      {"includes", Kind::includes},
+                                                      {"some", Kind::some},
+                                                      {"none", Kind::none},
+                                                      {"set", Kind::set},
+                                                      {"subsequence", Kind::subsequence}};
   Pattern pattern{.kind = kinds.at(node.type->name), .node = &node};
   if (const fixture::Shape* shape = node.type->parts[0].shape) {
     pattern.tree = shape->tree;
@@ -241,6 +256,9 @@ Pattern Compiler::listed(const Node& node) {
     add_part(pattern, typed(child));
     if (pattern.parts.back().count == 0 && pattern.kind != Kind::some) {
       child.reject("an entry with `count: 0` stands for nothing here; remove it");
+    }
+    if (pattern.parts.back().multiplicity() > 1 && pattern.kind != Kind::some) {
+      repeat_tokens(pattern.parts.back(), expectations_.token_uses);
     }
   }
   return pattern;

@@ -26,7 +26,8 @@ std::vector<Mismatch> unexpected_conduct(const PreparedCase& prepared, const Jso
   const Json& actions = member(view, "actions");
   for (std::size_t index = 0; index < actions.size(); ++index) {
     if (member(actions[index], "outcome") == "errored" &&
-        std::ranges::count(prepared.expectations->raising, index) == 0) {
+        std::ranges::count(prepared.expectations->raising, index) == 0 &&
+        std::ranges::count(prepared.lowered.may_raise, index) == 0) {
       const Json& error = member(actions[index], "error");
       mismatches.push_back(
           {.path = actions.size() > 1 ? "call " + std::to_string(index + 1) + "/raised" : "raised",
@@ -87,6 +88,11 @@ Judgement judge(const PreparedCase& prepared, const Json& view) {
     explain_failure(prepared, matcher, observation, judgement);
   }
   return judgement;
+}
+
+bool assertions_hold(const PreparedCase& prepared, const Json& view) {
+  Observation observation(prepared, view);
+  return Matcher(*prepared.expectations, observation).solve();
 }
 
 }  // namespace conform::judge

@@ -33,4 +33,7 @@ PreparedCase prepare_expectation_file(fixture::Case file, const fixture::Vocabul
 /// std::runtime_error when no verdict can be given, as when the search passes its limit.
 Judgement judge(const PreparedCase& prepared, const Json& view);
 
+/// Whether every written assertion holds: `judge` without the work of saying why not.
+bool assertions_hold(const PreparedCase& prepared, const Json& view);
+
 }  // namespace conform::judge

@@ -73,57 +73,56 @@ jv to_jq(const Json& value) {
 
 using Words = std::set<std::string, std::less<>>;
 
-/// Names of functions and variables. A field such as `.parent` is neither.
+/// Names of functions and variables. A field such as `.parent` is neither, nor is a string.
 void add_words(std::string_view text, Words& words) {
-  static const RE2 word(R"(([$.]?[A-Za-z_]\w*))");
+  static const RE2 word(R"(([$."]?[A-Za-z_]\w*))");
   for (std::string found; RE2::FindAndConsume(&text, word, &found);) {
     words.insert(found);
   }
 }
 
-struct Definition {
-  std::string name;
-  std::string_view text;
-};
-
-/// The definitions of the *.jq files in order, the prelude's first.
-std::vector<Definition> read_definitions() {
-  auto files = schema::embedded_files("schema/claims/");
-  std::erase_if(files, [](const auto& file) { return !file.path.ends_with(".jq"); });
-  std::ranges::stable_partition(
-      files, [](const auto& file) { return file.path.ends_with("/prelude.jq"); });
-  std::vector<Definition> definitions;
-  for (const auto& file : files) {
-    std::size_t start = file.text.starts_with("def ") ? 0 : file.text.find("\ndef ");
-    while (start != std::string_view::npos) {
-      const std::size_t end = file.text.find("\ndef ", start + 1);
-      const std::string_view text = file.text.substr(start, end - start);
-      const std::string_view name = text.substr(text.find("def ") + 4);
-      definitions.push_back({std::string(name.substr(0, name.find_first_of("(:"))), text});
+/// The text of the *.jq files' definitions by name. A name may have several numbers of arguments.
+std::map<std::string, std::string, std::less<>> read_definitions() {
+  std::map<std::string, std::string, std::less<>> definitions;
+  for (const auto& file : schema::embedded_files("schema/claims/")) {
+    std::string text = "\n" + std::string(file.path.ends_with(".jq") ? file.text : "");
+    RE2::GlobalReplace(&text, R"(\n *#.*)", "");
+    for (std::size_t start = text.find("\ndef "); start != std::string::npos;) {
+      const std::size_t end = text.find("\ndef ", start + 1);
+      const std::string_view definition = std::string_view(text).substr(start, end - start);
+      const std::string_view head = definition.substr(std::string_view("\ndef ").size());
+      definitions[std::string(head.substr(0, head.find_first_of("(:")))] += definition;
       start = end;
     }
   }
   return definitions;
 }
 
+/// Appends the definitions that the code uses, each after those that it uses itself.
+void add_definitions(std::string_view code, Words& defined, std::string& text) {
+  static const auto definitions = read_definitions();
+  Words words;
+  add_words(code, words);
+  for (const std::string& word : words) {
+    const auto definition = definitions.find(word);
+    if (definition != definitions.end() && defined.insert(word).second) {
+      add_definitions(definition->second, defined, text);
+      text += definition->second + "\n";
+    }
+  }
+}
+
 /// A compiled query. jq's state serves one thread at a time, and keeps the last input alive.
 class Program {
  public:
   explicit Program(const std::string& query) : state_(jq_init()) {
-    static const std::vector<Definition> definitions = read_definitions();
-    add_words(query, words_);
-    std::string used;
-    for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition) {
-      if (words_.contains(definition->name)) {
-        add_words(definition->text, words_);
-        used.insert(0, std::string(definition->text) + "\n");
-      }
-    }
+    const std::string body = with_definitions(query);
+    add_words(body, words_);
     // `env` and `$ENV` are hidden, so that a verdict depends on the evidence alone.
     const std::string text =
         ". as [$block, $evidence, $case, $plan, $mocks, $written, $within, $here, $name, $ENV] | "
-        "def env: null;\n" +
-        used + "$block | (" + query + "\n)";
+        "def env: null; $block | " +
+        body;
     std::string faults;
     jq_set_error_cb(state_.get(), note_fault, &faults);
     const bool compiled = jq_compile(state_.get(), text.c_str()) != 0;
@@ -226,6 +225,13 @@ Json Queries::outputs(const fixture::Claim& claim, const Reading& reading) {
     input = jv_array_append(input, value);
   }
   return program.run(input);
+}
+
+std::string with_definitions(const std::string& query) {
+  Words defined;
+  std::string text;
+  add_definitions(query, defined, text);
+  return text + "(" + query + "\n)";
 }
 
 void require_valid_query(const std::string& query) {

@@ -39,6 +39,8 @@ struct Lowered {
   std::set<std::string> features;
   std::map<std::string, bool> required_capabilities;
   std::vector<Scope> scopes;
+  /// Actions whose raising is part of the scenario, though no assertion reads them.
+  std::vector<std::size_t> may_raise;
   std::vector<Inference> inferences;
   /// A rough measure of how long a real engine sleeps, so that slow cases can start first.
   double sleep_ms = 0;

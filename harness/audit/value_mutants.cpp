@@ -1,0 +1,173 @@
+#include "harness/audit/value_mutants.hpp"
+
+#include <algorithm>
+
+#include "harness/judge/checks.hpp"
+#include "harness/judge/expectations.hpp"
+
+namespace conform::audit {
+namespace {
+
+using fixture::Node;
+
+/// Far beyond any count, size or duration in evidence.
+constexpr std::int64_t far = 1'000'000'000'000;
+
+std::string_view match_of(const Node& node) {
+  return node.row != nullptr ? std::string_view(node.row->match) : "";
+}
+
+bool names_what_is_absent(const Node& node) {
+  const std::string_view match = match_of(node);
+  const bool forbids = node.row != nullptr && node.row->claim && node.row->claim->absence &&
+                       !node.scalar.is_boolean();
+  return forbids || fixture::absent_keys_subject(node.key) || match == "absent" ||
+         match == "no_item" || match == "never_exported" ||
+         (node.is_list() && node.type != nullptr && node.type->name == "none");
+}
+
+/// An entry such as `{event_type: X, count: 0}`, whose other keys say what there is none of.
+bool counts_none(const Node& node) {
+  return std::ranges::any_of(node.children, [](const Node& child) {
+    return match_of(child) == "count" && child.scalar == 0;
+  });
+}
+
+/// A value that is compared for equality has one mutant, the nearest other value. One that a
+/// comparison interprets, such as a bound, is pushed far in either direction as well.
+std::vector<Json> other_values(const Json& value, bool interpreted) {
+  if (value.is_boolean()) {
+    return {Json(!value.get<bool>())};
+  }
+  if (value.is_string() && !judge::is_binding_token(value.get<std::string>())) {
+    return {Json(value.get<std::string>() + "~")};
+  }
+  if (!value.is_number()) {
+    return {Json("~")};
+  }
+  std::vector<Json> values;
+  values.push_back(value.is_number_float() ? Json(value.get<double>() + 0.5)
+                                           : Json(value.get<std::int64_t>() + 1));
+  if (interpreted) {
+    values.insert(values.end(), {Json(0), Json(far), Json(-far)});
+  }
+  return values;
+}
+
+class ValueMutator {
+ public:
+  ValueMutator(judge::PreparedCase prepared, const Json& view, Findings& findings)
+      : mutant_(std::move(prepared)), view_(view), findings_(findings) {}
+
+  std::vector<const Node*> run() {
+    visit_inputs(mutant_.source->source);
+    return std::move(absences_);
+  }
+
+ private:
+  struct Place {
+    bool interpreted = false;
+    bool parameter = false;
+  };
+
+  void visit_inputs(Node& holder) {
+    for (Node& child : holder.children) {
+      judge::is_assertion(child) ? visit(child, {}) : visit_inputs(child);
+    }
+  }
+
+  void visit(Node& node, Place place) {
+    if (node.row != nullptr && node.row->claim && node.row->claim->query.empty()) {
+      return;
+    }
+    const std::string_view match = match_of(node);
+    place.interpreted =
+        place.interpreted || !(match.empty() || match == "json" || match.ends_with("_item"));
+    place.parameter = place.parameter || match == "parameter";
+    if (is_inferred(node)) {
+      ++findings_.inferred;
+    } else if (names_what_is_absent(node) || counts_none(node) || match == "start_order") {
+      ++findings_.equivalent;
+      if (node.is_scalar() ? node.scalar != false : !node.children.empty()) {
+        absences_.push_back(&node);
+      }
+    } else if (node.is_scalar()) {
+      record(node, place, change_scalar(node, place.interpreted),
+             "changing " + judge::shown(&node.scalar));
+    } else if (node.children.empty() || match == "one_of") {
+      record(node, place, change_collection(node), "changing its entries");
+    } else {
+      for (Node& child : node.children) {
+        visit(child, place);
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_inferred(const Node& node) const {
+    return std::ranges::any_of(mutant_.lowered.inferences, [&](const plan::Inference& inference) {
+      return inference.from == &node && inference.what == "bound model";
+    });
+  }
+
+  void record(const Node& node, Place place, bool killed, const std::string& change) {
+    if (killed) {
+      ++findings_.values_killed;
+    } else if (place.parameter) {
+      ++findings_.equivalent;
+    } else {
+      findings_.survivors.push_back(
+          {node.position,
+           (node.key.empty() ? "" : "`" + node.key + "`: ") + change + " does not fail the case"});
+    }
+  }
+
+  bool change_scalar(Node& node, bool interpreted) {
+    const Json written = node.scalar;
+    const bool killed =
+        std::ranges::any_of(other_values(written, interpreted), [&](const Json& other) {
+          node.scalar = other;
+          return fails();
+        });
+    node.scalar = written;
+    return killed;
+  }
+
+  /// Puts one entry that nothing matches in place of those written.
+  bool change_collection(Node& node) {
+    static const fixture::Row any_key{.type = {.name = "named"}};
+    const Node stranger{.key = node.is_map() ? "~" : "",
+                        .scalar = "~",
+                        .position = node.position,
+                        .row = node.is_map() ? &any_key : nullptr,
+                        .type = &any_key.type};
+    std::vector<Node> written = std::exchange(node.children, {stranger});
+    const bool killed = fails();
+    node.children = std::move(written);
+    return killed;
+  }
+
+  /// A mutant that is refused, or on which the judge gives up, is an error and so no kill.
+  bool fails() {
+    try {
+      mutant_.expectations = std::make_shared<judge::Expectations>(
+          judge::read_expectations(mutant_.source->source, mutant_.lowered.scopes));
+      return !judge::assertions_hold(mutant_, view_);
+    } catch (const std::runtime_error&) {
+      return false;
+    }
+  }
+
+  judge::PreparedCase mutant_;
+  const Json& view_;
+  Findings& findings_;
+  std::vector<const Node*> absences_;
+};
+
+}  // namespace
+
+std::vector<const Node*> mutate_values(const judge::PreparedCase& prepared, const Json& view,
+                                       Findings& findings) {
+  return ValueMutator(prepared, view, findings).run();
+}
+
+}  // namespace conform::audit
