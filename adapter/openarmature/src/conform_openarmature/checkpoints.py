@@ -119,5 +119,8 @@ class Checkpoints:
 
     async def after_invoke(self) -> None:
         result = self._case.result
+        if self._crashed and not self._action["crash"].get("raises"):
+            result["outcome"] = "crashed"  # A fan-out wraps even a `Crash` in an error of its own.
+            result.pop("error", None)
         if record := await self._backend.load(result.get("invocation_id", "")):
             result.update(checkpoint=_described(record), record_type="checkpoint")

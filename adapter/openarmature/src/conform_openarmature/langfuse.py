@@ -73,7 +73,9 @@ def attach(graph: Compiled, case: Case) -> None:
             options[key] = frozenset(value)
         elif key.endswith("_from_state"):
             options[key] = _hook(value)
-    if client or case.langfuse_sdk:
+    # The engine derives a trace's id from a caller's id only on its way to the SDK.
+    callers_id = any("invocation_id" in action for action in case.plan["actions"])
+    if client or callers_id or case.langfuse_sdk:
         from .langfuse_sdk import on_sdk
 
         observer = on_sdk(case, client or {"mode": "supplied", "provider": "isolated"}, options)

@@ -8,7 +8,7 @@ from openarmature import llm as engine
 from openarmature.graph import RetryConfig
 from openarmature.observability import with_tool_call
 from openarmature.prompts import current_prompt_result
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from .case import Case, Frame
 from .protocol import Json, Unsupported, pick
@@ -39,7 +39,14 @@ def _message_list() -> TypeAdapter[list[engine.Message]]:
 
 
 def make_messages(planned: list[Json]) -> list[engine.Message]:
-    return _message_list().validate_python(planned)
+    """The engine's messages. A null field is an unset one."""
+    fields = [{key: value for key, value in each.items() if value is not None} for each in planned]
+    return _message_list().validate_python(fields)
+
+
+def _messages(step: Json) -> list[engine.Message]:
+    prompt = current_prompt_result()
+    return prompt.messages if prompt and "messages" not in step else make_messages(step["messages"])
 
 
 def _retry(planned: Json, call: Json) -> RetryConfig:
@@ -76,22 +83,20 @@ async def complete(step: Json, frame: Frame) -> str:
     if step.get("stream"):
         raise Unsupported("llm.stream", "complete() has no streaming form")
     provider = _provider(step["provider"], frame.case)
-    prompt = current_prompt_result()
-    messages = (
-        make_messages(step["messages"]) if "messages" in step or not prompt else prompt.messages
-    )
+    call: Json = {"backoffs": 0, "messages_unchanged": True, "config_unchanged": True}
+    try:
+        messages = _messages(step)
+    except ValidationError:
+        frame.case.probe("llm_call", call | {"refused_at_construction": True})
+        raise
     config = make_config(engine.RuntimeConfig, step.get("config"))
     before = copy.deepcopy((messages, config))
-    call: Json = {"backoffs": 0}
     try:
         response = await provider.complete(messages, config=config, **_options(step, call))
         call["response"] = response
         return response.message.content
     finally:
-        call |= {
-            "messages_unchanged": messages == before[0],
-            "config_unchanged": config == before[1],
-        }
+        call.update(messages_unchanged=messages == before[0], config_unchanged=config == before[1])
         frame.case.probe("llm_call", call)
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 from openarmature import graph as engine
@@ -54,9 +55,10 @@ def _timing(planned: Json, case: Case) -> engine.Middleware:
     async def keep(record: engine.TimingRecord) -> None:
         case.probe(planned["probe"], record)
 
-    clock = None
+    clock: Any = None
     if "clock_step_ms" in planned:
-        clock = itertools.count(0.0, planned["clock_step_ms"] / 1000).__next__
+        # Fractions, so that the engine's subtraction of two readings is exact.
+        clock = itertools.count(Fraction(0), Fraction(planned["clock_step_ms"]) / 1000).__next__
     return engine.TimingMiddleware(node_name=planned["node_name"], on_complete=keep, clock=clock)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,20 +13,21 @@ from .llm import make_messages
 from .protocol import Json, pick
 from .providers import make_config
 
-_BLOCKS: Json = {
-    "text": engine.TextBlockTemplate,
-    "image_url": engine.ImageURLBlockTemplate,
-    "image_inline": engine.ImageInlineBlockTemplate,
-}
+
+class _LangfusePrompt(str):
+    """A prompt entity's name, with what the Langfuse SDK reads of an entity when it links one."""
+
+    name = property(str)
+    version = 1
+    is_fallback = False
 
 
-@dataclass(frozen=True)
-class _LangfusePrompt:
-    """What the Langfuse SDK reads of a prompt entity when it links one."""
-
-    name: str
-    version: int = 1
-    is_fallback: bool = False
+def _block(planned: Json) -> Any:
+    if planned["type"] == "text":
+        return engine.TextBlockTemplate.model_construct(**planned)
+    source = planned["source"]
+    kind = engine.ImageURLBlockTemplate if "url" in source else engine.ImageInlineBlockTemplate
+    return kind.model_construct(**pick(planned | source, *kind.model_fields.keys() - {"type"}))
 
 
 def _segment(planned: Json) -> Any:
@@ -36,7 +36,7 @@ def _segment(planned: Json) -> Any:
         return engine.PlaceholderSegment.model_construct(**planned)
     content = planned["content"]
     if isinstance(content, list):
-        content = [_BLOCKS[block["type"]].model_construct(**block) for block in content]
+        content = [_block(block) for block in content]
     return engine.ContentSegment.model_construct(role=planned["role"], content=content)
 
 

@@ -21,31 +21,33 @@ _ERROR_FIELDS = {
 }
 
 
-def plain(value: Any) -> Any:
-    """The value as JSON data that shares nothing with it."""
+def plain(value: Any, tagged: bool = True) -> Any:
+    """The value as JSON data that shares nothing with it. `tagged` records name their type."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
     if isinstance(value, list | tuple | set | frozenset):
-        return [plain(item) for item in value]
+        return [plain(item, tagged) for item in value]
     if isinstance(value, dict | Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): plain(item, tagged) for key, item in value.items()}
     if isinstance(value, State):
         return plain(vars(value))
     if isinstance(value, BaseModel):
-        return _model_record(value)
+        return _model_record(value, tagged)
     if isinstance(value, BaseException):
         return error_record(value)
     if isinstance(value, datetime):
         return value.isoformat()
     if dataclasses.is_dataclass(value):
-        return plain(vars(value))
+        return plain(vars(value), tagged)
     return repr(value)
 
 
-def _model_record(model: BaseModel) -> Json:
-    record: Json = {"$record": type(model).__name__, **plain(vars(model))}
+def _model_record(model: BaseModel, tagged: bool) -> Json:
+    record: Json = plain(vars(model), tagged)
+    if tagged:
+        record["$record"] = type(model).__name__
     if model.model_extra:  # Before 0.17.0 a config keeps its undeclared fields beside the others.
         record["extras"] = plain(model.model_extra)
     return record
@@ -84,5 +86,5 @@ def _link_record(error: BaseException) -> Json:
 
 
 def event_record(event: object, omit: str = "") -> Json:
-    fields = {name: plain(value) for name, value in vars(event).items() if name != omit}
-    return {"type": type(event).__name__, **fields}
+    fields = {name: value for name, value in vars(event).items() if name != omit}
+    return {"type": type(event).__name__, **plain(fields, tagged=False)}
