@@ -23,8 +23,8 @@ def is_random_uuid:
   type == "string"
   and test("^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$");
 
-# Of a span: the spans that it links to.
-def link_targets: [.links[] as $link | spans[] | select(.trace_id == $link.target_trace_id and .parent == null)];
+# Of a span: the roots of the traces that it links to.
+def link_targets: [.links[] as $link | spans[] | select(.trace_id == $link.target_trace_id and parent == null)];
 def linking_spans: [spans[] | select(.links | length > 0)];
 def detached_root_spans: [linking_spans[] | link_targets[]];
 
@@ -32,15 +32,15 @@ def detached_root_spans: [linking_spans[] | link_targets[]];
 def instance_indices: [ancestors[] | select(is_instance_span) | attr("openarmature.node.fan_out_index")] | reverse;
 def enclosing_branches: [ancestors[] | select(is_branch_span) | .name] | reverse;
 
-# Of a provider span: the exchange and the event of its call. Concurrent requests reach the mock in
-# any order, so they are joined by the response's id.
+# Of a provider span: the exchange of its call, and of an LLM span the event.
+# Concurrent requests reach the mock in any order, so they are joined by the response's id.
 def exchange_of_span:
   attr("gen_ai.response.id") as $id
   | [$block.requests[] | select($id != null and (.response.body | objects | .id) == $id)]
   | if length == 1 then .[0] else null end;
 def event_of_span:
   attr("gen_ai.response.id") as $id
-  | [events[] | select($id != null and .response_id == $id)]
+  | [(events("LlmCompletionEvent") + events("LlmFailedEvent"))[] | select($id != null and .response_id == $id)]
   | if length == 1 then .[0] else null end;
 
 # Of an LLM span: whether it lies under the instances and branches from which its call was made.

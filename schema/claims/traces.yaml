@@ -142,7 +142,7 @@ callable_branch_started_and_completed_carry_attempt_index_one_on_retry:
 # Detached traces
 
 dispatch_span_link_count: &link_count
-  query: linking_spans[] | link_targets | length
+  query: linking_spans[] | .links | length
   attach: [otel]
 fan_out_node_span_link_count: *link_count
 detached_invocation_id_equals_parent:
@@ -151,7 +151,7 @@ detached_invocation_id_equals_parent:
 each_instance_trace_roots_in_invocation_span_sharing_parent_invocation_id:
   query: >-
     spans[] | select(is_instance_span) | parent
-    | . != null and is_invocation_span and .parent == null
+    | . != null and is_invocation_span and parent == null
       and ([., (linking_spans[] | root)] | map(attr("openarmature.invocation_id")) | length > 1 and same)
   attach: [otel]
 error_status_on_parent_dispatch_span: &failed_dispatch

@@ -179,7 +179,7 @@ forbidden_text:
     type: enum(synthetic_base64_prefix)
     required: true
     reads: text
-    match: lacks_inline_images
+    match: lacks_forbidden_text
     doc: The first 64 characters of each inline image that the case sends.
 
 llm_span:

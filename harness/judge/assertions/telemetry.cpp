@@ -177,8 +177,11 @@ std::optional<std::string> ends_with_pattern(const Reading& reading) {
   return "does not end with the marker";
 }
 
-std::optional<std::string> lacks_inline_images(const Reading& reading) {
+std::optional<std::string> lacks_forbidden_text(const Reading& reading) {
   constexpr std::size_t telltale_length = 64;
+  if (reading.written.scalar != "synthetic_base64_prefix") {
+    return "no such kind of text is known";
+  }
   std::vector<const Json*> images;
   collect_members(reading.plan, "base64_data", images);
   if (images.empty()) {
@@ -331,7 +334,7 @@ AssertionFamily telemetry_assertions() {
                       {"direct_call_result", direct_call_result},
                       {"runs_are_equal", runs_are_equal}},
           .comparisons = {{"ends_with_pattern", ends_with_pattern},
-                          {"lacks_inline_images", lacks_inline_images}}};
+                          {"lacks_forbidden_text", lacks_forbidden_text}}};
 }
 
 }  // namespace conform::judge
