@@ -121,7 +121,7 @@ std::vector<std::size_t> add_invocations(Lowering& lowering) {
   if (lowering.attached("empty_phases")) {
     compile["observers"].push_back(
         {{"name", "no phases"}, {"graph", root_graph}, {"phases", Json::array()}});
-    lowering.add_action(std::move(compile));
+    lowering.may_raise.push_back(lowering.add_action(std::move(compile)));
   }
   return calls;
 }

@@ -38,6 +38,17 @@ Json trace_recorder(Lowering& lowering, const Node& entry) {
   return middleware;
 }
 
+/// Raises if the state that it was given has changed by the time the rest of the chain returns.
+Json state_inspector(Lowering& lowering) {
+  const Json state = operation("state");
+  Json middleware =
+      step_middleware(lowering, "pre", Json::array({probe_step("state_inspector", state)}));
+  const Json unchanged = operation("in", {state, operation("probes", {"state_inspector"})});
+  const Json raise = {{"do", "raise"}, {"error", {{"message", "the state was mutated"}}}};
+  middleware["post"].push_back(guarded(raise, operation("==", {unchanged, false})));
+  return middleware;
+}
+
 Json retry_classifier(const Node& written) {
   // The marker is borne by whatever the node's own script raises.
   if (written.is_text()) {
@@ -168,6 +179,8 @@ void append_middleware_entry(Body& body, const Node& entry) {
     chain.push_back(scripted_middleware(body, entry));
   } else if (type == "trace_recorder") {
     chain.push_back(trace_recorder(lowering, entry));
+  } else if (type == "state_inspector") {
+    chain.push_back(state_inspector(lowering));
   } else if (type == "error_raiser") {
     const Json raise = {{"do", "raise"}, {"error", raised_error(entry.at("message"))}};
     chain.push_back(step_middleware(lowering, "pre", Json::array({raise})));

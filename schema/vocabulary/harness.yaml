@@ -47,8 +47,8 @@ turn_expected:
   error_bucket: {type: "enum(session_terminating, retryable_transient, user_correctable)", reads: turn.error_bucket, raises: true, doc: How the harness classified the error.}
   outbound_shape: {type: "enum(completion_response, error_response, suspended_acknowledgment)", reads: turn.outbound.shape, raises: error_response, doc: The kind of answer that the transport got.}
   outbound_payload_includes: {type: named, reads: turn.outbound.payload, doc: Members of that answer.}
-  replies: {type: list<chat_message>, reads: turn.chat.replies, doc: The messages that a completed chat turn added.}
-  pending_messages: {type: list<chat_message>, reads: turn.chat.pending_messages, doc: The messages that a suspended chat turn added.}
+  replies: {type: list<chat_message>, reads: chat_messages(), doc: The messages that a completed chat turn added.}
+  pending_messages: {type: list<chat_message>, reads: chat_messages(), doc: The messages that a suspended chat turn added.}
   reply: {type: chat_message, reads: turn.chat.reply, doc: The message that an errored chat turn gives the user.}
   signal_descriptor: {type: signal_descriptor, reads: turn.chat.signal_descriptor, doc: What a suspended chat turn waits for.}
 
@@ -67,7 +67,7 @@ listener_callback:
   $doc: The outcome of a resumed chat turn, as a listener got it.
   listener: {type: string, required: true, doc: The listener.}
   outcome: {type: "enum(completed, errored, suspended)", required: true, doc: How the turn ended.}
-  replies: {type: list<chat_message>, doc: The messages that it added.}
+  replies: {type: list<chat_message>, reads: chat_messages(), doc: The messages that it added.}
   error_bucket: {type: string, doc: How the harness classified its error.}
   error_category: {type: string, doc: The error's category.}
   reply: {type: chat_message, doc: The message for the user about that error.}

@@ -17,7 +17,7 @@ middleware:
   $doc: One middleware. Each key belongs to the types that its description names. With no type it holds directives, as a fan-out or a branch does.
   $extends: [retry_settings, body]
   type:
-    type: enum(retry, timing, failure_isolation, steps, trace_recorder, short_circuit, error_recovery, error_raiser)
+    type: enum(retry, timing, failure_isolation, steps, trace_recorder, short_circuit, error_recovery, error_raiser, state_inspector)
     doc: The first three are the engine's own; the others are test doubles.
   retry: {type: retry_settings, excludes: [type], doc: "Another spelling of `type: retry`."}
   node_name: {type: string, doc: "`timing`: the name in its records."}

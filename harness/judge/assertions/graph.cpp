@@ -1,8 +1,10 @@
 #include "harness/judge/assertions/graph.hpp"
 
 #include <algorithm>
+#include <format>
 #include <map>
 
+#include "harness/fixture/vocabulary.hpp"
 #include "harness/plan/family.hpp"
 
 namespace conform::judge {
@@ -156,6 +158,23 @@ Json probed(const Json& block, std::string_view name) {
     }
   }
   return values;
+}
+
+Json only_one_named(const Reading& reading, const Json& candidates, std::string_view field) {
+  const std::string_view key = reading.written.key;
+  const fixture::Node* assertion =
+      reading.holder.peek(fixture::absent_keys_subject(key).value_or(key));
+  const Json name = assertion == nullptr ? Json() : member(assertion->peek_json(), field);
+  Json named = Json::array();
+  for (const Json& candidate : candidates) {
+    if (member(candidate, field) == name) {
+      named.push_back(candidate);
+    }
+  }
+  if (named.size() == 1) {
+    return named.front();
+  }
+  return std::format("{} with {} {}, not one", named.size(), field, json_text(name));
 }
 
 AssertionFamily graph_assertions() {

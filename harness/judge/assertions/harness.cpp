@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <cctype>
-#include <format>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/graph.hpp"
 #include "harness/plan/turns.hpp"
 
 namespace conform::judge {
@@ -71,19 +70,20 @@ Json read_session_made_up(const Reading& reading) {
          transmitted_session(reading).is_null();
 }
 
-/// The named listener's one callback, or else a text that says how many it had.
 Json read_listener_callback(const Reading& reading) {
-  const Json listener = member(reading.written.peek_json(), "listener");
-  Json callbacks = Json::array();
-  for (const Json& callback : member(member(reading.block, "turn"), "callbacks")) {
-    if (member(callback, "listener") == listener) {
-      callbacks.push_back(callback);
+  return only_one_named(reading, member(member(reading.block, "turn"), "callbacks"), "listener");
+}
+
+/// An empty `tool_calls` is as good as none (llm-provider section 3).
+Json read_chat_messages(const Reading& reading) {
+  const Json& sent = member(member(reading.observed, "turn"), "chat");
+  Json messages = member(sent.is_null() ? reading.observed : sent, reading.written.key);
+  for (Json& message : messages) {
+    if (member(message, "tool_calls").empty() && message.is_object()) {
+      message.erase("tool_calls");
     }
   }
-  if (callbacks.size() == 1) {
-    return callbacks.front();
-  }
-  return std::format("{} callbacks to {}", callbacks.size(), json_text(listener));
+  return messages;
 }
 
 Json read_chat_text(const Reading& reading) {
@@ -118,6 +118,7 @@ AssertionFamily harness_assertions() {
               {"session_from_payload", read_session_from_payload},
               {"session_made_up", read_session_made_up},
               {"listener_callback", read_listener_callback},
+              {"chat_messages", read_chat_messages},
               {"chat_text", read_chat_text},
               {"lowered_chat_text", read_lowered_chat_text},
           }};

@@ -1,5 +1,3 @@
-#include <format>
-
 #include "harness/judge/assertions/graph.hpp"
 
 namespace conform::judge {
@@ -34,19 +32,14 @@ Json read_deliveries_by_observer(const Reading& reading) {
   return received;
 }
 
-/// The node's one completed event, or else a text that says how many it had.
 Json read_completion_of_named_node(const Reading& reading) {
-  const Json name = member(reading.written.peek_json(), "node_name");
   Json completions = Json::array();
   for (const Json& event : member(reading.block, "events")) {
-    if (member(event, "phase") == "completed" && member(event, "node_name") == name) {
+    if (member(event, "phase") == "completed") {
       completions.push_back(event);
     }
   }
-  if (completions.size() == 1) {
-    return completions.front();
-  }
-  return std::format("{} completed events of {}", completions.size(), json_text(name));
+  return only_one_named(reading, completions, "node_name");
 }
 
 /// The attempt to attach such an observer is the plan's last action.
