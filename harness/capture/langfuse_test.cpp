@@ -1,5 +1,10 @@
 #include "harness/capture/langfuse.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
 #include <catch2/catch_test_macros.hpp>
 
 #include "harness/capture/otlp.hpp"
@@ -45,6 +50,32 @@ TEST_CASE("JSON text is decoded in a Langfuse export, and left alone in an adapt
   Json result = {{"langfuse", Json::array({entry})}};
   add_langfuse_view(result, Traffic{}, 0);
   CHECK(result.at("observations").at(0).at("output") == R"({"ok":true})");
+}
+
+TEST_CASE("Real Langfuse exports read as one trace with one root and decoded metadata") {
+  const char* const shared = std::getenv("CONFORM_SHARED");  // NOLINT(concurrency-mt-unsafe)
+  if (shared == nullptr) {
+    SKIP("CONFORM_SHARED does not name a folder with traces/langfuse");
+  }
+  int files = 0;
+  for (const auto& file : std::filesystem::directory_iterator(std::string(shared) + "/traces/langfuse")) {
+    if (file.path().extension() != ".json") {
+      continue;
+    }
+    ++files;
+    INFO(file.path());
+    std::ifstream text(file.path());
+    const Json document = Json::parse(text);
+    LangfuseRecords records;
+    read_langfuse_export(document, records);
+    CHECK(records.traces().size() == 1);
+    CHECK(records.observations().size() == document.at("observations").size());
+    CHECK(std::ranges::count(records.observations(), "", &Observation::parent) == 1);
+    for (const Observation& observation : records.observations()) {
+      CHECK(observation.fields.at("metadata").is_object());
+    }
+  }
+  CHECK(files > 0);
 }
 
 TEST_CASE("A malformed Langfuse export is refused, not read as empty") {

@@ -11,6 +11,8 @@ def branch_observations: observations | map(select(is_branch_observation));
 def outer_instance_observations:
   observations | map(select(is_instance_observation and (ancestors | any(is_instance_observation) | not)));
 
+# True if the condition holds; otherwise what is wrong, which a report shows as the observed value.
+def holds(condition; complaint): if condition then true else complaint end;
 def is_filled_text: type == "string" and . != "";
 
 # The one event of a failed provider or tool call, and what the case's mock was told to raise.
@@ -26,19 +28,23 @@ def names_implementation:
   (.metadata.implementation_name | is_filled_text) and (.metadata.implementation_version | is_filled_text);
 
 def has_caller_metadata:
-  .metadata as $metadata | $case.caller_metadata // {} | to_entries | every($metadata[.key] == .value);
+  . as $item | $case.caller_metadata // {} | to_entries[]
+  | holds($item.metadata[.key] == .value; "\($item.name) has \(.key): \($item.metadata[.key])");
 
 # The entries of a trace or observation whose keys the case sets in mid-invocation.
 def augmentation:
   [$case | .. | objects | to_entries[] | select(.key | startswith("augment_metadata")) | .value | keys[]] as $keys
   | .metadata | with_entries(select(.key | IN($keys[])));
+def is_not_augmented: holds(augmentation == {}; "\(.name) has \(augmentation | keys | join(", "))");
 # It has an augmentation that a call below it also has.
 def has_inner_augmentation:
   augmentation as $own | $own != {} and (descendants | any(.type != "span" and augmentation == $own));
 # Of a list of siblings: each has an augmentation of its own, and nothing below it has another.
 def keep_own_augmentations:
-  length > 1 and (map(augmentation) | distinct)
-  and every(has_inner_augmentation and (augmentation as $own | descendants | every(augmentation | IN($own, {}))));
+  holds(length > 1 and (map(augmentation) | distinct); "siblings with \(map(augmentation) | sort)"),
+  (.[] | augmentation as $own
+   | holds(has_inner_augmentation; "\(.name) lacks the metadata of the calls below it"),
+     (descendants[] | holds(augmentation | IN($own, {}); "\(.name) has \(augmentation) below \($own)")));
 
 # The fan-out indexes of the instances around an observation, outermost first.
 def instance_chain: ancestors | reverse | map(select(is_instance_observation) | attr("fan_out_index"));
@@ -49,7 +55,10 @@ def generation_event:
   | if length == 1 then .[0] else {} end;
 def is_in_own_instance:
   instance_chain as $chain
-  | $chain != [] and $chain == (generation_event.fan_out_index_chain // [] | map(numbers));
+  | (generation_event.fan_out_index_chain // [] | map(numbers)) as $own
+  | holds($chain != [] and $chain == $own; "a call of the instances \($own) under the instances \($chain)");
+# The names above a span or observation, outermost first, with the index of each instance.
+def path_through(instance_index): reverse | map(.name + ([instance_index | "[\(.)]"] | join(""))) | join("/");
 
 def streamed_text: $case.mock_llm_stream[0] | map(.choices[0].delta.content // "") | add;
 

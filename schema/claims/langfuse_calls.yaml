@@ -35,13 +35,13 @@ caller_metadata_reaches_tool_observation:
 
 # Its usage.
 usage_details_input_omitted_when_no_usage_record:
-  query: 'call_observations[].usageDetails | has("input") | not'
+  query: 'call_observations[].usageDetails | holds(has("input") | not; "the usage \(.)")'
   attach: [langfuse]
 usage_details_empty_when_no_usage_record:
-  query: 'call_observations[].usageDetails == {}'
+  query: 'call_observations[].usageDetails | holds(. == {}; "the usage \(.)")'
   attach: [langfuse]
 generation_usage_input_omitted_when_prompt_tokens_null:
-  query: 'generations[].usage | has("input") | not'
+  query: 'generations[].usage | holds(has("input") | not; "the usage \(.)")'
   attach: [langfuse]
 generation_usage_output_and_total_present_when_sound:
   query: >-
@@ -123,11 +123,11 @@ generation_output_is_full_assembled_content:
   query: 'generations[].output == streamed_text'
   attach: [langfuse]
 exactly_one_llm_complete_span_under_stream:
-  query: 'spans("openarmature.llm.complete") | length == 1'
+  query: 'llm_call_spans | length == 1'
   attach: [otel]
 no_per_token_child_spans:
-  query: 'spans("openarmature.llm.complete")[] | children == [] and siblings == []'
+  query: 'llm_call_spans[] | children == [] and siblings == []'
   attach: [otel]
 span_output_is_full_assembled_content:
-  query: 'spans("openarmature.llm.complete")[] | attr("openarmature.llm.output.content") == streamed_text'
+  query: 'llm_call_spans[] | attr("openarmature.llm.output.content") == streamed_text'
   attach: [otel]

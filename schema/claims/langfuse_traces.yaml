@@ -2,7 +2,9 @@
 
 # Ids and attribution.
 trace_id_equals_invocation_id_dashes_stripped:
-  query: '.traces[].id == (.invocation_id | ascii_downcase | gsub("-"; ""))'
+  query: >-
+    holds(.traces[].id == (.invocation_id | ascii_downcase | gsub("-"; ""));
+          "a trace whose id is not the invocation's")
   attach: [langfuse]
 langfuse_trace_id_is_uuid_hex_dashes_stripped:
   query: '.traces[].id == ($case.caller_invocation_id | ascii_downcase | gsub("-"; ""))'
@@ -37,7 +39,7 @@ trace_session_id_equals_supplied_session_id:
   query: '.traces[].sessionId | . != null and . == $case.session_id'
   attach: [langfuse]
 trace_session_id_unset:
-  query: '.traces[].sessionId == null'
+  query: '.traces[].sessionId | holds(. == null; "the session \(.)")'
   attach: [langfuse]
 all_traces_share_session_id:
   query: '.traces[].sessionId'
@@ -55,7 +57,7 @@ user_id_promotion_is_additive:
   query: '.traces[] | [.userId, .metadata.userId] | same'
   attach: [langfuse]
 trace_user_id_unset:
-  query: '.traces[].userId == null'
+  query: '.traces[].userId | holds(. == null; "the user \(.)")'
   attach: [langfuse]
 other_metadata_unaffected:
   query: '.traces[] | has_caller_metadata'
@@ -98,7 +100,7 @@ caller_metadata_top_level_on_every_observation:
   query: '.observations[] | has_caller_metadata'
   attach: [langfuse]
 baseline_caller_metadata_universal:
-  query: '(.traces | every(has_caller_metadata)) and (.observations | every(has_caller_metadata))'
+  query: 'select(.traces != [] and .observations != []) | .traces[], .observations[] | has_caller_metadata'
   attach: [langfuse]
 open_span_update_reaches_invocation_and_node_spans:
   query: 'generations[] | [parent, $block.traces[] | augmentation] | length == 2 and same and .[0] != {}'
@@ -121,8 +123,8 @@ outer_dispatch_span_carries_inner_augmentation: &outer_instances_reached
 outer_fan_out_instance_carries_branch_augmentation: *outer_instances_reached
 sibling_branch_isolated_from_probe_augmentation:
   query: >-
-    branch_observations[] | select(augmentation != {}) | siblings
-    | every([., descendants[]] | every(augmentation == {}))
+    branch_observations[] | select(augmentation != {}) | siblings[]
+    | ., descendants[] | is_not_augmented
   attach: [langfuse]
 serial_subgraph_wrapper_carries_inner_augmentation:
   query: >-
@@ -131,14 +133,14 @@ serial_subgraph_wrapper_carries_inner_augmentation:
   attach: [langfuse]
 shared_parent_spans_not_augmented:
   query: >-
-    (.traces | every(augmentation == {}))
-    and (.observations | map(select(is_shared_observation)) | every(augmentation == {}))
+    (.observations | map(select(is_shared_observation))) as $shared
+    | select(.traces != [] and $shared != []) | .traces[], $shared[] | is_not_augmented
   attach: [langfuse]
 fan_out_node_shared_parent_not_augmented:
-  query: '.observations[] | select(is_fan_out_observation) | augmentation == {}'
+  query: '.observations[] | select(is_fan_out_observation) | is_not_augmented'
   attach: [langfuse]
 invocation_span_not_augmented:
-  query: '.traces[] | augmentation == {}'
+  query: '.traces[] | is_not_augmented'
   attach: [langfuse]
 
 # Parents under nested fan-outs. A generation is joined to its call by the response's id.
@@ -153,22 +155,27 @@ no_inner_observations_dropped_under_concurrent_nesting:
   attach: [langfuse]
 generation_parents_under_own_lineage_calling_node_observation:
   query: >-
-    generations[] | is_in_own_instance and parent.name == generation_event.node_name
-    and (parent | is_instance_observation | not)
+    generations[] | is_in_own_instance,
+    holds(parent.name == generation_event.node_name and (parent | is_instance_observation | not);
+          "a call of \(generation_event.node_name) under \(parent.name // "the trace")")
   attach: [langfuse]
 langfuse_parent_matches_otel_parent:
   query: >-
     generations[] | attr("response_id") as $id
-    | [ancestors | map([.name, (select(is_instance_observation) | attr("fan_out_index"))])]
-      == [spans[] | select($id != null and attr("gen_ai.response.id") == $id) | ancestors[:-1]
-          | map([.name, (select(attr("openarmature.fan_out.parent_node_name") != null)
-                         | attr("openarmature.node.fan_out_index"))])]
+    | (ancestors | path_through(select(is_instance_observation) | attr("fan_out_index"))) as $langfuse
+    | [llm_call_spans[] | select($id != null and attr("gen_ai.response.id") == $id) | ancestors[:-1]
+       | path_through(select(is_instance_span) | attr("openarmature.node.fan_out_index"))] as $otel
+    | holds($otel == [$langfuse];
+            "a call under /\($langfuse) in Langfuse, and under \($otel | map("/" + .)) in OpenTelemetry")
   attach: [langfuse, otel]
 orphan_generation_parents_under_inner_fan_out_instance_observation:
-  query: 'generations[] | is_in_own_instance and (parent | is_instance_observation) and (instance_chain | length > 1)'
+  query: >-
+    generations[] | is_in_own_instance,
+    holds((parent | is_instance_observation) and (instance_chain | length > 1);
+          "a generation under \(parent.name // "the trace"), which is no inner instance")
   attach: [langfuse]
 orphan_generation_not_under_coincidentally_indexed_sibling:
-  query: 'generations | every(is_in_own_instance) and (map(.parent) | distinct)'
+  query: 'generations | (.[] | is_in_own_instance), holds(map(.parent) | distinct; "generations that share or lack a parent")'
   attach: [langfuse]
 orphan_generation_not_under_fan_out_node_or_trace:
   query: 'generations[] | parent != null and (parent | is_fan_out_observation | not)'

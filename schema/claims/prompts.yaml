@@ -9,7 +9,7 @@ active_prompt_and_group_both_populated_inside_group_context:
 active_prompt_null_parallels_prompt_attr_absence_on_span:
   query: >-
     (prompted_events | every(.active_prompt == null))
-    and (spans("openarmature.llm.complete") | every(.attributes | keys | all(startswith("openarmature.prompt.") | not)))
+    and (llm_call_spans | every(lacks_attributes_under("openarmature.prompt.")))
   attach: [otel]
 
 # Budgets in events and metrics.
@@ -67,5 +67,5 @@ exceeded_flag_present_and_false_under_budget:
   query: 'generations[] | attr("token_budget_exceeded") == false'
   attach: [langfuse]
 no_warning_level_under_budget:
-  query: 'generations[] | .level == "DEFAULT" and .statusMessage == null'
+  query: 'generations[] | holds(.level == "DEFAULT" and .statusMessage == null; "\(.level): \(.statusMessage)")'
   attach: [langfuse]

@@ -1,0 +1,10 @@
+# The recordings of the two budget instruments, and the bounds that they are for.
+def budget_recordings: $block.metrics // [] | map(select(.instrument | contains(".token_budget.")));
+def budget_kinds(instrument):
+  budget_recordings | map(select(.instrument | endswith(instrument)) | .dimensions["openarmature.gen_ai.token_budget.kind"]);
+# Metrics were recorded, so that the absence of some means something.
+def records_metrics: duration_recordings != [];
+def records_no_input_tokens: records_metrics and (token_types | all(. != "input"));
+def lacks_budget_signal: llm_call_spans | every(lacks_attributes(["openarmature.llm.token_budget.exceeded"]));
+def lacks_input_usage:
+  llm_call_spans | every(lacks_attributes(["gen_ai.usage.input_tokens", "openarmature.llm.usage.prompt_tokens"]));
