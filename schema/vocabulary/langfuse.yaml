@@ -38,25 +38,28 @@ expected:
     reads: global_spans
     match: langfuse_leak
     attach: [langfuse, global]
-    doc: None did.
+    refuted_by: &leaked {global_spans: [&leak {name: leak, attributes: {langfuse.observation.input: text}}]}
+    doc: No span with those attributes reached the global tracer provider.
   payload_bearing_langfuse_observations_on_global:
     type: bool
     reads: global_spans
     match: langfuse_leak
     attach: [langfuse, global]
-    doc: Some reached it with a call's input, output, extras or error message, or with state.
+    doc: A Langfuse span reached the global tracer provider with state, or a call's input, output, extras or error message.
   no_payload_bearing_langfuse_observations_on_global:
     type: bool
     reads: global_spans
     match: langfuse_leak
     attach: [langfuse, global]
-    doc: None reached it with any of those.
+    refuted_by: *leaked
+    doc: No Langfuse span reached the global tracer provider with such a payload.
   no_langfuse_observations_on_private:
     type: bool
     reads: spans
     match: langfuse_leak
     attach: [langfuse, otel]
-    doc: No span with those attributes reached the engine's own tracer provider.
+    refuted_by: {spans: [*leak]}
+    doc: No Langfuse span reached the engine's own tracer provider.
 
 langfuse_observer:
   $doc: The options of the Langfuse observer.

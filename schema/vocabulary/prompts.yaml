@@ -180,7 +180,8 @@ prompt_call_expected:
   secondary_backend_call_count:
     type: int
     reads: secondary_fetches()
-    doc: The same for the backend called `secondary`.
+    refuted_by: {probes: [{name: prompt_fetch, value: secondary}]}
+    doc: How many fetches the backend called `secondary` received during the call.
 
 prompt_record:
   $doc: A Prompt or a PromptResult.
@@ -202,7 +203,10 @@ prompt_record:
   rendered_at: {type: string, doc: When it was rendered.}
   sampling: {type: prompt_sampling, doc: Its sampling configuration.}
   sampling_absent: {type: bool, reads: field_is_unset(), doc: Whether it has none.}
-  token_budget: {type: prompt_token_budget, doc: Its token budget.}
+  token_budget:
+    type: prompt_token_budget
+    reads: parsed_token_budget()
+    doc: Its token budget, which must not keep a stray key of the backend's configuration.
   token_budget_absent: {type: bool, reads: field_is_unset(), doc: Whether it has none.}
   observability_entities: {type: named, doc: References to its entities in tracing backends.}
   observability_entities_absent: {type: bool, reads: field_is_unset(), doc: Whether it has none.}

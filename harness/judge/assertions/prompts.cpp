@@ -91,6 +91,23 @@ Json read_prompt_group(const Reading& reading) {
   return group;
 }
 
+/// A record's budget. A stray key that it took over from a stored prompt is a fault even where the
+/// fixture does not name it (prompt-management §5).
+Json read_parsed_token_budget(const Reading& reading) {
+  const Json& budget = member(reading.observed, "token_budget");
+  for (const Json& backend : member(reading.plan, "prompt_backends")) {
+    for (const Json& prompt : backend.at("prompts")) {
+      for (const auto& sourced : member(prompt, "token_budget").items()) {
+        const std::string& key = sourced.key();
+        if (key != "input_max_tokens" && key != "total_max_tokens" && budget.contains(key)) {
+          throw std::runtime_error(std::format("a budget that keeps the stray key `{}`", key));
+        }
+      }
+    }
+  }
+  return budget;
+}
+
 Json read_has_rendered_hash(const Reading& reading) {
   return !text_member(reading.observed, "rendered_hash").empty();
 }
@@ -177,7 +194,8 @@ AssertionFamily prompt_assertions() {
                       {"backend_fetches", read_backend_fetches},
                       {"secondary_fetches", read_secondary_fetches},
                       {"backend_states", read_backend_states},
-                      {"has_rendered_hash", read_has_rendered_hash},
+                      {"parsed_token_budget", read_parsed_token_budget},
+{"has_rendered_hash", read_has_rendered_hash},
                       {"field_is_unset", read_field_is_unset}},
           .comparisons = {
               {"result_fields", compare_result_fields},
