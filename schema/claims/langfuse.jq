@@ -64,18 +64,22 @@ def streamed_text: $case.mock_llm_stream[0] | map(.choices[0].delta.content // "
 
 # One list for each backend that has evidence, so that a claim can judge either or both.
 def backend_units:
-  (spans | map({trace_id,
+  (spans | map({name, trace_id,
                 correlation_id: attr("openarmature.correlation_id"),
                 index: attr("openarmature.node.fan_out_index"),
                 instance_of: attr("openarmature.fan_out.parent_node_name"),
                 item_count: attr("openarmature.fan_out.item_count")})),
-  (observations | map({trace_id,
+  (observations | map({name, trace_id,
                        correlation_id: attr("correlation_id"),
                        index: attr("fan_out_index"),
                        instance_of: attr("fan_out_parent_node_name"),
                        item_count: attr("fan_out_item_count")}))
   | select(length > 0);
 def backend_traces:
-  (spans("openarmature.invocation") | map({id: .trace_id, correlation_id: attr("openarmature.correlation_id")})),
-  ($block.traces | map({id, correlation_id: .metadata.correlation_id}))
+  (spans("openarmature.invocation") | map({name, id: .trace_id, correlation_id: attr("openarmature.correlation_id")})),
+  ($block.traces | map({name, id, correlation_id: .metadata.correlation_id}))
   | select(length > 0);
+def share_correlation_id:
+  first(backend_traces[]).correlation_id as $id
+  | backend_units[], backend_traces[]
+  | holds($id != null and .correlation_id == $id; "\(.name) has no correlation id, or another one");

@@ -2,10 +2,9 @@
 # that the case reads.
 
 correlation_id_consistency:
-  query: '[backend_units[], backend_traces[] | .correlation_id] | same'
+  query: share_correlation_id
 correlation_id_consistent_across_traces:
-  query: >-
-    ([backend_units[], backend_traces[] | .correlation_id] | same) and ([backend_traces] | every(length > 1))
+  query: 'share_correlation_id, (backend_traces | holds(length > 1; "a single trace"))'
 distinct_trace_ids:
   query: 'backend_traces | length > 1 and (map(.id) | distinct)'
 all_instance_trace_ids_distinct:
