@@ -58,3 +58,15 @@ ensure_build() {
     return 2
   fi
 }
+
+# ensure_virtualenv NAME REQUIREMENTS_FILE: installs Python packages in $toolchain/NAME.
+ensure_virtualenv() {
+  local prefix=$toolchain/$1 python=$toolchain/python/bin/python
+  ensure_python || return
+  cmp -s "$2" "$prefix/requirements.txt" && return
+  echo "conform: installing $2 in $prefix" >&2
+  "$python" -m venv --clear --without-pip "$prefix" >&2 &&
+    "$python" -m pip --python "$prefix/bin/python" install --quiet --disable-pip-version-check \
+      --root-user-action ignore --requirement "$2" >&2 &&
+    cp "$2" "$prefix/requirements.txt"
+}

@@ -19,30 +19,33 @@ std::string causes(const Json& error) {
   return text;
 }
 
-/// A call that raises fails its case, even if every assertion holds, unless one of them expects it.
-/// So does a request that the mock had no reply for.
+/// What fails a case even if every assertion holds: a call that raises when none expects it, a call
+/// that gets past the point where it was to crash, and a request that the mock has no reply for.
 std::vector<Mismatch> unexpected_conduct(const PreparedCase& prepared, const Json& view) {
   std::vector<Mismatch> mismatches;
+  const fixture::Position position = prepared.source->source.position;
   const Json& actions = member(view, "actions");
+  const Json& planned = member(prepared.lowered.plan, "actions");
   for (std::size_t index = 0; index < actions.size(); ++index) {
-    if (member(actions[index], "outcome") == "errored" &&
-        std::ranges::count(prepared.expectations->raising, index) == 0 &&
+    const std::string call = actions.size() > 1 ? "call " + std::to_string(index + 1) + "/" : "";
+    const Json& outcome = member(actions[index], "outcome");
+    const Json& error = member(actions[index], "error");
+    if (outcome == "errored" && std::ranges::count(prepared.expectations->raising, index) == 0 &&
         std::ranges::count(prepared.lowered.may_raise, index) == 0) {
-      const Json& error = member(actions[index], "error");
-      mismatches.push_back(
-          {.path = actions.size() > 1 ? "call " + std::to_string(index + 1) + "/raised" : "raised",
-           .expected = "no error",
-           .observed = text_member(error, "category", text_member(error, "type", "an error")),
-           .message = "the call raised, and the case expects no error: " + causes(error),
-           .position = prepared.source->source.position});
+      mismatches.push_back({call + "raised", "no error",
+                            text_member(error, "category", text_member(error, "type", "an error")),
+                            "the call raised, and the case expects no error: " + causes(error),
+                            position});
+    }
+    if (outcome == "completed" && index < planned.size() && planned[index].contains("crash")) {
+      mismatches.push_back({call + "crash", "a crash", "completed",
+                            "the call was to crash after a checkpoint save that never came",
+                            position});
     }
   }
   for (const std::string& sentence : capture::unscripted_requests(view)) {
-    mismatches.push_back({.path = "requests/unscripted",
-                          .expected = "only requests that the mock has a reply for",
-                          .observed = "a request without a reply",
-                          .message = sentence,
-                          .position = prepared.source->source.position});
+    mismatches.push_back(
+        {"requests/unscripted", "a reply for each request", "no reply", sentence, position});
   }
   return mismatches;
 }

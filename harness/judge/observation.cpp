@@ -132,7 +132,7 @@ std::optional<std::string> Observation::complaint(const Pattern& pattern,
   try {
     return pattern.check(observed, reading(pattern, observed));
   } catch (const std::exception& fault) {
-    return shown(observed) + " (" + fault.what() + ")";
+    return fault.what();
   }
 }
 

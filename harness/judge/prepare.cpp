@@ -1,3 +1,4 @@
+#include "harness/judge/assertions/wire.hpp"
 #include "harness/judge/expectations.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/plan/lower.hpp"
@@ -37,6 +38,7 @@ PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& voca
   plan::require_known_version(source.source);
   vocabulary.validate(source.declarations, "case");
   vocabulary.validate(source.source, "case");
+  check_wire_assertions(source.source);
   prepared.lowered = plan::lower(source);
   prepared.mocks = capture::script_view(prepared.lowered.mocks);
   prepared.expectations =
