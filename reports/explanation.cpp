@@ -79,9 +79,8 @@ void explain_findings(const run::CaseResult& result, const Room& room, Lines& li
       explain_mismatch(result.file, mismatch, room, lines);
     } else {
       lines.emplace_back(Tone::plain,
-                         run::abridged(std::format("  line {}: {}: expected {}, observed {}",
-                                                   mismatch.position.line, mismatch.path,
-                                                   mismatch.expected, mismatch.observed),
+                         run::abridged(std::format("  line {}: {}: {}", mismatch.position.line,
+                                                   mismatch.path, mismatch.message),
                                        room.bytes_a_line));
     }
   }

@@ -37,12 +37,18 @@ Breach breach_if(bool broken, std::string_view observed) {
   return broken ? Breach(observed) : std::nullopt;
 }
 
+/// The Langfuse SDK invents a parent for a span that is to be the root of a given trace.
+bool has_parent_elsewhere(const PlacedSpan& span) {
+  return span["remote_parent"] == true ||
+         member(span["attributes"], "langfuse.internal.as_root") == true;
+}
+
 constexpr std::array all_rules{
     Rule{"structure", "missing_parent", "an exported parent",
          [](const PlacedSpan& span) {
-           return breach_if(span["parent"].is_string() && span.parent == nullptr &&
-                                span["remote_parent"] != true,
-                            "a parent that was never exported");
+           return breach_if(
+               span["parent"].is_string() && span.parent == nullptr && !has_parent_elsewhere(span),
+               "a parent that was never exported");
          }},
     Rule{"structure", "duplicate_id", "an id of its own",
          [](const PlacedSpan& span) { return breach_if(span.repeats_id, "another span's id"); }},
@@ -50,7 +56,8 @@ constexpr std::array all_rules{
          [](const PlacedSpan& span) { return breach_if(span.on_cycle, "itself as an ancestor"); }},
     Rule{"structure", "ends_before_start", "an end at or after its start",
          [](const PlacedSpan& span) {
-           return breach_if(span["end"] < span["start"], "an end before its start");
+           return breach_if(span["end"].is_number() && span["end"] < span["start"],
+                            "an end before its start");
          }},
 };
 
@@ -66,11 +73,12 @@ void mark_cycles(std::vector<PlacedSpan>& spans) {
   }
 }
 
-/// The spans of every action and of both tracer providers, since a parent may be in any of them.
-std::vector<PlacedSpan> place_spans(const Json& view) {
+/// The items of these lists in every action, since a parent may be in any of them.
+std::vector<PlacedSpan> place_spans(const Json& view,
+                                    std::initializer_list<std::string_view> lists) {
   std::vector<PlacedSpan> spans;
   for (const Json& action : member(view, "actions")) {
-    for (const std::string_view list : {"spans", "global_spans"}) {
+    for (const std::string_view list : lists) {
       for (const Json& span : member(action, list)) {
         spans.push_back({&span});
       }
@@ -89,6 +97,19 @@ std::vector<PlacedSpan> place_spans(const Json& view) {
   }
   mark_cycles(spans);
   return spans;
+}
+
+void apply_rule(const Rule& rule, const std::vector<PlacedSpan>& spans, std::string_view noun,
+                std::vector<Mismatch>& mismatches) {
+  for (const PlacedSpan& span : spans) {
+    if (const Breach observed = rule.test(span)) {
+      const std::string name = text_member(*span.span, "name");
+      mismatches.push_back({.path = std::format("rules/{}/{}/{}", rule.set, rule.name, name),
+                            .expected = std::string(rule.expected),
+                            .observed = *observed,
+                            .message = std::format("the {} {} has {}", noun, name, *observed)});
+    }
+  }
 }
 
 [[noreturn]] void refuse_rule_set(const std::string& name) {
@@ -120,19 +141,12 @@ std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words) 
 
 std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Json& view) {
   std::vector<Mismatch> mismatches;
-  const std::vector<PlacedSpan> spans = place_spans(view);
+  const std::vector<PlacedSpan> spans = place_spans(view, {"spans", "global_spans"});
+  const std::vector<PlacedSpan> observations = place_spans(view, {"observations"});
   for (const Rule& rule : all_rules) {
-    if (std::ranges::find(sets, rule.set) == sets.end()) {
-      continue;
-    }
-    for (const PlacedSpan& span : spans) {
-      if (const Breach observed = rule.test(span)) {
-        const std::string name = text_member(*span.span, "name");
-        mismatches.push_back({.path = std::format("rules/{}/{}/{}", rule.set, rule.name, name),
-                              .expected = std::string(rule.expected),
-                              .observed = *observed,
-                              .message = std::format("The span `{}` has {}.", name, *observed)});
-      }
+    if (std::ranges::find(sets, rule.set) != sets.end()) {
+      apply_rule(rule, spans, "span", mismatches);
+      apply_rule(rule, observations, "observation", mismatches);
     }
   }
   return mismatches;

@@ -11,8 +11,9 @@ namespace conform::judge {
 /// Throws std::runtime_error, listing the known sets, for any other name.
 std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words);
 
-/// What the spans of an evidence view break of the named rule sets. Rules need no expectation. A
-/// mismatch's path is `rules/<set>/<rule>/<span name>`, and its position is left to the caller.
+/// What the spans and Langfuse observations of an evidence view break of the named rule sets. Rules
+/// need no expectation. A mismatch's path is `rules/<set>/<rule>/<span name>`, and its position is
+/// left to the caller.
 std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Json& view);
 
 }  // namespace conform::judge

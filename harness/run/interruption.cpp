@@ -1,8 +1,10 @@
 #include "harness/run/interruption.hpp"
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <ctime>
 #include <system_error>
 
 #include <fcntl.h>
@@ -26,7 +28,16 @@ const std::array<int, 2>& wake_pipe() {
   return ends;
 }
 
-void note_signal(int /*signal*/) {
+void note_signal(int signal) {
+  // `timeout` and some CI systems send each signal twice, to the process and to its group.
+  constexpr std::time_t patience_seconds = 2;
+  static constinit std::atomic<std::time_t> first_signal = 0;
+  std::time_t earlier = 0;
+  const std::time_t now = std::time(nullptr);
+  if (!first_signal.compare_exchange_strong(earlier, now) && now - earlier > patience_seconds) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
   const int saved = errno;
   [[maybe_unused]] const auto written = write(wake_pipe()[1], "!", 1);
   errno = saved;
@@ -35,7 +46,7 @@ void note_signal(int /*signal*/) {
 void handle_stop_signals(void (*handler)(int)) {
   struct sigaction action{};
   action.sa_handler = handler;
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_flags = SA_RESTART;
   for (const int signal : stop_signals) {
     struct sigaction before{};
     sigaction(signal, nullptr, &before);

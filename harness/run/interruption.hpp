@@ -3,8 +3,8 @@
 namespace conform::run {
 
 /// While one exists, SIGINT, SIGTERM and SIGHUP ask the work to stop instead of ending the process,
-/// so that adapters are ended and finished verdicts are written. A second signal ends it at once.
-/// At most one may exist at a time.
+/// so that adapters are ended and finished verdicts are written. Another signal, a few seconds
+/// later, ends it at once. At most one guard may exist at a time.
 class InterruptionGuard {
  public:
   InterruptionGuard();

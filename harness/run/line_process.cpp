@@ -229,6 +229,11 @@ std::string LineProcess::stop(std::chrono::milliseconds grace) {
   while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
   }
   id_ = 0;
+  // An adapter's command runs in a shell, which reports a signal as 128 plus its number.
+  if (const int signal = WEXITSTATUS(status) - 128; signal > 0 && signal <= SIGSYS) {
+    return std::format("exited with status {} (signal {}: {})", WEXITSTATUS(status), signal,
+                       strsignal(signal));
+  }
   if (WIFEXITED(status)) {
     return std::format("exited with status {}", WEXITSTATUS(status));
   }

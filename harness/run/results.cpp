@@ -26,6 +26,9 @@ void CaseResult::conclude(Verdict earned, std::string_view its_category, std::st
 }
 
 void CaseResult::conclude(judge::Judgement judgement) {
+  // In the fixture's order, where a tree comes before the claims that restate it.
+  std::ranges::stable_sort(judgement.mismatches, {},
+                           [](const judge::Mismatch& mismatch) { return mismatch.position.line; });
   for (judge::Mismatch& mismatch : judgement.mismatches) {
     findings.push_back({std::move(mismatch)});
   }

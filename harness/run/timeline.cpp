@@ -23,7 +23,7 @@ Bar bar_for(const Json& item, int depth) {
           .name = abridged(text_member(item, "name"), longest_bar_name),
           .detail = text_member(item, "type", text_member(item, "status")),
           .start_ms = time_member(item, "start"),
-          .end_ms = time_member(item, "end")};
+          .end_ms = time_member(item, member(item, "end").is_null() ? "start" : "end")};
 }
 
 }  // namespace

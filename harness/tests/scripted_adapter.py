@@ -134,7 +134,7 @@ class Acts:
         self.reply["spans_ended"] = {"private": 2}
 
     def export(self) -> None:
-        export_span(self.loopback, self.state.get("text", "only"))
+        export_span(self.loopback, self.state.get("text") or "only")
         note("loopbacks", self.loopback)
         self.reply["spans_ended"] = {"private": 1}
 

@@ -41,11 +41,12 @@ def adapter(*options: str) -> list[str]:
     return ["--adapter", shlex.join([sys.executable, "-S", str(script), *options])]
 
 
-def case(
-    act: str = "behave", value: int = 1, text: str | None = None, **keys: object
-) -> Case:
+def final_state(act: str = "behave", text: str = "") -> Case:
+    return {"final_state": {"act": act, "value": 1, "text": text, "items": []}}
+
+
+def case(act: str = "behave", value: int = 1, text: str = "", **keys: object) -> Case:
     """A case that expects `value` to be 1, and so fails with any other."""
-    state = {"act": act, "value": value} | ({} if text is None else {"text": text})
     fields = {
         "act": {"type": "string", "default": ""},
         "text": {"type": "string", "default": ""},
@@ -57,8 +58,8 @@ def case(
         "entry": "only",
         "nodes": {"only": {"update": {"value": value}}},
         "edges": [{"from": "only", "to": "END"}],
-        "initial_state": state,
-        "expected": {"final_state": state | {"value": 1}},
+        "initial_state": {"act": act, "value": value, "text": text, "items": []},
+        "expected": final_state(act, text),
         **keys,
     }
 

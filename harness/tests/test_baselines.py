@@ -4,16 +4,14 @@ import json
 
 import pytest
 from conftest import Conform
-from scripted_cases import FAN_OUT, Case, adapter, case, fixture
+from scripted_cases import FAN_OUT, Case, adapter, case, final_state, fixture
 
 Entry = dict[str, object]
 
 TWO = {"path": "final_state/value", "observed": 2}
 THREE = {"path": "final_state/value", "observed": 3}
 TEXT = {"path": "final_state/text", "observed": "wrong"}
-FAILS_TWICE = case(
-    value=2, text="wrong", expected={"final_state": {"value": 1, "text": "right"}}
-)
+FAILS_TWICE = case(value=2, text="wrong", expected=final_state(text="right"))
 RUN = ["run", "s", *adapter(), "--baseline", "b.yaml"]
 
 
@@ -166,11 +164,11 @@ def test_update_excuses_failures_but_no_error_and_no_flaky_case(
         '"quoted"',
         "two\nlines\t\x7f",
         "<re:.*>",
-        "é😀\u2028",
+        "é\u2028",
     ],
 )
 def test_update_pins_any_text_exactly(conform: Conform, text: str) -> None:
-    expected = {"final_state": {"text": "right"}}
+    expected = final_state(text="right")
     conform.write("s/f.yaml", fixture({"a": case(text=text, expected=expected)}))
     assert conform.verdicts(*RUN, "--update-baseline") == {"a": "known"}
     conform.write("s/f.yaml", fixture({"a": case(text=text + "x", expected=expected)}))

@@ -70,7 +70,7 @@ def test_junit_has_the_contracts_names_and_elements(conform: Conform) -> None:
     )
     body = tests["s.f", "fail"][0].text or ""
     assert "s/conformance/f.yaml:3: " in body
-    assert re.search(r"^  [-~] only.*\(line 3\)", body, re.MULTILINE)
+    assert re.search(r"^  ~ .*differs \(line 3\)", body, re.MULTILINE)
     assert tests["s.f", "unsupported"][0].get("type") == "harness_primitive_missing"
     assert "Section 9." in tests["s.f", "known"][0].attrib["message"]
 

@@ -42,7 +42,7 @@ def assert_nothing_outlives(conform: Conform) -> None:
     ("act", "category", "quotation"),
     [
         ("crash", "adapter_crash", "exited with status 3"),
-        ("be_killed", "adapter_crash", "9"),
+        ("be_killed", "adapter_crash", "signal 9"),
         ("close_output", "adapter_", "the adapter"),
         ("hang", "adapter_timeout", '`{"half a line`'),
         ("flood", "protocol_fault", "limit of 256 MiB a line. It had printed: `xxx"),
@@ -161,6 +161,7 @@ def test_a_signal_keeps_finished_verdicts_and_fails(
     ) as process:
         wait_until(lambda: lines_of(conform.folder / "grandchildren"))
         process.send_signal(stop)
+        process.send_signal(stop)  # as `timeout` does
         assert process.wait(120) == 1
     results = json.loads((conform.folder / "r.json").read_text())
     assert [(each["name"], each["verdict"]) for each in results["cases"]] == [
