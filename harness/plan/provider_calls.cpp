@@ -91,6 +91,7 @@ capture::MockReply mock_reply(const Node& entry) {
       raises->reject("`raises` needs an error `status` beside it, which gives the category");
     }
     reply.body = error_envelope(*raises);
+    reply.headers.emplace_back("Conform-Raises", "true");
   }
   if (entry.flag("connection_failure")) {
     reply.fault = capture::Fault::drop_connection;

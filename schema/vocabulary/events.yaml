@@ -4,6 +4,7 @@ case:
   typed_observers: {type: list<collector>, doc: Observers that retain the events they receive.}
 
 collector:
+  $doc: A typed-event collector.
   name: {type: string, required: true, doc: Its key under `expected.observers`.}
   kind: {type: enum(typed_event_collector), doc: The only kind.}
   filter_event_type:
@@ -16,6 +17,7 @@ expected:
   observers: {type: map<collected>, reads: collectors(), doc: What each typed-event collector retained.}
 
 collected:
+  $doc: Assertions on the events that one collector retained.
   $claims: true
   contains_event: {type: typed_event, reads: events_to_search(), match: any_item, doc: Some event matches.}
   contains_event_of_type: {type: *family, reads: event_types(), match: any_item, doc: Some event is of this family.}
@@ -34,6 +36,7 @@ collected:
   relative_order_of_events_matching: {type: event_order, reads: ., doc: The order of some events.}
 
 typed_event:
+  $doc: An event to look for.
   event_type: {type: *family, required: true, doc: Its family.}
   fields: {type: event_fields, doc: Its fields.}
   fields_absent_keys:
@@ -41,21 +44,26 @@ typed_event:
     - {type: absent_members, reads: set_fields, doc: "The older spelling of `<field>_absent_keys`, by field."}
 
 absent_members:
+  $doc: Members that fields of an event lack.
   $other: {type: list<string>, match: absent, doc: Members that this field lacks.}
 
 event_count:
+  $doc: The number of events of a family.
   event_type: {type: *family, required: true, match: parameter, doc: The family.}
   count: {type: int, required: true, doc: How many events are of it.}
 
 events_in_order:
+  $doc: The events of a family, complete and in order.
   event_type: {type: *family, required: true, match: parameter, doc: The family.}
   events: {type: list<event_fields>, required: true, reads: events_of_family(), doc: Its events.}
 
 event_values:
+  $doc: Values that a field takes among the events.
   field: {type: string, required: true, match: parameter, doc: The field.}
-  values: {type: some<any>, required: true, reads: event_field_values(), doc: Each is its value on some event.}
+  values: {type: includes<any>, required: true, reads: event_field_values(), doc: Each is its value on some event.}
 
 event_order:
+  $doc: An order among some of the events.
   filter: {type: event_fields, match: parameter, doc: Keeps the events whose fields have these values.}
   expected_order:
     type: subsequence<event_fields>
@@ -117,11 +125,13 @@ event_fields:
   entries: {type: exact, doc: The metadata that an augmentation added.}
 
 event_usage:
+  $doc: What an LLM, embedding or rerank call consumed.
   $extends: [llm_usage]
   input_tokens: {type: int, doc: The input tokens of an embedding or rerank call.}
   search_units: {type: int, doc: The billing units of a rerank call.}
 
 event_prompt:
+  $doc: The identity of a rendered prompt.
   name: {type: string, doc: The prompt's name.}
   version: {type: string, doc: Its version.}
   label: {type: string, doc: Its label.}
@@ -129,13 +139,16 @@ event_prompt:
   rendered_hash: {type: string, doc: The hash of its rendering.}
 
 event_prompt_group:
+  $doc: The identity of a prompt group.
   group_name: {type: string, doc: The group's name.}
 
 event_token_budget:
+  $doc: A prompt's token budget.
   input_max_tokens: {type: int, doc: The bound on input tokens.}
   total_max_tokens: {type: int, doc: The bound on all tokens.}
 
 event_scored_document:
+  $doc: One result of a rerank call.
   index: {type: int, doc: The document's position in the request.}
   relevance_score: {type: number, doc: Its score.}
   document: {type: string, doc: "Its text, if the provider echoed it."}

@@ -27,6 +27,7 @@ body:
     doc: Wraps the node, instance or branch in a middleware that runs a mock tool.
 
 llm_provider:
+  $doc: The construction of a case's LLM provider.
   type: {type: enum(openai_compatible), doc: The kind of client.}
   genai_system: {type: string, doc: Replaces the vendor's name in events and spans.}
 
@@ -42,6 +43,7 @@ mock_reply:
     doc: Answers only a request that has this text in a string of its body, in whatever order they come.
 
 mock_failure:
+  $doc: The error that a mock reply stands for.
   error_type: {type: string | null, doc: The vendor's error code.}
   message: {type: string, doc: The error's message.}
   message_repeat: {type: repeated_text, excludes: [message], doc: A long message.}
@@ -52,6 +54,7 @@ repeated_text:
   bytes: {type: int, required: true, doc: The most bytes of UTF-8.}
 
 llm_mock_reply:
+  $doc: What the mock LLM answers to one request.
   $extends: [mock_reply]
   stream_body:
     type: list<any>
@@ -59,6 +62,7 @@ llm_mock_reply:
     doc: "Server-sent events: a chunk, `{event, data}` or `[DONE]` each."
 
 llm_mock:
+  $doc: The mock LLM, with what its provider is told.
   responses:
     type: list<llm_mock_reply>
     doc: One reply for each request. A request that finds none fails the case.
@@ -66,21 +70,25 @@ llm_mock:
   health_endpoint: {type: llm_health_reply, doc: The answer to every `ready()` probe.}
 
 llm_health_reply:
+  $doc: What the mock LLM answers to a probe.
   $extends: [mock_reply]
   path: {type: string, doc: The path that is probed.}
 
 llm_capabilities:
+  $doc: What a provider knows about its model beforehand.
   supports_image_input: {type: bool, doc: Whether the model takes images.}
   supports_native_response_format: {type: bool, doc: Whether the server has `response_format`.}
   supports_native_structured_output: {type: bool, doc: The same for Anthropic and Gemini.}
 
 llm_stream_attempts:
+  $doc: The streams of one retried call.
   wire_attempts:
     type: list<list<any>>
     required: true
     doc: The chunks of each attempt of a call that is retried.
 
 delayed_call:
+  $doc: The timing of a provider or tool call.
   reply_delay_ms:
     type: number
     doc: Makes the reply this much later, by a sleep in the adapter just before the call.
@@ -106,20 +114,24 @@ llm_call:
   retry: {type: llm_retry, doc: Call-level retry.}
 
 llm_node_call:
+  $doc: An LLM call from a node's body.
   $extends: [llm_call, delayed_call]
   stores_response_in: {type: string, doc: The state field that takes the reply's text.}
   response: {type: string, doc: Has the mock answer this call with this text.}
 
 llm_wrapper_call:
+  $doc: An LLM call from middleware.
   $extends: [llm_call, wrapper_call]
 
 llm_direct_call:
+  $doc: A call on the provider itself, with its assertions.
   $extends: [llm_call, wire_assertions]
   operation: {type: "enum(complete, ready)", required: true, doc: The provider's operation.}
   retry_middleware: {type: retry_settings, doc: Makes the call from a node with this retry middleware.}
   expected: {type: expected, reads: ., doc: Assertions on this call.}
 
 llm_message:
+  $doc: A message of llm-provider section 3.
   role: {type: string, doc: "`system`, `user`, `assistant` or `tool`."}
   content: {type: string | list<llm_block> | null, doc: Text or content blocks.}
   content_repeat: {type: repeated_text, excludes: [content], doc: A long text.}
@@ -127,6 +139,7 @@ llm_message:
   tool_call_id: {type: string | null, doc: The call that a tool message answers.}
 
 llm_block:
+  $doc: A content block.
   type: {type: string, doc: "`text`, `image`, `thinking` or `redacted_thinking`."}
   text: {type: string, doc: The text of a text or thinking block.}
   signature: {type: string, doc: The provider's reasoning signature.}
@@ -136,6 +149,7 @@ llm_block:
   detail: {type: string, doc: An image's fidelity hint.}
 
 llm_image_source:
+  $doc: The source of an image block.
   type: {type: string, doc: "`url` or `inline`; in an event, `inline_redacted`."}
   url: {type: string, doc: "The image's URL, which nothing fetches."}
   base64_data: {type: string, doc: The image's bytes.}
@@ -143,25 +157,30 @@ llm_image_source:
   byte_count: {type: int, doc: "In an event, the length of the bytes that were redacted."}
 
 synthetic_bytes:
+  $doc: Base64 text that the harness makes up.
   bytes: {type: int, required: true, doc: The length of the base64 text.}
 
 llm_tool_call:
+  $doc: A model's request to run a tool.
   id: {type: string, doc: The provider's id for the call.}
   name: {type: string, doc: The tool.}
   arguments: {type: exact, doc: The parsed arguments.}
   signature: {type: string, doc: The provider's reasoning signature.}
 
 llm_function:
+  $doc: A tool's definition.
   name: {type: string, doc: The tool's name.}
   description: {type: string, doc: What it does; its name by default.}
   parameters: {type: exact, doc: The JSON Schema of its arguments.}
 
 llm_tool:
+  $doc: A tool's definition, in the spec's shape or OpenAI's.
   $extends: [llm_function]
   type: {type: enum(function), doc: Marks OpenAI's wire shape.}
   function: {type: llm_function, excludes: [name], doc: The tool in OpenAI's wire shape.}
 
 llm_config:
+  $doc: A RuntimeConfig.
   temperature: {type: number | null, doc: The sampling temperature.}
   max_tokens: {type: int | null, doc: The most tokens to generate.}
   top_p: {type: number | null, doc: The nucleus sampling probability.}
@@ -172,39 +191,47 @@ llm_config:
   extras: {type: exact, doc: Undeclared fields for the wire.}
 
 llm_retry:
+  $doc: The call-level retry of llm-provider section 7.1.
   max_attempts: {type: int, doc: The most requests to send; 3 by default.}
   backoff: {type: llm_backoff, doc: The wait between attempts; none by default.}
   per_attempt_override: {type: list<llm_config>, doc: Changes to the config for each retry.}
   reask: {type: llm_reask, doc: Retries invalid structured output with a correction.}
 
 llm_backoff:
+  $doc: The wait before a retry.
   type: {type: enum(deterministic), doc: A constant wait.}
   seconds: {type: number, required: true, doc: Its length.}
 
 llm_reask:
+  $doc: The builder of a corrective message.
   template:
     type: string
     required: true
     doc: "The correction, with `{output_content}` and `{error_message}` filled in."
 
 tool_call:
+  $doc: One execution of a mock tool.
   tool_name: {type: string, required: true, doc: The tool.}
   tool_call_id: {type: string | null, doc: The id of the model's request for it.}
   arguments: {type: any, doc: What it is called with.}
   mock_tool: {type: mock_tool, required: true, doc: What it does.}
 
 tool_node_call:
+  $doc: A tool call from a node's body.
   $extends: [tool_call, delayed_call]
   stores_result_in: {type: string, doc: The state field that takes the result.}
 
 tool_wrapper_call:
+  $doc: A tool call from middleware.
   $extends: [tool_call, wrapper_call]
 
 mock_tool:
+  $doc: What a mock tool returns or raises.
   returns: {type: any, doc: The result.}
   raises: {type: mock_tool_failure, excludes: [returns], doc: The error.}
 
 mock_tool_failure:
+  $doc: The error that a mock tool raises.
   error_type: {type: string, doc: The name of the error's type.}
   message: {type: string, doc: Its message.}
 
@@ -224,10 +251,12 @@ expected:
     type: list<event_fields>
     reads: token_events()
     attach: [events]
+    refuted_by: {events: [{type: LlmTokenEvent}]}
     doc: Every `LlmTokenEvent` of the call, in order.
   wire_requests: {type: list<attempt_request>, reads: attempt_requests(), doc: The request of each attempt.}
 
 llm_response:
+  $doc: The Response of llm-provider section 6.
   message: {type: llm_message, doc: "The assistant's message. `tool_calls: null` also matches an empty list."}
   finish_reason: {type: string, doc: Why the model stopped.}
   usage: {type: llm_usage, doc: The token counts.}
@@ -236,6 +265,7 @@ llm_response:
   raw_check: {type: llm_raw_check, reads: raw, doc: Parts of the provider's response.}
 
 llm_raw_check:
+  $doc: Assertions on members of a Response's `raw`.
   required_keys:
     type: list<string>
     reads: .
@@ -244,6 +274,7 @@ llm_raw_check:
   equals: {type: map<exact>, reads: ., doc: "Members of `raw`, with their values."}
 
 llm_usage:
+  $doc: The token counts of an LLM call.
   prompt_tokens: {type: int, doc: Input tokens.}
   completion_tokens: {type: int, doc: Output tokens.}
   total_tokens: {type: int, doc: Both together.}
@@ -251,10 +282,12 @@ llm_usage:
   cache_creation_tokens: {type: int, doc: Input tokens written to one.}
 
 attempt_request:
+  $doc: What one attempt of a call sent.
   sampling: {type: llm_config, doc: The declared RuntimeConfig fields on the wire.}
   appended_messages: {type: list<llm_appended_message>, doc: What follows the caller's own messages.}
 
 llm_appended_message:
+  $doc: A message that a reask added.
   role: {type: string, doc: Its role.}
   content: {type: string, doc: Its whole text; the message has nothing else.}
   content_contains: {type: list<string>, reads: content, match: contains, doc: Parts of its text.}

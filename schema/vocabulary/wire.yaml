@@ -1,4 +1,4 @@
-# Assertions on the requests that reached a mock provider. A body with a repeated member fails each.
+# Assertions on the requests that reached a mock provider.
 
 case:
   $extends: [wire_assertions]
@@ -8,6 +8,7 @@ case:
     doc: Calls whose requests have the same bytes.
 
 wire_assertions:
+  $doc: Assertions on the requests of a case or call. A body that repeats a member fails each.
   expected_wire_request:
     type: wire
     reads: wire_request()
@@ -41,9 +42,11 @@ wire_assertions:
     doc: The older spelling of `expected_wire_request_absent_keys`.
 
 identical_calls:
+  $doc: Calls whose requests are compared byte for byte.
   calls: {type: list<int>, required: true, reads: actions, match: same_wire_bytes, doc: Their positions in `calls`.}
 
 wire_checks:
+  $doc: Members that no request has, and claims about the requests.
   $claims: true
   response_format_absent: &absent {type: bool, reads: wire_member_is_absent(), doc: No request has this member.}
   tool_choice_absent: *absent
@@ -58,6 +61,7 @@ wire_checks:
   stop_sequences_absent: *absent
 
 wire_body:
+  $doc: The named members of a request's body.
   $other: &member {type: document, doc: Any other member.}
   response_format: {type: wire_response_format, doc: OpenAI's structured output.}
   output_config: {type: wire_output_config, doc: Anthropic's structured output.}
@@ -66,32 +70,39 @@ wire_body:
   messages: {type: list<wire_message>, doc: The conversation.}
 
 wire_message:
+  $doc: A message on the wire.
   $other: *member
   tool_calls: {type: list<wire_tool_call>, doc: OpenAI's tool calls.}
 
 wire_tool_call:
+  $doc: A tool call on OpenAI's wire.
   $other: *member
   function: {type: wire_function_call, doc: The function that is called.}
 
 wire_function_call:
+  $doc: The function of such a call.
   $other: *member
   arguments: {type: string, match: json, doc: "JSON text, compared as the value that it encodes."}
 
 wire_response_format:
+  $doc: OpenAI's `response_format`.
   $other: *member
   json_schema: {type: wire_schema_holder, doc: The schema and its settings.}
 
 wire_output_config:
+  $doc: Anthropic's `output_config`.
   $other: *member
   format: {type: wire_schema_holder, doc: The schema and its type.}
 
 wire_tool:
+  $doc: A tool's definition on the wire.
   $extends: [wire_schema_holder]
   $other: *member
   function: {type: wire_schema_holder, doc: OpenAI's definition.}
   functionDeclarations: {type: list<wire_schema_holder>, doc: Gemini's definitions.}
 
 wire_schema_holder:
+  $doc: A part of a body that may hold a copy of a schema.
   $other: *member
   schema: &schema {type: exact, doc: A copy of a schema from the case.}
   responseJsonSchema: *schema

@@ -138,7 +138,7 @@ void decode_part(const Json& part, Message& message) {
     const Json arguments = call.value("args", Json::object());
     message.tool_calls.push_back({text_of(id), text_member(call, "name"),
                                   arguments.is_object() ? arguments : Json(), signature});
-  } else if (text.is_string() && (text != "" || !signature.empty())) {
+  } else if (text.is_string() && (!text_of(text).empty() || !signature.empty())) {
     const bool thought = member(part, "thought") == true;
     message.blocks.push_back(
         {thought ? Block::Kind::thinking : Block::Kind::text, text_of(text), signature});
