@@ -1,5 +1,5 @@
 // A first-tier adapter: plain graphs, on the engine in engine.ts.
-//   conform run fixtures/graph-engine --adapter "node --experimental-strip-types adapter/example/adapter.ts"
+// docs/writing-an-adapter.md says how to run it.
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -46,10 +46,10 @@ function build(name: string, planned: any, visits: object[]): Graph {
     visits.push({ graph: name, node: node.name, attempt_index: 0, state });
     return runSteps(node.steps ?? lack("subgraphs") ?? [], state);
   };
-  const reducer = (named: string) => reducers[named] ?? lack(`reducer ${named}`);
+  const reducer = (named = "last_write_wins") => reducers[named] ?? lack(`reducer ${named}`);
   return {
     entry: planned.entry,
-    reducers: mapValues(planned.fields, (field) => reducer(field.reducers?.[0]?.name ?? "last_write_wins")),
+    reducers: mapValues(planned.fields, (field) => reducer(field.reducers?.[0]?.name)),
     nodes: new Map(planned.nodes.map((node: any) => [node.name, body(node)])),
     edges: planned.edges.map((edge: any) => ({
       from: edge.from,
@@ -61,7 +61,8 @@ function build(name: string, planned: any, visits: object[]): Graph {
 function errorRecord(error: any): object | undefined {
   if (!error) return undefined;
   const { message, category, mock, fields, cause } = error;
-  return { type: error.constructor.name, message, category, mock, ...fields, cause: errorRecord(cause) };
+  const type = error.constructor.name;
+  return { type, message, category, mock, ...fields, cause: errorRecord(cause) };
 }
 
 async function runAction(action: any, plan: any): Promise<object> {

@@ -32,7 +32,10 @@ export class GraphError extends Error {
 
 export const reducers: Graph["reducers"] = {
   last_write_wins: (_prior, update) => update,
-  append: (prior, update) => [...prior, ...update],
+  append: (prior, update) => {
+    if (!Array.isArray(update)) throw new TypeError("append takes a list");
+    return [...prior, ...update];
+  },
   merge: (prior, update) => ({ ...prior, ...update }),
 };
 
@@ -44,7 +47,11 @@ async function step(graph: Graph, node: string, state: State): Promise<[State, s
   });
   const merged = { ...state };
   for (const [field, value] of Object.entries(update)) {
-    merged[field] = (graph.reducers[field] ?? reducers.last_write_wins)(state[field], value);
+    try {
+      merged[field] = graph.reducers[field](state[field], value);
+    } catch (cause) {
+      throw failure("reducer_error", state, cause);
+    }
   }
   const { to } = graph.edges.find((edge) => edge.from === node)!;
   const next = typeof to === "function" ? to(merged) : to;

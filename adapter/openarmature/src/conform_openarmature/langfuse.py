@@ -1,14 +1,20 @@
 """The engine's Langfuse observer, on its in-memory client or on the real SDK."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
-
-from openarmature.observability import langfuse as engine
 
 from .case import Case
 from .graphs import Compiled
 from .protocol import Json
 from .records import plain
+
+# The engine's package imports the SDK if it can, which takes 0.15 s that few cases need.
+sys.modules["langfuse"] = None  # type: ignore[assignment]
+try:
+    from openarmature.observability import langfuse as engine
+finally:
+    del sys.modules["langfuse"]
 
 # The fields of the engine's records, under their names in Langfuse's export.
 _TRACE_FIELDS = {"user_id": "userId", "session_id": "sessionId"}

@@ -9,6 +9,9 @@ from .expressions import evaluate
 from .protocol import Json
 from .records import event_record
 
+# Events that the engine sends its own observers, and that the spec does not define.
+_INTERNAL = ("InvocationStartedEvent", "InvocationCompletedEvent", "LlmRetryAttemptEvent")
+
 
 def _unforgotten(case: Case, observer: str) -> list[Json]:
     return case.once_per_action(("observer", observer), list)
@@ -16,7 +19,8 @@ def _unforgotten(case: Case, observer: str) -> list[Json]:
 
 def planned_observer(planned: Json, case: Case) -> SubscribedObserver:
     async def observe(event: object) -> None:
-        if "types" in planned and type(event).__name__ not in planned["types"]:
+        kind = type(event).__name__
+        if kind in _INTERNAL or kind not in planned.get("types", [kind]):
             return
         if delay := evaluate(planned.get("sleep_ms", 0), Frame(case)):
             await asyncio.sleep(delay / 1000)
@@ -35,10 +39,11 @@ def recorder(case: Case) -> Observer:
     """Keeps every event in the result, without ever giving way to another task."""
 
     async def observe(event: object) -> None:
-        # Repeating a fan-out's parent state for each instance would take quadratic time.
-        case.record("events", event_record(event, omit="parent_states"))
         if isinstance(event, InvocationStartedEvent):
             case.invocations.append(event.invocation_id)
+        elif type(event).__name__ not in _INTERNAL:
+            # Repeating a fan-out's parent state for each instance would take quadratic time.
+            case.record("events", event_record(event, omit="parent_states"))
 
     return observe
 

@@ -23,13 +23,13 @@ _ERROR_FIELDS = {
 
 def plain(value: Any, tagged: bool = True) -> Any:
     """The value as JSON data that shares nothing with it. `tagged` records name their type."""
-    if value is None or isinstance(value, str | int):
+    if value is None or isinstance(value, (str, int)):
         return value
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
-    if isinstance(value, list | tuple | set | frozenset):
+    if isinstance(value, (list, tuple, set, frozenset)):
         return [plain(item, tagged) for item in value]
-    if isinstance(value, dict | Mapping):
+    if isinstance(value, (dict, Mapping)):
         return {str(key): plain(item, tagged) for key, item in value.items()}
     if isinstance(value, State):
         return plain(vars(value))

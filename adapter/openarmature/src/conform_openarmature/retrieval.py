@@ -1,12 +1,13 @@
 """The steps that call the engine's embedding and rerank clients."""
 
+import inspect
 from typing import Any
 
 from openarmature import retrieval as engine
 from openarmature.prompts import current_prompt_result
 
 from .case import Case, Frame
-from .protocol import Json, pick
+from .protocol import Json, Unsupported, pick
 from .providers import connect, make_config
 
 _CLIENTS = {
@@ -27,6 +28,8 @@ def _provider(name: str, case: Case) -> Any:
     if "prompt_names" in planned:
         options["input_type_prompt_map"] = planned["prompt_names"]
     client = _CLIENTS[planned["kind"], planned["vendor"]]
+    if "chunk_size" in options and "chunk_size" not in inspect.signature(client).parameters:
+        raise Unsupported("retrieval.chunk_override", f"{client.__name__} has a fixed cap")
     return case.once(("provider", name), lambda: connect(client, planned, case, **options))
 
 

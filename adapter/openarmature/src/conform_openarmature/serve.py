@@ -57,8 +57,7 @@ def main() -> None:
     langfuse_sdk = parser.parse_args().langfuse == "sdk"
     replies = claim_standard_output()
     isolate_environment()
-    # Importing the engine allocates a great deal and frees nothing, so frequent collections
-    # only slow the first case down.
+    # Importing the engine allocates a great deal and frees nothing, so collect between cases.
     gc.set_threshold(200_000)
     for line in sys.stdin.buffer:
         try:
@@ -67,5 +66,6 @@ def main() -> None:
         except (ValueError, KeyError, TypeError):
             sys.exit(f"conform-openarmature: expected a JSON request with an id, got {line[:80]!r}")
         print(json.dumps(reply | answer(request, langfuse_sdk)), file=replies, flush=True)
+        gc.collect(1)
     # Every case has shut its exporters down, and tearing the interpreter down takes 0.1 s.
     os._exit(0)
