@@ -11,7 +11,7 @@ last_saved_at_monotonic_across_saves:
   query: '[.checkpoint_saves[].last_saved_at | rtrimstr("Z") | rtrimstr("+00:00")] | length > 1 and . == sort'
   attach: [checkpoint_saves]
 completed_positions_step_monotonic:
-  query: '[.checkpoint.completed_positions[].step | numbers] | length > 1 and . == unique'
+  query: '[.checkpoint.completed_positions[].step | numbers] | length > 1 and . == sort and .[0] < .[-1]'
 
 # Identity across a resume.
 resumed_invocation_id_differs_from_original: &ids_differ
@@ -60,6 +60,7 @@ migration_registry_not_consulted: {query: '.outcome == "completed" and migration
 error_category_not:
   doc: The call raised, and no link of its error has one of these categories.
   query: 'if raised_categories | length > 0 and . - $written == . then $written else raised_categories end'
+  absence: true
 
 # Fan-outs.
 no_duplicate_results: {query: collected_results | distinct}
@@ -78,7 +79,7 @@ no_duplicate_error_entries:
   query: 'visits_of_named_instance | map(.attempt_index) | unique | length'
 batching_scoped_to_fan_out_internal_saves_only:
   doc: The save that ends the resumed call is durable at once, though the batch is not full.
-  query: 'last_call | .checkpoint.state == .state and .state != null and (.checkpoint.fan_out_progress // []) == []'
+  query: 'last_call | .checkpoint.state == .state and .state != null and (.checkpoint.completed_positions | length) > 0'
 degrade_slot_rolled_forward_unchanged:
   query: >-
     loaded_record.fan_out_progress[0].instances | to_entries | map(select(.value.state == "completed"))

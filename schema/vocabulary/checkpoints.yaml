@@ -142,7 +142,7 @@ expected:
   checkpoint_saves: {type: list<checkpoint_record>, attach: [checkpoint_saves], doc: "The records that the call saved, in order."}
   latest_record_assertions: {type: checkpoint_record, reads: latest_save(), attach: [checkpoint_saves], doc: The record of the call's last save.}
   checkpointer_assertions: {type: held_record, reads: ., doc: What is held for the invocation after the call.}
-  migrations_run: {type: list<string>, reads: migrations_run(), doc: "Each application of a migration, as `from->to`. The states of one record may be migrated in any interleaving."}
+  migrations_run: {type: list<string>, reads: migrations_run(), refuted_by: {probes: [{name: migration, value: a->b}]}, doc: "Each application of a migration, as `from->to`. The states of one record may be migrated in any interleaving."}
   nodes_executed_during_resume: {type: list<string>, reads: function_nodes_executed(), doc: "The function nodes at any depth that the call ran, in order, with retries counted once."}
   nodes_skipped_during_resume: {type: unordered<string>, reads: function_nodes_skipped(), doc: The function nodes that the loaded record had completed and the call did not run.}
   instances_executed_during_resume: {type: unordered<int>, reads: instances_executed(), doc: The instances of the outermost fan-out that the call ran.}

@@ -50,12 +50,12 @@ expected:
   store_after:
     - {type: session_lookup, reads: ., doc: What the store holds for one session after the call.}
     - {type: map<session_record | null>, reads: sessions, doc: What the store holds for each of these sessions after the call. Null is no record.}
-  session_store_load_calls: {type: int, reads: session_loads(), doc: How many loads the store received.}
-  session_store_save_calls: {type: int, reads: session_saves(), doc: How many saves the store received.}
-  no_session_load: {type: bool, reads: no_session_load(), doc: No store received a load.}
-  no_session_save: {type: bool, reads: no_session_save(), doc: No store received a save.}
-  store_untouched: {type: bool, reads: store_untouched(), doc: No store received any call.}
-  no_auto_save_on_end: {type: bool, reads: only_explicit_saves(), doc: The store received no saves but those that nodes asked for.}
+  session_store_load_calls: {type: int, reads: session_loads(), refuted_by: &load {session_calls: [{operation: load, session_id: s}]}, doc: How many loads the store received.}
+  session_store_save_calls: {type: int, reads: session_saves(), refuted_by: &save {session_calls: [{operation: save, session_id: s}]}, doc: How many saves the store received.}
+  no_session_load: {type: bool, reads: no_session_load(), refuted_by: *load, doc: No store received a load.}
+  no_session_save: {type: bool, reads: no_session_save(), refuted_by: *save, doc: No store received a save.}
+  store_untouched: {type: bool, reads: store_untouched(), refuted_by: *load, doc: No store received any call.}
+  no_auto_save_on_end: {type: bool, reads: only_explicit_saves(), refuted_by: *save, doc: The store received no saves but those that nodes asked for.}
 
 session_record:
   $doc: A session's record in the store.
@@ -65,7 +65,7 @@ session_record:
 
 session_lookup:
   $doc: One load from the store.
-  load_returns_none_for_session_id: {type: string, reads: session_without_record(), excludes: [load_returns_for_session_id], doc: This session has no record.}
-  load_returns_for_session_id: {type: string, reads: session_with_record(), doc: This session has a record.}
+  load_returns_none_for_session_id: {type: string, reads: sessions, match: absent, excludes: [load_returns_for_session_id], doc: This session has no record.}
+  load_returns_for_session_id: {type: string, reads: sessions, match: present, doc: This session has a record.}
   loaded_state: {type: state, reads: looked_up_session_member(), doc: That record's whole state.}
   loaded_schema_version: {type: string, reads: looked_up_session_member(), doc: That record's version.}

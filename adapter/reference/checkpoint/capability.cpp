@@ -39,8 +39,8 @@ class CheckpointLayer final : public Persistence {
     record.invocation_id = call.identity.invocation_id;
     record.correlation_id = call.identity.correlation_id;
     record.schema_version = call.graph.schema_version;
-    call.journal = std::make_unique<CheckpointJournal>(checkpointer_, std::move(record),
-                                                       member(call.request, "crash"));
+    call.journal = std::make_unique<CheckpointJournal>(
+        checkpointer_, std::move(record), member(call.request, "crash"), call.next_step);
   }
 
   void ended(const Call& call, const Context& context) override {

@@ -46,6 +46,11 @@ std::size_t innermost_instance(const Lineage& lineage) {
   return depth;
 }
 
+int last_step(const CheckpointRecord& record) {
+  const auto& positions = record.completed_positions;
+  return positions.empty() ? -1 : positions.back()->value("step", 0);
+}
+
 std::vector<Snapshot> states_in(const Context& context) {
   std::vector<Snapshot> states = context.parent_states;
   states.push_back(context.state);
@@ -55,16 +60,23 @@ std::vector<Snapshot> states_in(const Context& context) {
 }  // namespace
 
 CheckpointJournal::CheckpointJournal(Checkpointer& checkpointer, CheckpointRecord start,
-                                     const Json& crash)
+                                     const Json& crash, int first_step)
     : checkpointer_(checkpointer),
       record_(std::move(start)),
       crash_(crash),
-      resumable_states_(record_.states) {
+      resumable_states_(record_.states),
+      step_offset_(last_step(record_) + 1 - first_step) {
+  const ResumePoint last = record_.resume_point();
+  const auto merged =
+      record_.fan_outs.find(json_text(fan_out_place(last.path, last.node, Json::array())));
+  if (merged != record_.fan_outs.end() &&
+      std::ranges::all_of(merged->second.instances, [](const InstanceProgress& instance) {
+        return instance.contribution != nullptr;
+      })) {
+    record_.fan_outs.erase(merged);  // A loop that enters it again must run it afresh.
+  }
   for (const auto& [key, progress] : record_.fan_outs) {
     restored_.insert(key);
-  }
-  if (!record_.completed_positions.empty()) {
-    step_offset_ = record_.completed_positions.back()->value("step", 0) + 1;
   }
 }
 
@@ -72,10 +84,11 @@ void CheckpointJournal::node_merged(const Context& context, int step, bool is_la
   const Lineage& lineage = context.lineage;
   const std::size_t depth = lineage.boundaries.size();
   const std::optional<int> index = lineage.fan_out_index();
+  // A subgraph node has no step of its own, and completes after the nodes inside it.
+  const int position_step = std::max(step + step_offset_, index ? 0 : last_step(record_));
   const Snapshot position = node_position(path_to_depth(lineage, depth), lineage.node,
-                                          step + step_offset_, lineage.attempt_index, index);
+                                          position_step, lineage.attempt_index, index);
   if (!lineage.branch_name()) {
-    record_.fan_outs.erase(json_text(place_at(lineage, depth)));
     if (!index) {
       record_.completed_positions.push_back(position);
       resumable_states_ = states_in(context);
@@ -88,8 +101,12 @@ void CheckpointJournal::node_merged(const Context& context, int step, bool is_la
   if (!ends_instance) {
     save(context, index.has_value());
   }
+  if (!lineage.branch_name()) {
+    // A fan-out's own save is the last that shows it, with every instance completed.
+    record_.fan_outs.erase(json_text(place_at(lineage, depth)));
+  }
   if (member(crash_, "node") == lineage.node && !crash_.contains("index")) {
-    throw Abort{};
+    crash();
   }
 }
 
@@ -138,11 +155,15 @@ void CheckpointJournal::instance_completed(const Context& context, std::size_t i
     forget_nested_in(progress->place, index);
   }
   save(context, true);
-  if (member(crash_, "node") != context.lineage.node || member(crash_, "index") != index) {
-    return;
+  if (member(crash_, "node") == context.lineage.node && member(crash_, "index") == index) {
+    crash();
   }
+}
+
+void CheckpointJournal::crash() {
+  crashed_ = true;
   if (member(crash_, "raises") == true) {
-    throw Error("RuntimeError", "", std::format("aborted after instance {}", index));
+    throw Error("RuntimeError", "", "the fan-out was aborted");
   }
   throw Abort{};
 }
@@ -166,6 +187,9 @@ void CheckpointJournal::forget_nested_in(const Json& place, std::size_t index) {
 }
 
 void CheckpointJournal::save(const Context& context, bool may_batch) {
+  if (crashed_) {
+    return;
+  }
   // Whatever lies deeper than the last position is run again, so its states only inform a reader.
   record_.states = states_in(context);
   record_.states.resize(std::max(record_.states.size(), resumable_states_.size()));

@@ -12,8 +12,10 @@ namespace conform::reference {
 /// them.
 class CheckpointJournal final : public Journal {
  public:
-  /// `start` is the record to continue, and `crash` the request's, if it has one.
-  CheckpointJournal(Checkpointer& checkpointer, CheckpointRecord start, const Json& crash);
+  /// `start` is the record to continue, and `crash` the request's, if it has one. The call's
+  /// events count their steps from `first_step`.
+  CheckpointJournal(Checkpointer& checkpointer, CheckpointRecord start, const Json& crash,
+                    int first_step);
 
   void node_merged(const Context& context, int step, bool is_last) override;
   void attempt_failed(const Context& context, NodeEvent::Kind kind) override;
@@ -28,6 +30,7 @@ class CheckpointJournal final : public Journal {
   FanOutProgress* fan_out_at(const Lineage& lineage, std::size_t depth);
   void forget_nested_in(const Json& place, std::size_t index);
   void save(const Context& context, bool may_batch);
+  [[noreturn]] void crash();
 
   Checkpointer& checkpointer_;
   CheckpointRecord record_;
@@ -37,7 +40,9 @@ class CheckpointJournal final : public Journal {
   /// The fan-outs that were loaded and have not been entered again yet.
   std::set<std::string> restored_;
   /// Keeps the positions' steps rising across resumes, whose events count from 0 again.
-  int step_offset_ = 0;
+  int step_offset_;
+  /// Siblings run on until they are cancelled, but nothing that they do is saved.
+  bool crashed_ = false;
 };
 
 /// The error for a record that does not fit the graph.

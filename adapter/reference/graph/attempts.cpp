@@ -97,9 +97,12 @@ Error node_exception(const Context& context, const std::string& problem, ErrorPt
 }
 
 Error attributed(const Error& error, const Context& context) {
-  return error.from_graph
-             ? error
-             : node_exception(context, error.message, std::make_shared<const Error>(error));
+  if (!error.from_graph) {
+    return node_exception(context, error.message, std::make_shared<const Error>(error));
+  }
+  Error passed_on = error;
+  passed_on.last_attempt.reset();  // That retry was this node's, and means nothing further out.
+  return passed_on;
 }
 
 }  // namespace conform::reference

@@ -17,11 +17,6 @@ struct Graph;
 /// What a node does, inside its middleware.
 class NodeBody {
  public:
-  NodeBody() = default;
-  NodeBody(const NodeBody&) = delete;
-  NodeBody& operator=(const NodeBody&) = delete;
-  NodeBody(NodeBody&&) = delete;
-  NodeBody& operator=(NodeBody&&) = delete;
   virtual ~NodeBody() = default;
 
   virtual NodeEvent::Kind kind() const = 0;

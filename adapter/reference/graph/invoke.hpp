@@ -25,11 +25,6 @@ struct Outcome {
 /// An `Error` from any of its functions is the call's error.
 class Persistence {
  public:
-  Persistence() = default;
-  Persistence(const Persistence&) = delete;
-  Persistence& operator=(const Persistence&) = delete;
-  Persistence(Persistence&&) = delete;
-  Persistence& operator=(Persistence&&) = delete;
   virtual ~Persistence() = default;
 
   /// When the graph is built.

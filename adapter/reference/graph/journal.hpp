@@ -17,11 +17,6 @@ struct Contribution {
 /// Hears of an invocation's progress, so that it can be resumed. This one forgets it all.
 class Journal {
  public:
-  Journal() = default;
-  Journal(const Journal&) = delete;
-  Journal& operator=(const Journal&) = delete;
-  Journal(Journal&&) = delete;
-  Journal& operator=(Journal&&) = delete;
   virtual ~Journal() = default;
 
   /// A node's update is merged into `context.state`. `is_last` if its edge leads to END.

@@ -27,6 +27,7 @@ class DeliveryQueue {
   /// Calls the synchronous hooks and queues the event, for those of `audience` that accept it.
   void push(Event event, const Observers& audience);
 
+  bool idle() const { return pending_.empty(); }
   /// How many events have been queued so far: a mark for `wait_for`.
   std::size_t mark() const { return finished_ + pending_.size(); }
   /// Waits until the events before `mark` are delivered. A time-out leaves delivery running.

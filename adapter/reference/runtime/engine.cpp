@@ -76,17 +76,18 @@ Invocation& Engine::open_invocation(Identity identity, Observers observers) {
 
 Task<DrainSummary> Engine::drain(std::optional<Duration> timeout) {
   const Duration began = scheduler_.now();
-  std::vector<std::size_t> marks;
-  for (const Invocation& invocation : invocations_) {
-    marks.push_back(invocation.queue.mark());
+  std::vector<std::pair<DeliveryQueue*, std::size_t>> marks;
+  for (Invocation& invocation : invocations_) {
+    if (!invocation.queue.idle()) {
+      marks.emplace_back(&invocation.queue, invocation.queue.mark());
+    }
   }
   DrainSummary total;
-  for (std::size_t index = 0; index < marks.size(); ++index) {
-    DeliveryQueue& queue = invocations_[index].queue;
+  for (const auto& [queue, mark] : marks) {
     const auto left = timeout ? std::optional(began + *timeout - scheduler_.now()) : std::nullopt;
-    const DrainSummary summary = co_await queue.wait_for(marks[index], left);
+    const DrainSummary summary = co_await queue->wait_for(mark, left);
     if (summary.timeout_reached) {
-      queue.abandon();
+      queue->abandon();
       total.undelivered_count += summary.undelivered_count;
       total.timeout_reached = true;
     }

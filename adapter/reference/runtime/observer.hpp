@@ -11,11 +11,6 @@ namespace conform::reference {
 /// Receives the events of invocations, and cannot affect them (graph-engine §6).
 class Observer {
  public:
-  Observer() = default;
-  Observer(const Observer&) = delete;
-  Observer& operator=(const Observer&) = delete;
-  Observer(Observer&&) = delete;
-  Observer& operator=(Observer&&) = delete;
   virtual ~Observer() = default;
 
   /// Its subscription. The default takes every event, the internal ones too.

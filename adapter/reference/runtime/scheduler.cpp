@@ -215,21 +215,4 @@ Task<> Scheduler::run_all(std::size_t count, std::size_t limit,
   }
 }
 
-Task<bool> Scheduler::within(Duration timeout, Task<> task) {
-  struct Finished {
-    bool in_time;
-  };
-  const auto race = [&](std::size_t runner) -> Task<> {
-    Task<> entry = runner == 0 ? std::move(task) : sleep(timeout);
-    co_await entry;
-    throw Finished{.in_time = runner == 0};
-  };
-  try {
-    co_await run_all(2, 2, race);
-  } catch (const Finished& finished) {
-    co_return finished.in_time;
-  }
-  co_return false;
-}
-
 }  // namespace conform::reference

@@ -71,8 +71,6 @@ class Scheduler {
   /// Runs `work(0)` to `work(count - 1)` concurrently, started in order, at most `limit` at once.
   /// The first exception cancels the rest, and is rethrown once they have all ended.
   Task<> run_all(std::size_t count, std::size_t limit, std::function<Task<>(std::size_t)> work);
-  /// Runs `task`, and cancels it after `timeout`. False if it was cancelled.
-  Task<bool> within(Duration timeout, Task<> task);
 
  private:
   struct Fiber {

@@ -55,15 +55,6 @@ Json read_instance_entry_states(const Reading& reading) {
   return states;
 }
 
-/// The written id if its session has a record, or has none, as `wanted`; otherwise what is the
-/// case.
-Json session_if_held(const Reading& reading, bool wanted) {
-  const Json id = reading.written.peek_json();
-  const bool held = reading.observed.at("sessions").contains(id.get<std::string>());
-  return held == wanted ? id
-                        : Json(held ? "a record for that session" : "no record for that session");
-}
-
 /// `loaded_<member>` of the record that the sibling `load_returns_for_session_id` names.
 Json read_looked_up_session_member(const Reading& reading) {
   const fixture::Node* id = reading.holder.peek("load_returns_for_session_id");
@@ -104,8 +95,6 @@ AssertionFamily session_assertions() {
               {"store_untouched",
                [](Of it) -> Json { return member(it.observed, "session_calls").empty(); }},
               {"only_explicit_saves", read_only_explicit_saves},
-              {"session_without_record", [](Of it) { return session_if_held(it, false); }},
-              {"session_with_record", [](Of it) { return session_if_held(it, true); }},
               {"looked_up_session_member", read_looked_up_session_member},
               {"suspended_state", read_suspended_state},
           }};
