@@ -50,6 +50,7 @@ std::vector<std::size_t> add_repeated_calls(Lowering& lowering, const Node* coun
     count->reject(std::format("the number of runs must be from 1 to {}", most_runs));
   }
   std::vector<std::size_t> calls;
+  calls.reserve(static_cast<std::size_t>(runs));
   for (std::int64_t run = 0; run < runs; ++run) {
     calls.push_back(lowering.add_action(invoke_action(lowering, {&lowering.source})));
   }

@@ -28,7 +28,7 @@ std::vector<std::string> graphs_run_by(const Json& node) {
 /// The graph that an observer's `target` names: `outer`, a subgraph, a node that runs one, or
 /// `inner` for the most deeply nested.
 std::string observed_graph(const Json& graphs, const Node& observer) {
-  const std::string target = observer.text("target", "outer");
+  std::string target = observer.text("target", "outer");
   if (target == "outer") {
     return std::string(root_graph);
   }

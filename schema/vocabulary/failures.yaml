@@ -60,7 +60,7 @@ case:
     {type: raised_error, reads: raised_error(), raises: true, doc: The call raised this error.}
   expected_compile_error: {type: string, reads: compile_error(), raises: true, doc: Compiling fails with this category.}
   expected_compile_warning:
-    - {type: set<string>, reads: compile_warnings(), doc: Compiling succeeds with exactly these warnings.}
+    - {type: set<string>, reads: compile_warnings(), refuted_by: {warnings: [another_warning]}, doc: Compiling succeeds with exactly these warnings.}
     - {type: string, reads: compile_warnings(), match: any_item, doc: "Compiling succeeds with this warning, among any others."}
 
 invocation:
@@ -73,7 +73,7 @@ expected:
   raises: *expected_error
   recoverable_state: {type: state, reads: recoverable_state(), raises: true, doc: The whole state that the raised error carries.}
   final_state_at_error: {type: state, reads: recoverable_state(), raises: true, doc: Another spelling of `recoverable_state`.}
-  no_propagated_error: {type: bool, reads: raised_nothing(), doc: The call did not raise.}
+  no_propagated_error: {type: bool, reads: raised_nothing(), refuted_by: {error: {type: Error, message: raised}}, doc: The call did not raise.}
   flaky_call_count: &flaky_call_count
     {type: int, reads: flaky_call_count(), doc: How many times a failure mock's body ran.}
 

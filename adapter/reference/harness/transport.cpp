@@ -11,7 +11,7 @@ namespace {
 /// The transport's word for it, or else what the transmission looks like (harness §3.4).
 std::string intent_of(const Json& action) {
   const bool signals = action.contains("signal_payload");
-  const std::string intent = text_member(action, "intent");
+  std::string intent = text_member(action, "intent");
   if (signals && !intent.empty() && intent != "signal_resume") {
     throw Error("HarnessError", "harness_path_classification_ambiguous",
                 "the transmission carries a signal, but was routed as " + intent);

@@ -116,7 +116,7 @@ Json read_raised_nothing(const Reading& reading) {
 }
 
 Json read_compile_error(const Reading& reading) {
-  const Json category = read_error_category(reading);
+  Json category = read_error_category(reading);
   if (category.is_null() || member(reading.observed, "raised_at") == "registration") {
     return category;
   }
