@@ -74,11 +74,10 @@ Observation observation_from(const Json& record, const std::string& trace_id) {
   return observation;
 }
 
-const Json& observation_list(const Json& list) {
+void require_observation_list(const Json& list) {
   if (!list.is_array()) {
     throw DecodeError("a Langfuse trace's `observations` is not a list");
   }
-  return list;
 }
 
 /// The record with its stored JSON text decoded. Trace payloads are exported encoded twice.
@@ -95,7 +94,8 @@ Json with_stored_values(Json record) {
 void read_exported_trace(const Json& trace, const Json& observations, LangfuseRecords& records) {
   const std::string id = required_id(trace, "id", "trace");
   records.trace(id).fields = fields_named(with_stored_values(trace), trace_field_names);
-  for (const Json& record : observation_list(observations)) {
+  require_observation_list(observations);
+  for (const Json& record : observations) {
     if (record.is_string()) {
       throw DecodeError(
           "this Langfuse export lists only the ids of a trace's observations; "
@@ -167,7 +167,8 @@ void read_langfuse_result(const Json& recorded, LangfuseRecords& records) {
     const Json& trace = member(entry, "trace");
     const std::string id = required_id(trace, "id", "trace");
     records.trace(id).fields = fields_named(trace, trace_field_names);
-    for (const Json& record : observation_list(member(entry, "observations"))) {
+    require_observation_list(member(entry, "observations"));
+    for (const Json& record : entry.at("observations")) {
       records.add(observation_from(record, id));
     }
   }

@@ -18,7 +18,7 @@ Json langfuse_view_of(const LangfuseRecords& records) {
   return view;
 }
 
-Span langfuse_span(std::string id, std::string parent, std::string_view attributes) {
+Span langfuse_span(const std::string& id, std::string parent, std::string_view attributes) {
   return {.id = id,
           .parent = std::move(parent),
           .trace_id = "t",

@@ -69,7 +69,8 @@ bool is_observation_span(const Json& span) {
 /// Whether a trace's input or output holds more than the stub with these two keys (§8.4.1).
 bool exceeds_stub(const Json& attribute, const char* first, const char* second) {
   const Json value = capture::stored_value(attribute);
-  return !value.is_null() && !(value.size() == 2 && value.contains(first) && value.contains(second));
+  const bool is_stub = value.size() == 2 && value.contains(first) && value.contains(second);
+  return !value.is_null() && !is_stub;
 }
 
 /// Whether a span has a payload that the engine harvested (conformance-adapter §6.4).
