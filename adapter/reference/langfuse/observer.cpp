@@ -143,7 +143,7 @@ void LangfuseObserver::render(const Event& event, const Unit& parent) {
   const Timestamp start = event.time - from_ms(latency.is_number() ? latency.get<double>() : 0);
   const Place& place = places_.at(parent.id);
   const std::size_t observation = client_.start_observation(
-      place.trace_id, place.observation, std::max(start, parent.start),
+      place.trace_id, place.observation, start,
       {{"metadata", common_metadata(*event.identity, event.lineage, *event.metadata)}});
   client_.update_observation(observation, call_observation(call, privacy_));
   client_.end_observation(observation, event.time);
@@ -168,10 +168,11 @@ void LangfuseObserver::open_trace(const Unit& unit) {
     metadata["invocation_id"] = identity.invocation_id;
   }
   const Json stub = {{"entry_node", unit.entry_node}, {"correlation_id", identity.correlation_id}};
-  client_.update_trace(id, {{"name", unit.entry_node},
-                            {"sessionId", identity.session_id ? Json(*identity.session_id) : Json()},
-                            {"input", unit.state ? privacy_.trace_input(*unit.state, stub) : stub},
-                            {"metadata", metadata}});
+  client_.update_trace(id,
+                       {{"name", unit.entry_node},
+                        {"sessionId", identity.session_id ? Json(*identity.session_id) : Json()},
+                        {"input", unit.state ? privacy_.trace_input(*unit.state, stub) : stub},
+                        {"metadata", metadata}});
   client_.update_trace(id, caller_trace_fields(*unit.metadata));
 }
 
