@@ -53,6 +53,7 @@ std::vector<Excuse> read_excuses(const fixture::Node& list) {
     list.reject(std::format("`{}` takes a list of one or more {{path, observed}}", list.key));
   }
   std::vector<Excuse> excuses;
+  excuses.reserve(list.children.size());
   for (const fixture::Node& item : list.children) {
     excuses.push_back(read_excuse(item));
   }

@@ -50,6 +50,7 @@ std::string spliced_text(const BaselineFile& file, const std::vector<Json>& revi
     return joined_lines(std::span(lines).subspan(from, std::max(from, to) - from));
   };
   std::vector<std::size_t> starts;
+  starts.reserve(file.entries.size() + 1);
   for (const BaselineEntry& entry : file.entries) {
     starts.push_back(std::min<std::size_t>(entry.position.line, lines.size()) - 1);
   }

@@ -20,8 +20,8 @@ namespace {
 constexpr std::size_t queue_capacity = 512;
 /// An interpreted adapter takes as long to start as to run dozens of cases.
 constexpr std::size_t tasks_worth_a_worker = 16;
-/// A case that is declared to sleep and has lasted this long is leaving its core idle. An engine
-/// with a virtual clock never gets there.
+/// A case that is written to sleep for longer than this, and has lasted this long, is leaving its
+/// core idle. An engine with a virtual clock never gets there.
 constexpr std::chrono::milliseconds asleep_after{100};
 /// Beyond this, starting adapters costs more than overlapping their sleeps gains.
 constexpr std::size_t most_workers_a_core = 3;
@@ -208,7 +208,7 @@ class Workers::Pool {
     }
     auto next = queue_.extract(queue_.begin());
     ++running_;
-    if (next.key() > 0) {
+    if (std::chrono::duration<double, std::milli>(next.key()) > asleep_after) {
       seat.asleep_from = Clock::now() + asleep_after;
       demand_.notify_one();
     }

@@ -1,4 +1,4 @@
-"""Fixtures for `scripted_adapter.py`, whose final state is the initial one unless it is told to act."""
+"""Fixtures for `scripted_adapter.py`, which by default ends in the state that it began with."""
 
 import json
 import shlex
@@ -14,7 +14,7 @@ HOSTILE = (
     "\n::warning::forged\r##[error]forged %0A ``` | [link](x) @name {0} \x1b[2J\x07\x9b\u202e\uffff"
 )
 ONE_SPAN = {"span_tree": [{"name": "only"}]}
-FAN_OUT = {
+FAN_OUT: Case = {
     "subgraph": {
         "name": "inner",
         "state": {"fields": {"item": {"type": "int", "default": 0}}},

@@ -65,9 +65,7 @@ def test_the_verdict_decides_the_exit_code(
         (["s", "--no-such-option"], "--no-such-option"),
     ],
 )
-def test_bad_usage_exits_with_2(
-    conform: Conform, arguments: list[str], complaint: str
-) -> None:
+def test_bad_usage_exits_with_2(conform: Conform, arguments: list[str], complaint: str) -> None:
     conform.write("s/f.yaml", fixture({"a": case()}))
     (conform.folder / "empty").mkdir()
     done = conform("run", *arguments)
@@ -102,9 +100,7 @@ def test_a_filter_takes_ids_and_names_and_hides_no_unreadable_file(
 
 def test_the_rerun_command_runs_just_that_case(conform: Conform) -> None:
     name = "it's (a) $case"
-    conform.write(
-        "a suite/f.yaml", fixture({name: case(value=2), f"{name} too": case()})
-    )
+    conform.write("a suite/f.yaml", fixture({name: case(value=2), f"{name} too": case()}))
     rerun = conform.cases("run", "a suite", *adapter())[name]["rerun"]
     done = subprocess.run(
         ["sh", "-c", rerun],
@@ -118,9 +114,7 @@ def test_the_rerun_command_runs_just_that_case(conform: Conform) -> None:
 
 
 def test_a_verdict_that_varies_is_flaky_and_fails(conform: Conform) -> None:
-    file = conform.write(
-        "s/f.yaml", fixture({"varies": case("alternate"), "steady": case()})
-    )
+    file = conform.write("s/f.yaml", fixture({"varies": case("alternate"), "steady": case()}))
     cases = conform.cases("run", file, *adapter(), "--repeat", 5)
     assert (cases["varies"]["verdict"], cases["varies"]["flaky"]) == (
         "fail",
@@ -132,17 +126,11 @@ def test_a_verdict_that_varies_is_flaky_and_fails(conform: Conform) -> None:
 
 
 def test_structure_rules_apply_unless_others_are_chosen(conform: Conform) -> None:
-    file = conform.write(
-        "s/f.yaml", fixture({"a": case("export_orphan", expected=ONE_SPAN)})
-    )
+    file = conform.write("s/f.yaml", fixture({"a": case("export_orphan", expected=ONE_SPAN)}))
 
     def broken_rules(*options: str) -> list[str]:
-        mismatches = conform.cases("run", file, *adapter(), *options)["a"].get(
-            "mismatches", []
-        )
-        return [
-            each["path"] for each in mismatches if each["path"].startswith("rules/")
-        ]
+        mismatches = conform.cases("run", file, *adapter(), *options)["a"].get("mismatches", [])
+        return [each["path"] for each in mismatches if each["path"].startswith("rules/")]
 
     assert broken_rules() == ["rules/structure/missing_parent/only"]
     assert broken_rules("--rules", "none") == []
@@ -178,13 +166,9 @@ def test_missing_features_are_ranked_by_what_they_unlock(conform: Conform) -> No
 
 def test_evidence_keeps_twins_and_odd_names_apart(conform: Conform) -> None:
     for folder in ("x/s", "y/s"):
-        conform.write(
-            f"{folder}/f.yaml", fixture({"../a": case(), "..:a": case(value=2)})
-        )
+        conform.write(f"{folder}/f.yaml", fixture({"../a": case(), "..:a": case(value=2)}))
     conform("run", "x", "y", "--evidence", "kept")
-    kept = [
-        json.loads(file.read_text()) for file in conform.folder.glob("kept/*/*.json")
-    ]
+    kept = [json.loads(file.read_text()) for file in conform.folder.glob("kept/*/*.json")]
     assert len({(each["file"], each["case"]) for each in kept}) == 4
     assert {each["actions"][0]["result"]["state"]["value"] for each in kept} == {1, 2}
 
@@ -197,9 +181,7 @@ def test_a_few_cases_start_one_adapter_and_jobs_is_the_limit(conform: Conform) -
     )
     assert starts(conform) == 1
     (conform.folder / "starts").unlink()
-    naps = conform.write(
-        "s/f.yaml", fixture({name: case("nap") for name in "abcdefgh"})
-    )
+    naps = conform.write("s/f.yaml", fixture({name: case("nap") for name in "abcdefgh"}))
     assert conform("run", naps, *adapter(), "--jobs", 3).returncode == 0
     assert starts(conform) == 3
 
@@ -214,9 +196,7 @@ def test_sleepers_start_first_and_bring_more_workers(conform: Conform) -> None:
 
 
 def run_shards(conform: Conform, count: int, *options: str) -> list[Path]:
-    files = [
-        conform.folder / f"shard-{index + 1}-of-{count}.json" for index in range(count)
-    ]
+    files = [conform.folder / f"shard-{index + 1}-of-{count}.json" for index in range(count)]
     for index, file in enumerate(files):
         conform("run", "s", "--shard", f"{index + 1}/{count}", "--json", file, *options)
     return files
@@ -227,9 +207,7 @@ def names_in(file: Path) -> set[str]:
 
 
 def test_shards_are_stable_and_merge_into_the_whole_run(conform: Conform) -> None:
-    conform.write(
-        "s/f.yaml", fixture({f"c{n}": case(value=1 + (n == 7)) for n in range(30)})
-    )
+    conform.write("s/f.yaml", fixture({f"c{n}": case(value=1 + (n == 7)) for n in range(30)}))
     shards = run_shards(conform, 3)
     before = [names_in(file) for file in shards]
     assert sum(map(len, before)) == 30
@@ -249,7 +227,7 @@ def test_report_refuses_shards_that_are_not_one_whole_run(conform: Conform) -> N
     conform("run", "s", "--shard", "2/2", "--filter", "c1", "--json", "filtered.json")
     conform.write("future.json", '{"format": 2}')
     conform.write("cut.json", first.read_text()[:-20])
-    for files, complaint in [
+    refusals: list[tuple[list[object], str]] = [
         ([first], "shard 2/2 of"),
         ([first, second, copy], "is repeated"),
         ([first, first], "is repeated"),
@@ -258,7 +236,8 @@ def test_report_refuses_shards_that_are_not_one_whole_run(conform: Conform) -> N
         (["future.json"], "`format` is 2"),
         (["cut.json"], "is not what `--json` writes"),
         (["absent.json"], "cannot be read"),
-    ]:
+    ]
+    for files, complaint in refusals:
         done = conform("report", *files)
         assert (done.returncode, complaint in done.stderr) == (2, True), done.stderr
 
@@ -266,15 +245,11 @@ def test_report_refuses_shards_that_are_not_one_whole_run(conform: Conform) -> N
 def test_the_command_line_wins_over_a_section_and_that_over_the_top(
     conform: Conform,
 ) -> None:
-    conform.write(
-        "s/f.yaml", fixture({name: case() for name in ("top", "section", "line")})
-    )
+    conform.write("s/f.yaml", fixture({name: case() for name in ("top", "section", "line")}))
     top = f'adapter = {json.dumps(adapter()[1])}\nfilter = "top"\npaths = ["s"]\n'
     conform.write("conform.toml", top)
     assert list(conform.cases("run")) == ["top"]
-    conform.write(
-        "conform.toml", top + '[run]\nfilter = "section"\njunit = "out/r.xml"\n'
-    )
+    conform.write("conform.toml", top + '[run]\nfilter = "section"\njunit = "out/r.xml"\n')
     assert list(conform.cases("run")) == ["section"]
     assert list(conform.cases("run", "--filter", "line")) == ["line"]
     assert "scripted" in (conform.folder / "out/r.xml").read_text()
@@ -294,9 +269,7 @@ def test_a_report_is_replaced_and_not_rewritten_in_place(conform: Conform) -> No
     report = conform.write("out/r.json", "old")
     report.chmod(0o600)
     with report.open() as reader:
-        conform(
-            "run", conform.write("s/f.yaml", fixture({"a": case()})), "--json", report
-        )
+        conform("run", conform.write("s/f.yaml", fixture({"a": case()})), "--json", report)
         assert reader.read() == "old"
     assert json.loads(report.read_text())["passed"]
     assert report.stat().st_mode & 0o777 == 0o600
@@ -312,10 +285,8 @@ def test_a_terminal_gets_progress_and_colour(
     assert "\x1b" not in piped.stdout + piped.stderr
     screen, terminal = pty.openpty()
     environment = conform.environment({"TERM": "xterm", "NO_COLOR": no_color})
-    command = [conform.binary, "run", file]
-    subprocess.run(
-        command, stdout=terminal, stderr=terminal, env=environment, check=True
-    )
+    command = [str(conform.binary), "run", str(file)]
+    subprocess.run(command, stdout=terminal, stderr=terminal, env=environment, check=True)
     shown = b""
     while b"The gate passes" not in shown:
         shown += os.read(screen, 4096)

@@ -40,14 +40,10 @@ FRAME = """<iframe style="width: {width}px; height: 800px" srcdoc="{page}"></ifr
 }});</script>"""
 
 
-def evaluate(
-    conform: Conform, script: str, width: int = 1200, dark: bool = False
-) -> Any:
+def evaluate(conform: Conform, script: str, width: int = 1200, dark: bool = False) -> Any:
     """What a function body returns, run on the page r.html."""
     page = html.escape((conform.folder / "r.html").read_text())
-    frame = conform.write(
-        "frame.html", FRAME.format(width=width, page=page, script=script)
-    )
+    frame = conform.write("frame.html", FRAME.format(width=width, page=page, script=script))
     command = [str(CHROMIUM), *OFFLINE, f"--user-data-dir={conform.folder / 'profile'}"]
     command += [f"--blink-settings=preferredColorScheme={0 if dark else 1}"]
     dumped = subprocess.run(
@@ -108,7 +104,8 @@ def test_a_failure_is_drawn_and_cases_can_be_filtered(conform: Conform) -> None:
 def test_it_fits_a_phone_and_follows_the_colour_scheme(conform: Conform) -> None:
     write_moved_span(conform)
     script = """const root = page.documentElement;
-        return [root.scrollWidth - root.clientWidth, getComputedStyle(page.body).backgroundColor];"""
+        const style = getComputedStyle(page.body);
+        return [root.scrollWidth - root.clientWidth, style.backgroundColor];"""
     for dark in (False, True):
         overflow, background = evaluate(conform, script, width=360, dark=dark)
         assert overflow == 0

@@ -14,7 +14,10 @@ from scripted_cases import FAN_OUT, HOSTILE, ONE_SPAN, adapter, case, fixture
 BASELINE = """\
 format: 1
 entries:
-  - {fixture: s.f, case: known, reason: Section 9., mismatches: [&m {path: final_state/value, observed: 2}]}
+  - fixture: s.f
+    case: known
+    reason: Section 9.
+    mismatches: [&m {path: final_state/value, observed: 2}]
   - {fixture: s.f, case: stale, reason: Section 9., mismatches: [*m]}
 """
 
@@ -37,9 +40,7 @@ def every_verdict(conform: Conform) -> list[str]:
 
 def hostile_run(conform: Conform) -> list[str]:
     cases = {
-        HOSTILE: case(
-            "shout", text=HOSTILE, expected={"final_state": {"text": HOSTILE + "!"}}
-        ),
+        HOSTILE: case("shout", text=HOSTILE, expected={"final_state": {"text": HOSTILE + "!"}}),
         "span": case("export", text=HOSTILE, expected=ONE_SPAN),
         "junk": case("print_junk"),
     }
@@ -51,10 +52,7 @@ def test_junit_has_the_contracts_names_and_elements(conform: Conform) -> None:
     conform.write("s/conformance/alone.yaml", json.dumps(case()))
     conform(*every_verdict(conform), "--junit", "r.xml")
     root = ElementTree.parse(conform.folder / "r.xml").getroot()
-    tests = {
-        (test.get("classname"), test.get("name")): test
-        for test in root.iter("testcase")
-    }
+    tests = {(test.get("classname"), test.get("name")): test for test in root.iter("testcase")}
     assert {key: [child.tag for child in test][:1] for key, test in tests.items()} == {
         ("s.alone", "alone"): [],
         ("s.f", "pass"): [],
@@ -65,9 +63,7 @@ def test_junit_has_the_contracts_names_and_elements(conform: Conform) -> None:
         ("s.f", "known"): ["skipped"],
         ("s.f", "stale"): ["failure"],
     }
-    assert [root[0].get(n) for n in ("tests", "failures", "errors", "skipped")] == list(
-        "8222"
-    )
+    assert [root[0].get(n) for n in ("tests", "failures", "errors", "skipped")] == list("8222")
     body = tests["s.f", "fail"][0].text or ""
     assert "s/conformance/f.yaml:3: " in body
     assert re.search(r"^  ~ .*differs \(line 3\)", body, re.MULTILINE)
@@ -83,9 +79,7 @@ def test_junit_is_valid_whatever_the_bytes(conform: Conform, shared: Path) -> No
         schema.validate(conform.folder / "r.xml")
 
 
-def test_json_fits_its_schema_and_report_loses_nothing(
-    conform: Conform, repository: Path
-) -> None:
+def test_json_fits_its_schema_and_report_loses_nothing(conform: Conform, repository: Path) -> None:
     schema = json.loads((repository / "schema" / "results.schema.json").read_text())
     # Closed here alone, so that a field which the schema does not describe is noticed.
     for described in (schema, schema["$defs"]["case"], schema["$defs"]["mismatch"]):
@@ -94,27 +88,18 @@ def test_json_fits_its_schema_and_report_loses_nothing(
     second = conform("report", "a.json", "--json", "b.json")
     results = json.loads((conform.folder / "a.json").read_text())
     jsonschema.validate(results, schema)
-    assert [each["verdict"] for each in results["cases"]] == [
-        e["name"] for e in results["cases"]
-    ]
+    assert [each["verdict"] for each in results["cases"]] == [e["name"] for e in results["cases"]]
     assert json.loads((conform.folder / "b.json").read_text()) == results
-    assert (
-        second.stdout.partition("scripted 1.2:")[0]
-        == first.stdout.partition("scripted 1.2:")[0]
-    )
+    assert second.stdout.partition("scripted 1.2:")[0] == first.stdout.partition("scripted 1.2:")[0]
     assert second.returncode == 1
 
 
 @pytest.mark.parametrize("option", ["--junit", "--json", "--markdown", "--html"])
-def test_every_report_names_the_engine_and_version(
-    conform: Conform, option: str
-) -> None:
+def test_every_report_names_the_engine_and_version(conform: Conform, option: str) -> None:
     file = conform.write("s/f.yaml", fixture({"a": case()}))
     done = conform("run", file, *adapter(), option, "report")
     assert "scripted 1.2" in done.stdout
-    assert re.search(
-        r'scripted( |","version":")1\.2', (conform.folder / "report").read_text()
-    )
+    assert re.search(r'scripted( |","version":")1\.2', (conform.folder / "report").read_text())
 
 
 def test_a_failure_in_a_large_tree_fits_a_screen(conform: Conform) -> None:
@@ -122,17 +107,10 @@ def test_a_failure_in_a_large_tree_fits_a_screen(conform: Conform) -> None:
     written = case(
         entry="n0",
         nodes={name: {"update": {"value": 1}} for name in names},
-        edges=[
-            {"from": a, "to": b}
-            for a, b in zip(names, [*names[1:], "END"], strict=True)
-        ],
+        edges=[{"from": a, "to": b} for a, b in zip(names, [*names[1:], "END"], strict=True)],
     )
-    children = [
-        {"name": name, "status": "ERROR" if name == "n30" else "OK"} for name in names
-    ]
-    written["expected"] = {
-        "span_tree": [{"name": "openarmature.invocation", "children": children}]
-    }
+    children = [{"name": name, "status": "ERROR" if name == "n30" else "OK"} for name in names]
+    written["expected"] = {"span_tree": [{"name": "openarmature.invocation", "children": children}]}
     file = conform.write("s/f.yaml", fixture({"a": written}))
     shown = conform("run", file).stdout
     assert len(shown.splitlines()) <= 24
@@ -156,14 +134,9 @@ def test_github_gets_an_annotation_a_failure_and_no_other_command(
     lines = conform(*hostile_run(conform), env=environment).stdout.splitlines()
     token = lines[0].removeprefix("::stop-commands::")
     obeyed = lines[lines.index(f"::{token}::") + 1 :]
-    places = [
-        re.match(r"::error file=([^,]*),line=(\d+),title=[^,:]*::", line)
-        for line in obeyed
-    ]
+    places = [re.match(r"::error file=([^,]*),line=(\d+),title=[^,:]*::", line) for line in obeyed]
     file = f"{conform.folder.name}/s%2C%25/f.yaml"
-    assert [place and place.groups() for place in places] == [
-        (file, line) for line in "234"
-    ]
+    assert [place and place.groups() for place in places] == [(file, line) for line in "234"]
 
 
 def test_markdown_keeps_foreign_text_inside_code(conform: Conform) -> None:
@@ -176,21 +149,14 @@ def test_markdown_keeps_foreign_text_inside_code(conform: Conform) -> None:
         outside_code = re.sub(r"(?s)(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)", "", text)
         assert not re.search(r"[<`\[@]", outside_code)
         for table in re.findall(r"(?m)(?:^\|.*\n)+", text):
-            assert (
-                len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()})
-                == 1
-            )
+            assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1
 
 
 def test_markdown_fits_a_job_summary(conform: Conform) -> None:
     conform(*every_verdict(conform), "--json", "a.json")
     results = json.loads((conform.folder / "a.json").read_text())
-    results["cases"] = [
-        results["cases"][2] | {"name": f"{n:0200}"} for n in range(5000)
-    ]
-    conform(
-        "report", conform.write("many.json", json.dumps(results)), "--markdown", "r.md"
-    )
+    results["cases"] = [results["cases"][2] | {"name": f"{n:0200}"} for n in range(5000)]
+    conform("report", conform.write("many.json", json.dumps(results)), "--markdown", "r.md")
     text = (conform.folder / "r.md").read_bytes()
     assert len(text) < 2**20
     assert b"5000 error" in text
