@@ -44,7 +44,6 @@ def greeting() -> Json:
         "engine": {"name": "openarmature", "version": openarmature.__version__},
         "features": features,
         "capabilities": {
-            "boundary_middleware_lineage": _names("observability/lineage.py", "LineageEvent"),
             "langfuse_bound_provider_detection": "langfuse.client" in features,
             "langfuse_token_budget_warning_level": "prompts.token_budget" in features,
             "llm_prompt_augmentation_fallback": True,

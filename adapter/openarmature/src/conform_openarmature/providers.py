@@ -1,5 +1,6 @@
 """What the engine's LLM, embedding and rerank clients share: their set-up and configs."""
 
+import asyncio
 import functools
 import ssl
 from collections.abc import Callable
@@ -13,6 +14,9 @@ from .case import Case
 from .protocol import Json, pick
 from .steps import make_error
 
+# Enough for the caller of one reply to get on, and for its events to be delivered, before the next.
+_YIELDS_BETWEEN_REPLIES = 8
+
 
 @functools.cache
 def _tls_context() -> ssl.SSLContext:
@@ -20,16 +24,30 @@ def _tls_context() -> ssl.SSLContext:
     return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-class _Transport(httpx.AsyncHTTPTransport):
-    """Real HTTP, except that a reply marked `Conform-Raises` is raised as the error it names."""
+class _Transport(httpx.AsyncBaseTransport):
+    """Makes each HTTP exchange at once, and hands the replies back one at a time.
+
+    Concurrent calls overlap as they would on a network, but in the same way on every run.
+    A reply marked `Conform-Raises` is raised as the error that it describes.
+    """
+
+    def __init__(self, case: Case) -> None:
+        self._turn = case.once("reply turn", asyncio.Lock)
+        self._http = httpx.HTTPTransport(verify=_tls_context())
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        response = await super().handle_async_request(request)
-        if "conform-raises" not in response.headers:
-            return response
-        await response.aread()
-        category = classify_http_error(response).category
-        raise make_error(response.json()["error"] | {"category": category})
+        reply = self._http.handle_request(request)
+        response = httpx.Response(reply.status_code, headers=reply.headers, content=reply.read())
+        async with self._turn:
+            for _ in range(_YIELDS_BETWEEN_REPLIES):
+                await asyncio.sleep(0)
+        if "conform-raises" in response.headers:
+            category = classify_http_error(response).category
+            raise make_error(response.json()["error"] | {"category": category})
+        return response
+
+    async def aclose(self) -> None:
+        self._http.close()
 
 
 def connect(client: Callable[..., Any], planned: Json, case: Case, **options: Any) -> Any:
@@ -42,7 +60,7 @@ def connect(client: Callable[..., Any], planned: Json, case: Case, **options: An
         base_url=case.url(f"providers/{planned['endpoint']}"),
         model=planned["model"],
         populate_caller_metadata=traced or case.plan.get("caller_metadata_on_events", False),
-        transport=_Transport(verify=_tls_context()),
+        transport=_Transport(case),
         **options,
     )
     case.cleanup.push_async_callback(provider.aclose)
