@@ -138,3 +138,11 @@ def test_the_editor_schema_accepts_the_fixtures_and_rejects_a_misspelt_key(repos
         validator.validate(yaml.safe_load(file.read_text()))
     assert not validator.is_valid(yaml.safe_load(PLAIN.replace("update:", "updat:")))
     assert not validator.is_valid(yaml.safe_load(PLAIN.replace("final_state:", "final_stat:")))
+
+
+def test_a_checkout_of_the_spec_is_searched_under_spec_alone(conform):
+    conform.write("checkout/mkdocs.yml", "site_name: x\n")
+    conform.write("checkout/spec/conformance-adapter/spec.md", "")
+    conform.write("checkout/spec/graphs/conformance/one.YML", PLAIN)
+    (conform.folder / "checkout/spec/graphs/loop").symlink_to("..")
+    assert conform.verdicts("run", "checkout") == {"one": "pass"}
