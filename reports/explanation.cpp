@@ -60,9 +60,13 @@ void explain_mismatch(const std::string& file, const judge::Mismatch& mismatch, 
   const auto cut = [&](const std::string& text) { return run::abridged(text, room.bytes_a_line); };
   lines.emplace_back(Tone::strong,
                      std::format("  {}:{}: {}", file, mismatch.position.line, cut(mismatch.path)));
-  if (mismatch.message !=
-      std::format("expected {}, observed {}", mismatch.expected, mismatch.observed)) {
-    lines.emplace_back(Tone::plain, "    " + cut(mismatch.message));
+  const std::string& message = mismatch.message;
+  if (message != std::format("expected {}, observed {}", mismatch.expected, mismatch.observed)) {
+    lines.emplace_back(Tone::plain, "    " + cut(message));
+    if (message.find(mismatch.expected) != std::string::npos &&
+        message.find(mismatch.observed) != std::string::npos) {
+      return;
+    }
   }
   lines.emplace_back(Tone::bad, "    expected: " + cut(mismatch.expected));
   lines.emplace_back(Tone::good, "    observed: " + cut(mismatch.observed));

@@ -20,6 +20,16 @@ const Pattern* child_list(const Pattern& entry) {
   return found != entry.parts.end() ? &*found : nullptr;
 }
 
+/// Its `name`, or else its `type`, or else a star.
+std::string entry_name(const fixture::Node& entry) {
+  for (const char* key : {"name", "type"}) {
+    if (const fixture::Node* name = entry.peek(key); name != nullptr && name->is_text()) {
+      return name->scalar.get<std::string>();
+    }
+  }
+  return "*";
+}
+
 /// What tells a span or observation from siblings of its name.
 std::string distinction(const Json& holder) {
   const Json& index = holder.contains("attributes")
@@ -88,9 +98,9 @@ class TreeComparison {
         found_of_.at(couple.item)->unlisted = list.kind == Pattern::Kind::unordered;
         continue;
       }
-      const fixture::Node* name = couple.entry->node->peek("name");
+      
       Written& written = written_.emplace_back(Written{couple, &parent});
-      written.name = name != nullptr && name->is_text() ? name->scalar.get<std::string>() : "*";
+      written.name = entry_name(*couple.entry->node);
       const int use = ++uses[written.name];
       written.path = below(parent.path, written.name + (use > 1 ? std::format("#{}", use) : ""));
       parent.children.push_back(&written);
