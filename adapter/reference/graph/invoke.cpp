@@ -53,7 +53,7 @@ Identity requested_identity(const Json& request, const Graph& graph, const Conte
 /// Checks the caller's arguments and loads what is stored. An `Error` rejects the call.
 void admit(Call& call, const Context& context) {
   for (const char* id : {"invocation_id", "correlation_id"}) {
-    if (member(call.request, id) == "") {
+    if (call.request.contains(id) && text_member(call.request, id).empty()) {
       throw Error("ValueError", "", std::string(id) + " must not be empty");
     }
   }

@@ -171,7 +171,10 @@ Json evaluate(const Json& expression, const Context& context) {
 
 bool holds(const Json& expression, const Context& context) {
   const Json value = evaluate(expression, context);
-  return !value.empty() && value != false && value != 0 && value != "";
+  if (value.is_string()) {
+    return !value.get_ref<const std::string&>().empty();
+  }
+  return !value.empty() && value != false && value != 0;
 }
 
 }  // namespace conform::reference

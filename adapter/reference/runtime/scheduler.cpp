@@ -84,8 +84,8 @@ void Scheduler::resume(FiberId id) {
   fibers_.erase(found);
   try {
     ended.await_resume();
-  } catch (
-      const Cancelled&) {  // NOLINT(bugprone-empty-catch): the normal end of a cancelled fiber.
+  } catch (const Cancelled&) {
+    return;  // The normal end of a cancelled fiber.
   }
 }
 

@@ -10,7 +10,10 @@ namespace conform::reference {
 namespace {
 
 Task<int> count_down(int depth) {
-  co_return depth == 0 ? 0 : 1 + co_await count_down(depth - 1);
+  if (depth == 0) {
+    co_return 0;
+  }
+  co_return 1 + co_await count_down(depth - 1);
 }
 
 /// Sleeps, and notes whether it woke or was cancelled.
