@@ -75,14 +75,10 @@ conform_library(conform_explore harness/explore LINKS conform_run)
 conform_library(conform_cli harness/cli EXCLUDE harness/cli/main.cpp
   LINKS conform_audit conform_check conform_explore conform_reports conform_reference CLI11::CLI11)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/harness/cli/main.cpp)
 add_executable(conform harness/cli/main.cpp)
 target_link_libraries(conform PRIVATE conform_cli)
 target_link_options(conform PRIVATE LINKER:--as-needed)
 conform_compile(conform harness/cli/main.cpp)
-else()
-add_custom_target(conform DEPENDS conform_cli conform_reference conform_fixture conform_capture conform_plan conform_judge conform_run conform_reports)
-endif()
 
 find_package(Catch2 3 QUIET)
 find_library(RAPIDCHECK_LIBRARY rapidcheck)
