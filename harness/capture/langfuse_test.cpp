@@ -58,7 +58,8 @@ TEST_CASE("Real Langfuse exports read as one trace with one root and decoded met
     SKIP("CONFORM_SHARED does not name a folder with traces/langfuse");
   }
   int files = 0;
-  for (const auto& file : std::filesystem::directory_iterator(std::string(shared) + "/traces/langfuse")) {
+  for (const auto& file :
+       std::filesystem::directory_iterator(std::string(shared) + "/traces/langfuse")) {
     if (file.path().extension() != ".json") {
       continue;
     }

@@ -55,7 +55,9 @@ const Json& value_at(const Json& item, const Path& path) {
   return *value;
 }
 
-std::size_t mixed(std::size_t so_far, std::size_t next) { return so_far * 1'000'003 + next; }
+std::size_t mixed(std::size_t so_far, std::size_t next) {
+  return so_far * 1'000'003 + next;
+}
 
 /// Adds a group for each combination of values that the items have at the paths.
 std::unordered_map<std::size_t, std::size_t> index_items(const Json& items,
@@ -79,7 +81,8 @@ std::unordered_map<std::size_t, std::size_t> index_items(const Json& items,
 PairingProblem candidate_groups(const Pattern& list, const Json& items) {
   constexpr std::size_t all_items = 0;
   constexpr std::size_t no_items = 1;
-  PairingProblem problem{.items = items.size(), .groups = {std::vector<std::size_t>(items.size()), {}}};
+  PairingProblem problem{.items = items.size(),
+                         .groups = {std::vector<std::size_t>(items.size()), {}}};
   std::iota(problem.groups[all_items].begin(), problem.groups[all_items].end(), 0);
   std::map<std::vector<Path>, std::unordered_map<std::size_t, std::size_t>> indexes;
   for (const Pattern& entry : list.parts) {

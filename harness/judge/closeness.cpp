@@ -55,9 +55,10 @@ long Closeness::distance(const Pattern& pattern, Observed observed) {
   if (const auto known = distances_.find(place); known != distances_.end()) {
     return known->second;
   }
-  const long found = matcher_.holds(pattern, observed)
-                         ? 0
-                         : std::max(1L, differing(applicable(pattern, *observed.value), *observed.value));
+  const long found =
+      matcher_.holds(pattern, observed)
+          ? 0
+          : std::max(1L, differing(applicable(pattern, *observed.value), *observed.value));
   return distances_[place] = found;
 }
 
@@ -77,12 +78,15 @@ long Closeness::differing(const Pattern& pattern, const Json& value) {
   }
   if (pattern.kind == Kind::some) {
     return std::ranges::count_if(pattern.parts, [&](const Pattern& entry) {
-      return std::ranges::none_of(value, [&](const Json& item) { return matcher_.holds(entry, {&item}); });
+      return std::ranges::none_of(value,
+                                  [&](const Json& item) { return matcher_.holds(entry, {&item}); });
     });
   }
-  if (pattern.kind == Kind::ordered || pattern.kind == Kind::unordered || pattern.kind == Kind::includes) {
+  if (pattern.kind == Kind::ordered || pattern.kind == Kind::unordered ||
+      pattern.kind == Kind::includes) {
     for (const auto& [entry, item] : couples(pattern, value)) {
-      total += entry != nullptr ? distance(*entry, {item}) : (pattern.kind == Kind::includes ? 0 : 2);
+      total +=
+          entry != nullptr ? distance(*entry, {item}) : (pattern.kind == Kind::includes ? 0 : 2);
     }
   }
   return total;
@@ -94,7 +98,8 @@ bool Closeness::same_name(const Pattern& entry, const Json& item) {
          matcher_.holds(*name, observation_.read(*name, item));
 }
 
-void Closeness::couple_closest(const std::vector<Couple*>& lacking, std::vector<const Json*>& items) {
+void Closeness::couple_closest(const std::vector<Couple*>& lacking,
+                               std::vector<const Json*>& items) {
   if (lacking.empty() || items.empty()) {
     return;
   }
@@ -159,8 +164,8 @@ std::vector<Couple> Closeness::couples(const Pattern& list, const Json& items) {
   return all;
 }
 
-/// Lists of one length go by position. Otherwise an entry or item is passed over where the rest then
-/// line up, so that one missing event is one mismatch.
+/// Lists of one length go by position. Otherwise an entry or item is passed over where the rest
+/// then line up, so that one missing event is one mismatch.
 std::vector<Couple> Closeness::couples_in_order(const Pattern& list, const Json& items) {
   const std::vector<const Pattern*> entries = expanded(list);
   std::vector<Couple> all;

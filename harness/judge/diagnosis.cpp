@@ -15,7 +15,8 @@ using Kind = Pattern::Kind;
 
 /// Ids differ from run to run, and a baseline could not pin a text that held one.
 std::string without_ids(std::string text) {
-  static const RE2 id(R"(\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{32}\b|\b[0-9a-f]{16}\b)");
+  static const RE2 id(
+      R"(\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{32}\b|\b[0-9a-f]{16}\b)");
   static const RE2 port(R"(127\.0\.0\.1:\d+)");
   RE2::GlobalReplace(&text, id, "<id>");
   RE2::GlobalReplace(&text, port, "<loopback>");
@@ -42,7 +43,8 @@ std::string outline(const Pattern& list, const Json& item) {
 }
 
 bool holds_only_scalars(const Pattern& list, const Json& items) {
-  return std::ranges::all_of(list.parts, [](const Pattern& entry) { return entry.node->is_scalar(); }) &&
+  return std::ranges::all_of(list.parts,
+                             [](const Pattern& entry) { return entry.node->is_scalar(); }) &&
          std::ranges::all_of(items, &Json::is_primitive);
 }
 
@@ -107,7 +109,8 @@ void Diagnosis::explain(const Pattern& pattern, Observed observed, const std::st
   }
 }
 
-void Diagnosis::explain_mapping(const Pattern& pattern, const Json& value, const std::string& path) {
+void Diagnosis::explain_mapping(const Pattern& pattern, const Json& value,
+                                const std::string& path) {
   for (const Pattern& part : pattern.parts) {
     explain(part, observation.read(part, value), below(path, part.key));
   }
@@ -121,7 +124,8 @@ void Diagnosis::explain_list(const Pattern& list, const Json& items, const std::
     explain_every(list, items, path);
   } else if (list.kind == Kind::start_order) {
     Json names = Json::array();
-    std::ranges::transform(items, std::back_inserter(names), [](const Json& item) { return member(item, "name"); });
+    std::ranges::transform(items, std::back_inserter(names),
+                           [](const Json& item) { return member(item, "name"); });
     report(list, path, "the order written", shown(&names),
            "the children do not start in the order written: they start as " + shown(&names));
   } else if (list.kind == Kind::some || list.kind == Kind::none) {
@@ -154,7 +158,8 @@ void Diagnosis::explain_couples(const Pattern& list, const Json& items, const st
   }
 }
 
-void Diagnosis::explain_occurrences(const Pattern& list, const Json& items, const std::string& path) {
+void Diagnosis::explain_occurrences(const Pattern& list, const Json& items,
+                                    const std::string& path) {
   for (const Pattern& entry : list.parts) {
     const std::string where = entry_path(list, entry, path);
     const auto matches = [&](const Json& item) { return matcher.holds(entry, {&item}); };
@@ -165,7 +170,8 @@ void Diagnosis::explain_occurrences(const Pattern& list, const Json& items, cons
           items, {}, [&](const Json& item) { return closeness.distance(entry, {&item}); });
       explain(entry, {closest != items.end() ? &*closest : nullptr}, where);
     } else if (count != needed && (list.kind == Kind::none || entry.count)) {
-      report(entry, where, std::to_string(needed) + " matching", std::to_string(count) + " matching",
+      report(entry, where, std::to_string(needed) + " matching",
+             std::to_string(count) + " matching",
              std::format("expected {} matching {}, observed {}", needed, wanted(entry), count));
     }
   }
@@ -182,9 +188,11 @@ void Diagnosis::explain_every(const Pattern& list, const Json& items, const std:
     explain(each, {&item}, path);
   }
   std::set<std::pair<std::string, std::string>> seen;
-  const auto repeats = std::ranges::remove_if(
-      judgement.mismatches.begin() + static_cast<std::ptrdiff_t>(before), judgement.mismatches.end(),
-      [&](const Mismatch& mismatch) { return !seen.emplace(mismatch.path, mismatch.observed).second; });
+  const auto repeats =
+      std::ranges::remove_if(judgement.mismatches.begin() + static_cast<std::ptrdiff_t>(before),
+                             judgement.mismatches.end(), [&](const Mismatch& mismatch) {
+                               return !seen.emplace(mismatch.path, mismatch.observed).second;
+                             });
   judgement.mismatches.erase(repeats.begin(), repeats.end());
 }
 

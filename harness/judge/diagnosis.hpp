@@ -11,12 +11,16 @@ namespace conform::judge {
 class Diagnosis {
  public:
   Diagnosis(Matcher& matcher, Observation& observation, Judgement& judgement)
-      : matcher(matcher), observation(observation), closeness(matcher, observation), judgement(judgement) {}
+      : matcher(matcher),
+        observation(observation),
+        closeness(matcher, observation),
+        judgement(judgement) {}
 
   /// Adds the mismatches of a pattern whose source has found `observed`, under `path`.
   void explain(const Pattern& pattern, Observed observed, const std::string& path);
 
-  /// Adds a mismatch at the pattern's line. Without a message, it says "expected ..., observed ...".
+  /// Adds a mismatch at the pattern's line. Without a message, it says "expected ..., observed
+  /// ...".
   void report(const Pattern& pattern, const std::string& path, const std::string& expected,
               const std::string& observed, const std::string& message = {});
 

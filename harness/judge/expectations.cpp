@@ -30,7 +30,8 @@ bool says_call_raises(const Node& node) {
   return node.row->raises == true ? node.scalar != false : node.row->raises == node.scalar;
 }
 
-/// Whether the dotted path starts at this key. A key may hold dots itself, and lists are passed through.
+/// Whether the dotted path starts at this key. A key may hold dots itself, and lists are passed
+/// through.
 bool starts_path(const Node& node, std::string_view path) {
   if (!node.key.empty()) {
     if (path == node.key) {
@@ -41,7 +42,8 @@ bool starts_path(const Node& node, std::string_view path) {
     }
     path.remove_prefix(node.key.size() + 1);
   }
-  return std::ranges::any_of(node.children, [&](const Node& child) { return starts_path(child, path); });
+  return std::ranges::any_of(node.children,
+                             [&](const Node& child) { return starts_path(child, path); });
 }
 
 class ExpectationReader {
@@ -78,7 +80,8 @@ class ExpectationReader {
       if (scope.holder == &holder && scope.key == node.key) {
         return &scope;
       }
-      general = general == nullptr && scope.holder == &holder && scope.key.empty() ? &scope : general;
+      general =
+          general == nullptr && scope.holder == &holder && scope.key.empty() ? &scope : general;
     }
     return general;
   }
@@ -92,9 +95,11 @@ class ExpectationReader {
     node.ignore();
     roots_.push_back(&node);
     const auto reads_one = [](const Node& one) { return one.row != nullptr && one.row->one_call; };
-    if (const Node* narrow = find_below(node, reads_one); narrow && scope->actions.size() > 1 && !scope->each) {
+    if (const Node* narrow = find_below(node, reads_one);
+        narrow && scope->actions.size() > 1 && !scope->each) {
       narrow->reject("`" + narrow->key + "` reads one call, and this block reads " +
-                     std::to_string(scope->actions.size()) + "; move it into the call's `expected`");
+                     std::to_string(scope->actions.size()) +
+                     "; move it into the call's `expected`");
     }
     if (find_below(node, says_call_raises) != nullptr) {
       std::ranges::copy(scope->actions, std::back_inserter(expectations_.raising));
@@ -104,7 +109,8 @@ class ExpectationReader {
       expectations_.assertions.push_back({*pattern, scope->actions, prefix});
     }
     for (std::size_t run = 0; pattern && scope->each && run < scope->actions.size(); ++run) {
-      const std::string label = scope->actions.size() > 1 ? "run " + std::to_string(run + 1) + "/" : "";
+      const std::string label =
+          scope->actions.size() > 1 ? "run " + std::to_string(run + 1) + "/" : "";
       expectations_.assertions.push_back({*pattern, {scope->actions[run]}, prefix + label});
     }
   }
@@ -113,7 +119,8 @@ class ExpectationReader {
     path.remove_prefix(std::min(path.find_first_not_of(' '), path.size()));
     path = path.substr(0, path.find_last_not_of(' ') + 1);
     return std::ranges::any_of(roots_, [&](const Node* root) {
-      return find_below(*root, [&](const Node& node) { return starts_path(node, path); }) != nullptr;
+      return find_below(*root, [&](const Node& node) { return starts_path(node, path); }) !=
+             nullptr;
     });
   }
 

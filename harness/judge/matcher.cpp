@@ -76,7 +76,9 @@ void Matcher::spend(std::size_t steps) {
   }
 }
 
-bool Matcher::solve() { return assertions_hold(false) && solve_from(0); }
+bool Matcher::solve() {
+  return assertions_hold(false) && solve_from(0);
+}
 
 bool Matcher::assertions_hold(bool only_with_tokens) {
   return std::ranges::all_of(expectations_.assertions, [&](const Assertion& assertion) {
@@ -109,7 +111,8 @@ std::vector<const Json*> Matcher::candidates(std::size_t token) {
   for (const Assertion& assertion : expectations_.assertions) {
     const Pattern& pattern = assertion.pattern;
     if (pattern.has_token) {
-      gather(pattern, observation_.read(pattern, observation_.enter(assertion.actions)), token, found);
+      gather(pattern, observation_.read(pattern, observation_.enter(assertion.actions)), token,
+             found);
     }
   }
   std::unordered_set<std::string> seen;
@@ -207,7 +210,8 @@ bool Matcher::mapping_holds(const Pattern& pattern, const Json& value) {
 bool Matcher::list_holds(const Pattern& list, const Json& items) {
   const auto each_entry = [&](auto test) { return std::ranges::all_of(list.parts, test); };
   const auto covered = [&](const Json& item) {
-    return std::ranges::any_of(list.parts, [&](const Pattern& entry) { return holds(entry, {&item}); });
+    return std::ranges::any_of(list.parts,
+                               [&](const Pattern& entry) { return holds(entry, {&item}); });
   };
   const auto occurs = [&](const Pattern& entry) { return occurs_enough(entry, items); };
   switch (list.kind) {
@@ -224,7 +228,8 @@ bool Matcher::list_holds(const Pattern& list, const Json& items) {
     case Kind::some:
       return each_entry(occurs);
     case Kind::none:
-      return each_entry([&](const Pattern& entry) { return count_matches(entry, items, true) == 0; });
+      return each_entry(
+          [&](const Pattern& entry) { return count_matches(entry, items, true) == 0; });
     case Kind::set:
       return each_entry(occurs) && std::ranges::all_of(items, covered);
     default:
@@ -255,11 +260,13 @@ bool Matcher::sequence_holds(const Pattern& list, const Json& items) {
 bool Matcher::start_order_holds(const Pattern& list, const Json& items) {
   const std::vector<const Pattern*> entries = expanded(list);
   std::size_t placed = 0;
-  for (std::size_t first = 0, last = 0; first < items.size() && placed < entries.size(); first = last) {
+  for (std::size_t first = 0, last = 0; first < items.size() && placed < entries.size();
+       first = last) {
     while (last < items.size() && member(items[last], "start") == member(items[first], "start")) {
       ++last;
     }
-    PairingProblem problem{.items = last - first, .groups = {std::vector<std::size_t>(last - first)}};
+    PairingProblem problem{.items = last - first,
+                           .groups = {std::vector<std::size_t>(last - first)}};
     std::iota(problem.groups[0].begin(), problem.groups[0].end(), 0);
     problem.entries.resize(std::min(last - first, entries.size() - placed));
     problem.fits = [&](std::size_t entry, std::size_t item) {
@@ -280,7 +287,8 @@ bool Matcher::occurs_enough(const Pattern& entry, const Json& items) {
 
 std::size_t Matcher::count_matches(const Pattern& entry, const Json& items, bool doubt_tokens) {
   doubting_ = doubting_ != doubt_tokens;
-  const auto count = std::ranges::count_if(items, [&](const Json& item) { return holds(entry, {&item}); });
+  const auto count =
+      std::ranges::count_if(items, [&](const Json& item) { return holds(entry, {&item}); });
   doubting_ = doubting_ != doubt_tokens;
   return count;
 }

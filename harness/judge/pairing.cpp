@@ -119,7 +119,8 @@ class Assignment {
       if (used_[column]) {
         continue;
       }
-      const long cost = costs_[row - 1][column - 1] - row_potential_[row] - column_potential_[column];
+      const long cost =
+          costs_[row - 1][column - 1] - row_potential_[row] - column_potential_[column];
       if (cost < slack_[column]) {
         slack_[column] = cost;
         previous_[column] = from;

@@ -63,7 +63,8 @@ struct Written : Couple {
 
 class TreeComparison {
  public:
-  TreeComparison(Diagnosis& diagnosis, const Pattern& roots, const Json& items, const std::string& path)
+  TreeComparison(Diagnosis& diagnosis, const Pattern& roots, const Json& items,
+                 const std::string& path)
       : diagnosis_(diagnosis), noun_(roots.tree), roots_(roots), top_{.path = path} {
     add_found(found_top_, items);
     top_.partner = &found_top_;
@@ -98,7 +99,7 @@ class TreeComparison {
         found_of_.at(couple.item)->unlisted = list.kind == Pattern::Kind::unordered;
         continue;
       }
-      
+
       Written& written = written_.emplace_back(Written{couple, &parent});
       written.name = entry_name(*couple.entry->node);
       const int use = ++uses[written.name];
@@ -180,7 +181,9 @@ class TreeComparison {
   /// The one item left over beside the one missing entry, unless it is a child of that entry.
   const Found* renamed_sibling(const Written& written) {
     const Found* parent = written.parent->partner;
-    const auto left_over = [](const Found* one) { return one->unlisted && one->partner == nullptr; };
+    const auto left_over = [](const Found* one) {
+      return one->unlisted && one->partner == nullptr;
+    };
     diagnosis_.matcher.spend(written.parent->children.size());
     if (parent == nullptr || std::ranges::count_if(parent->children, left_over) != 1 ||
         std::ranges::count(written.parent->children, nullptr, &Written::partner) != 1) {
@@ -188,9 +191,10 @@ class TreeComparison {
     }
     const Found* found = *std::ranges::find_if(parent->children, left_over);
     const Pattern* list = child_list(*written.entry);
-    const bool is_child = list != nullptr && std::ranges::any_of(list->parts, [&](const Pattern& entry) {
-      return diagnosis_.closeness.same_name(entry, *found->item);
-    });
+    const bool is_child =
+        list != nullptr && std::ranges::any_of(list->parts, [&](const Pattern& entry) {
+          return diagnosis_.closeness.same_name(entry, *found->item);
+        });
     return is_child ? nullptr : found;
   }
 
@@ -207,8 +211,9 @@ class TreeComparison {
       if (written->partner != nullptr) {
         report_partners(*written);
       } else if (parent.partner != nullptr) {
-        diagnosis_.report(*written->entry, written->path, "present", "absent",
-                          std::format("the {} {} is missing {}", noun_, written->name, place(parent)));
+        diagnosis_.report(
+            *written->entry, written->path, "present", "absent",
+            std::format("the {} {} is missing {}", noun_, written->name, place(parent)));
       }
       report_written(*written);
     }
@@ -232,13 +237,15 @@ class TreeComparison {
       const bool premature = part.kind == Pattern::Kind::start_order &&
                              !diagnosis_.matcher.holds(*list, {&member(*written.item, "children")});
       if (&part != list && !premature) {
-        diagnosis_.explain(part, diagnosis_.observation.read(part, *written.item), below(written.path, part.key));
+        diagnosis_.explain(part, diagnosis_.observation.read(part, *written.item),
+                           below(written.path, part.key));
       }
     }
     found.changed = diagnosis_.judgement.mismatches.size() > before;
-    if (const Json& dropped = member(*written.item, "dropped_attributes"); found.changed && dropped > 0) {
-      diagnosis_.judgement.mismatches.back().message +=
-          std::format("; the SDK dropped {} of this span's attributes at its limit", json_text(dropped));
+    if (const Json& dropped = member(*written.item, "dropped_attributes");
+        found.changed && dropped > 0) {
+      diagnosis_.judgement.mismatches.back().message += std::format(
+          "; the SDK dropped {} of this span's attributes at its limit", json_text(dropped));
     }
   }
 
@@ -250,10 +257,12 @@ class TreeComparison {
         continue;
       }
       const int use = ++uses[found->name()];
-      const std::string where = below(path, "+" + found->name() + (use > 1 ? std::format("#{}", use) : ""));
+      const std::string where =
+          below(path, "+" + found->name() + (use > 1 ? std::format("#{}", use) : ""));
       if (found->unlisted) {
         const Pattern* entry = parent.partner->entry;
-        diagnosis_.report(entry != nullptr ? *child_list(*entry) : roots_, where, "absent", "present",
+        diagnosis_.report(entry != nullptr ? *child_list(*entry) : roots_, where, "absent",
+                          "present",
                           std::format("the {} {} is {}, and is not listed there", noun_,
                                       found->name(), place(parent)));
       }

@@ -20,8 +20,8 @@ Json langfuse_client(const Node& written) {
   for (const Node& option : written.children) {
     const bool for_supplied = option.key == "provider";
     if (option.key != "mode" && option.scalar != false && for_supplied != supplied) {
-      option.reject("`" + option.key + "` applies only with `mode: " +
-                    (for_supplied ? "supplied`" : "credentials`"));
+      option.reject("`" + option.key +
+                    "` applies only with `mode: " + (for_supplied ? "supplied`" : "credentials`"));
     }
   }
   return written.json();

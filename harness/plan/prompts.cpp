@@ -91,7 +91,8 @@ void lower_prompt_sources(Lowering& lowering) {
   }
   if (const Node* const backend = source.find("prompt_backend")) {
     add_prompt_backend(lowering, graph_prompt_source, *backend);
-    lowering.plan["prompt_managers"][graph_prompt_source]["backends"].push_back(graph_prompt_source);
+    lowering.plan["prompt_managers"][graph_prompt_source]["backends"].push_back(
+        graph_prompt_source);
   }
 }
 
@@ -189,7 +190,9 @@ class PromptCalls {
     for (const Node& label : call.at("members_refs").items()) {
       members.push_back(captured(label));
     }
-    return {{"do", "group_prompts"}, {"group_name", call.at("group_name").text()}, {"members", members}};
+    return {{"do", "group_prompts"},
+            {"group_name", call.at("group_name").text()},
+            {"members", members}};
   }
 
   const std::string& captured(const Node& label) const {

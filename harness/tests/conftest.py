@@ -37,11 +37,7 @@ class Conform:
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         """This process's environment, without what would change the binary's output."""
         hidden = ("GITHUB_", "NO_COLOR", "FORCE_COLOR")
-        kept = {
-            name: text
-            for name, text in os.environ.items()
-            if not name.startswith(hidden)
-        }
+        kept = {name: text for name, text in os.environ.items() if not name.startswith(hidden)}
         return {**kept, **(extra or {})}
 
     def write(self, name: str, text: str) -> Path:
@@ -71,9 +67,7 @@ def repository() -> Path:
 
 @pytest.fixture
 def conform(tmp_path: Path) -> Conform:
-    binary = Path(
-        os.environ.get("CONFORM_BINARY", REPOSITORY / "build" / "conform")
-    ).resolve()
+    binary = Path(os.environ.get("CONFORM_BINARY", REPOSITORY / "build" / "conform")).resolve()
     if not binary.is_file():
         pytest.fail(f"{binary} does not exist: build it, or set CONFORM_BINARY")
     return Conform(binary, tmp_path)
@@ -82,9 +76,7 @@ def conform(tmp_path: Path) -> Conform:
 @pytest.fixture(scope="session")
 def shared() -> Path:
     """The folder with upstream's corpus and sample traces, which the repository does not hold."""
-    folder = Path(
-        os.environ.get("CONFORM_SHARED", REPOSITORY.parent / "shared")
-    ).resolve()
+    folder = Path(os.environ.get("CONFORM_SHARED", REPOSITORY.parent / "shared")).resolve()
     if not (folder / "corpus").is_dir():
         pytest.skip(f"no upstream material in {folder}: set CONFORM_SHARED")
     return folder

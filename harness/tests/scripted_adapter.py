@@ -28,9 +28,7 @@ def note(name: str, text: object) -> int:
 
 
 def say(message: Message | bytes) -> None:
-    line = (
-        message if isinstance(message, bytes) else json.dumps(message).encode() + b"\n"
-    )
+    line = message if isinstance(message, bytes) else json.dumps(message).encode() + b"\n"
     sys.stdout.buffer.write(line)
     sys.stdout.buffer.flush()
 
@@ -49,9 +47,7 @@ def export_span(loopback: str, name: str, **fields: object) -> int:
         {"Content-Type": "application/json"},
     )
     try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-            request
-        ) as answer:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
             return int(answer.status)
     except urllib.error.HTTPError as refusal:
         return refusal.code
@@ -152,9 +148,7 @@ def main() -> None:
     parser.add_argument("--name", default="scripted")
     parser.add_argument("--features", default="graph,otel")
     parser.add_argument("--capability", action="append", default=[])
-    parser.add_argument(
-        "--protocols", default="1", help="one for each start; the last repeats"
-    )
+    parser.add_argument("--protocols", default="1", help="one for each start; the last repeats")
     parser.add_argument("--act", default="behave", help="for a case that names none")
     options = parser.parse_args()
     protocols = options.protocols.split(",")

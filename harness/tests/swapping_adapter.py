@@ -36,9 +36,7 @@ class Forwarder(BaseHTTPRequestHandler):
         if "/otlp/" in self.path:
             body = self.server.swap(body)
         harness = HTTPConnection("127.0.0.1", self.server.harness_port)
-        harness.request(
-            "POST", self.path, body, {"Content-Type": self.headers["Content-Type"]}
-        )
+        harness.request("POST", self.path, body, {"Content-Type": self.headers["Content-Type"]})
         reply = harness.getresponse()
         answer = reply.read()
         harness.close()
@@ -52,18 +50,14 @@ class Forwarder(BaseHTTPRequestHandler):
 def main(binary: str, first: str, second: str) -> None:
     relay = Relay(first.encode(), second.encode())
     threading.Thread(target=relay.serve_forever, daemon=True).start()
-    with subprocess.Popen(
-        [binary, "adapter", "serve"], stdin=subprocess.PIPE, text=True
-    ) as engine:
+    with subprocess.Popen([binary, "adapter", "serve"], stdin=subprocess.PIPE, text=True) as engine:
         assert engine.stdin is not None
         for line in sys.stdin:
             message = json.loads(line)
             if "plan" in message:
                 loopback = urlsplit(message["plan"]["loopback"])
                 relay.harness_port = loopback.port
-                message["plan"]["loopback"] = (
-                    f"http://127.0.0.1:{relay.server_port}{loopback.path}"
-                )
+                message["plan"]["loopback"] = f"http://127.0.0.1:{relay.server_port}{loopback.path}"
             print(json.dumps(message), file=engine.stdin, flush=True)
 
 

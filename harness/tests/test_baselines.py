@@ -94,9 +94,7 @@ def test_what_a_baseline_makes_of_a_case(
         (baseline({"mismatches": [TWO]}), "needs one of fixture"),
     ],
 )
-def test_a_faulty_baseline_is_refused(
-    conform: Conform, text: str, complaint: str
-) -> None:
+def test_a_faulty_baseline_is_refused(conform: Conform, text: str, complaint: str) -> None:
     conform.write("s/f.yaml", fixture({"a": case()}))
     conform.write("b.yaml", text)
     done = conform(*RUN)
@@ -214,12 +212,7 @@ def test_update_keeps_reasons_and_comments(conform: Conform) -> None:
     assert conform(*RUN, "--update-baseline").returncode == 0
     text = file.read_text()
     assert text.startswith("# What we know of.\n")
-    assert (
-        WRITTEN_BY_HAND[
-            WRITTEN_BY_HAND.index("# Here") : WRITTEN_BY_HAND.index("# Mov")
-        ]
-        in text
-    )
+    assert WRITTEN_BY_HAND[WRITTEN_BY_HAND.index("# Here") : WRITTEN_BY_HAND.index("# Mov")] in text
     assert "ended" not in text
     assert conform.cases(*RUN)["differs"]["mismatches"][0]["excused"] == "Off by some."
 
@@ -238,9 +231,7 @@ def test_prune_only_removes(conform: Conform) -> None:
 
 
 @pytest.mark.parametrize("change", ["--update-baseline", "--prune-baseline"])
-def test_entries_of_cases_that_were_not_judged_stay(
-    conform: Conform, change: str
-) -> None:
+def test_entries_of_cases_that_were_not_judged_stay(conform: Conform, change: str) -> None:
     conform.write("s/f.yaml", fixture({"a": case("crash"), "b": case()}))
     conform.write("s/g.yaml", "cases: [")
     entries = [
@@ -258,9 +249,7 @@ def test_an_idle_entry_is_noted_and_pruned_only_by_a_run_of_whole_folders(
     conform: Conform,
 ) -> None:
     conform.write("s/f.yaml", fixture({"a": case(value=2)}))
-    file = conform.write(
-        "b.yaml", baseline({"every_case": [TWO]}, {"every_case": [THREE]})
-    )
+    file = conform.write("b.yaml", baseline({"every_case": [TWO]}, {"every_case": [THREE]}))
     conform("run", "s/f.yaml", "--baseline", file, "--prune-baseline")
     assert "b.yaml:4 excused nothing" in conform(*RUN).stdout
     conform(*RUN, "--prune-baseline")
@@ -272,9 +261,7 @@ def test_a_baseline_in_flow_style_with_anchors_survives_pruning(
 ) -> None:
     conform.write("s/f.yaml", fixture({"a": case(), "b": case(value=2)}))
     first = f"&first {json.dumps(excusing(TWO) | {'reason': 'mine'})}"
-    conform.write(
-        "b.yaml", f"{{entries: [{first}, {{<<: *first, case: b}}], format: 1}}"
-    )
+    conform.write("b.yaml", f"{{entries: [{first}, {{<<: *first, case: b}}], format: 1}}")
     assert conform.verdicts(*RUN, "--prune-baseline") == {"a": "pass", "b": "known"}
     assert conform.cases(*RUN)["b"]["mismatches"][0]["excused"] == "mine"
 

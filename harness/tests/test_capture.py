@@ -109,9 +109,7 @@ def test_a_body_that_inflates_past_the_limit_is_an_error_that_names_it(
     assert "inflates past the limit of 67108864 bytes" in report
 
 
-def test_the_examples_of_the_otlp_specification_are_read(
-    conform: Conform, shared: Path
-) -> None:
+def test_the_examples_of_the_otlp_specification_are_read(conform: Conform, shared: Path) -> None:
     fixture = (
         GRAPH
         + """
@@ -155,9 +153,7 @@ expected:
 def test_a_call_that_cannot_be_bound_is_an_invalid_fixture(
     conform: Conform, keys: str, complaint: str
 ) -> None:
-    fixture = conform.write(
-        "case.yaml", f"{GRAPH}{keys}\nexpected: {{final_state: {{}}}}\n"
-    )
+    fixture = conform.write("case.yaml", f"{GRAPH}{keys}\nexpected: {{final_state: {{}}}}\n")
     done = conform("run", fixture)
     assert done.returncode == 1
     assert "fixture_schema_invalid" in done.stdout

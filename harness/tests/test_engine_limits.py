@@ -41,9 +41,7 @@ def fan_out_over(items: list[int], **settings: Any) -> Graph:
     return {
         **one_node({"fan_out": fan_out | settings}, state),
         "subgraphs": {"double": one_node(double, COUNTER)},
-        "expected": {
-            "final_state": {"items": items, "results": [2 * n for n in items]}
-        },
+        "expected": {"final_state": {"items": items, "results": [2 * n for n in items]}},
     }
 
 
@@ -53,10 +51,7 @@ def test_a_fan_out_of_ten_thousand_keeps_its_order(conform: Conform) -> None:
 
 
 def test_an_error_rises_through_two_hundred_subgraphs(conform: Conform) -> None:
-    levels = {
-        f"level{n}": one_node({"subgraph": f"level{n + 1}"}, COUNTER)
-        for n in range(199)
-    }
+    levels = {f"level{n}": one_node({"subgraph": f"level{n + 1}"}, COUNTER) for n in range(199)}
     levels["level199"] = one_node({"raises": "from the depths"}, COUNTER)
     case = {
         **one_node({"subgraph": "level0"}, COUNTER),
@@ -76,9 +71,7 @@ def test_a_loop_that_never_ends_is_an_error_that_says_so(conform: Conform) -> No
 def test_a_loop_whose_state_grows_is_stopped_by_the_limit_on_evidence(
     conform: Conform,
 ) -> None:
-    state = {
-        "fields": {"log": {"type": "list<int>", "reducer": "append", "default": []}}
-    }
+    state = {"fields": {"log": {"type": "list<int>", "reducer": "append", "default": []}}}
     loop = one_node({"update": {"log": list(range(100))}}, state, to="only")
     result = run(conform, {**loop, "expected": {"final_state": {"log": []}}})
     assert result["verdict"] == "error"

@@ -34,15 +34,11 @@ def test_the_example_is_a_sound_adapter(conform: Conform, adapter: str) -> None:
 
 
 @pytest.mark.parametrize(("last", "verdict"), [("second", "pass"), ("third", "fail")])
-def test_a_plain_graph_is_judged(
-    conform: Conform, adapter: str, last: str, verdict: str
-) -> None:
+def test_a_plain_graph_is_judged(conform: Conform, adapter: str, last: str, verdict: str) -> None:
     fixture = conform.write("plain.yaml", COUNTER.replace("LAST", last))
     assert conform.verdicts("run", fixture, "--adapter", adapter) == {"plain": verdict}
 
 
 def test_what_the_example_lacks_is_unsupported(conform: Conform, adapter: str) -> None:
-    verdicts = conform.verdicts(
-        "run", REPOSITORY / "fixtures/graph-engine", "--adapter", adapter
-    )
+    verdicts = conform.verdicts("run", REPOSITORY / "fixtures/graph-engine", "--adapter", adapter)
     assert set(verdicts.values()) == {"pass", "unsupported"}

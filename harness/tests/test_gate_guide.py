@@ -14,9 +14,7 @@ def examples(repository: Path, language: str) -> list[str]:
     return re.findall(rf"```{language}\n(.*?)```", guide, re.DOTALL)
 
 
-def test_the_configuration_and_the_baseline_load(
-    conform: Conform, repository: Path
-) -> None:
+def test_the_configuration_and_the_baseline_load(conform: Conform, repository: Path) -> None:
     conform.write("conform.toml", examples(repository, "toml")[0])
     conform.write("conformance/baseline.yaml", examples(repository, "yaml")[0])
     conform.write("spec/f.yaml", fixture({"newer": case(mock_audio=[])}))
@@ -29,15 +27,11 @@ def test_the_ci_commands_shard_and_merge(
     conform: Conform, repository: Path, example: int, summary: str
 ) -> None:
     conform.write("conform.toml", '[run]\npaths = ["spec"]')
-    conform.write(
-        "spec/f.yaml", fixture({f"c{n}": case(value=1 + (n == 3)) for n in range(12)})
-    )
+    conform.write("spec/f.yaml", fixture({f"c{n}": case(value=1 + (n == 3)) for n in range(12)}))
     script = conform.folder / "tools/conform/scripts/conform"
     script.parent.mkdir(parents=True)
     script.symlink_to(conform.binary)
-    shard, merge = re.findall(
-        r"tools/conform/\S+ r.*", examples(repository, "yaml")[example]
-    )
+    shard, merge = re.findall(r"tools/conform/\S+ r.*", examples(repository, "yaml")[example])
 
     def job(command: str, index: int = 0) -> int:
         variables = {"CI_NODE_INDEX": str(index), "CI_NODE_TOTAL": "2"}

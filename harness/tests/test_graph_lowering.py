@@ -30,9 +30,7 @@ def field_of_type(text: str) -> dict[str, Any]:
 
 def fan_out(**settings: Any) -> dict[str, Any]:
     fields = {"items_field": "items", "item_field": "n", "collect_field": "n"}
-    return {
-        "fan_out": {"subgraph": "leaf", "target_field": "items", **fields, **settings}
-    }
+    return {"fan_out": {"subgraph": "leaf", "target_field": "items", **fields, **settings}}
 
 
 def run(conform: Conform, case: dict[str, Any]) -> tuple[str, str]:
@@ -52,9 +50,7 @@ COMPLETES = {"expected": {"outcome": "completed"}}
         (field_of_type("list<" * 100 + "int" + ">" * 100), "is not a type"),
         (graph({"subgraph": "ghost"}), "no subgraph called `ghost`"),
         (
-            graph(
-                {"subgraph": "loop"}, subgraphs={"loop": graph({"subgraph": "loop"})}
-            ),
+            graph({"subgraph": "loop"}, subgraphs={"loop": graph({"subgraph": "loop"})}),
             "contains itself",
         ),
         (graph({}, middleware={"per_node": {"other": []}}), "no node called `other`"),
@@ -77,9 +73,7 @@ COMPLETES = {"expected": {"outcome": "completed"}}
         (
             graph(
                 {},
-                transmissions=[
-                    {"payload": {"invocation_id": "<from x suspended outcome>"}}
-                ],
+                transmissions=[{"payload": {"invocation_id": "<from x suspended outcome>"}}],
             ),
             "names no earlier transmission",
         ),
@@ -174,9 +168,7 @@ def test_a_runtime_error_is_no_compile_error(conform: Conform) -> None:
 def test_an_instance_reads_undeclared_fields_from_the_item(conform: Conform) -> None:
     case = graph(
         {"fan_out": {"subgraph": "leaf", "items_field": "orders"}},
-        state={
-            "fields": {"total": {"type": "list", "default": [], "reducer": "append"}}
-        },
+        state={"fields": {"total": {"type": "list", "default": [], "reducer": "append"}}},
         subgraphs={
             "leaf": {
                 "entry": "only",
@@ -185,9 +177,7 @@ def test_an_instance_reads_undeclared_fields_from_the_item(conform: Conform) -> 
             }
         },
         initial_state={"orders": [{"price": 4}, {"price": 9}]},
-        expected={
-            "final_state": {"total": [4, 9], "orders": [{"price": 4}, {"price": 9}]}
-        },
+        expected={"final_state": {"total": [4, 9], "orders": [{"price": 4}, {"price": 9}]}},
     )
     verdict, report = run(conform, case)
     assert verdict == "pass", report

@@ -111,7 +111,9 @@ def test_generations_that_change_places_fail_although_the_tree_looks_right(
         "a, b, key = generations[0], generations[-1], 'parentObservationId';"
         "a[key], b[key] = b[key], a[key]"
     )
-    cases = conform.cases("run", upstream(shared, "134-*.yaml"), "--adapter", damaged(conform, swap))
+    cases = conform.cases(
+        "run", upstream(shared, "134-*.yaml"), "--adapter", damaged(conform, swap)
+    )
     assert len(cases) == 2
     for case in cases.values():
         paths = {mismatch["path"] for mismatch in case["mismatches"]}

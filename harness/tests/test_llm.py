@@ -99,10 +99,7 @@ def test_wire_assertions_judge_the_bytes_that_were_sent(
     conform.write("bodies.json", json.dumps(bodies))
     sender = conform.write("sender.py", SENDER)
     case = {**DIRECT, f"expected_wire_{key}": written}
-    assert (
-        verdict(conform, case, "--adapter", f"{sys.executable} {sender} '{path}'")
-        == expected
-    )
+    assert verdict(conform, case, "--adapter", f"{sys.executable} {sender} '{path}'") == expected
 
 
 @pytest.mark.parametrize(
@@ -150,9 +147,7 @@ def test_a_false_statement_about_collected_events_fails(
             "expected_wire_request_absent_keys",
         ),
         (
-            in_graph(
-                {"contains_event": {"event_type": "NodeEvent", "fields": {"modl": 1}}}
-            ),
+            in_graph({"contains_event": {"event_type": "NodeEvent", "fields": {"modl": 1}}}),
             "the nearest known key is `model`",
         ),
         (
@@ -176,13 +171,9 @@ def test_the_engine_refuses_a_base_url_that_is_not_the_loopback(
     plan = {
         "features": ["llm.openai"],
         "loopback": "nowhere",
-        "providers": {
-            "p": {"kind": "llm", "vendor": "openai", "model": "m", "endpoint": "p"}
-        },
+        "providers": {"p": {"kind": "llm", "vendor": "openai", "model": "m", "endpoint": "p"}},
         "actions": [{"do": "steps", "steps": [{"do": "ready", "provider": "p"}]}],
     }
     lines = [{"id": 0, "hello": {"protocol": 1}}, {"id": 1, "plan": plan}]
-    done = conform(
-        "adapter", "serve", stdin="".join(json.dumps(line) + "\n" for line in lines)
-    )
+    done = conform("adapter", "serve", stdin="".join(json.dumps(line) + "\n" for line in lines))
     assert "only http://127.0.0.1" in json.loads(done.stdout.splitlines()[1])["error"]

@@ -38,9 +38,9 @@ def succeed(*command: object, stdin: str = "") -> str:
 
 def install(release: object) -> str:
     """The adapter's command, which must be all that the installer prints."""
-    (command,) = succeed(
-        REPOSITORY / "scripts/install-adapter", "openarmature", release
-    ).split("\n")[:-1]
+    (command,) = succeed(REPOSITORY / "scripts/install-adapter", "openarmature", release).split(
+        "\n"
+    )[:-1]
     return command
 
 
@@ -49,9 +49,7 @@ def baseline(release: str, name: str = "") -> Path:
 
 
 def ask(adapter: str, **request: object) -> Any:
-    return json.loads(
-        succeed(*shlex.split(adapter), stdin=json.dumps({"id": 1, **request}) + "\n")
-    )
+    return json.loads(succeed(*shlex.split(adapter), stdin=json.dumps({"id": 1, **request}) + "\n"))
 
 
 def plan_of(*steps: object) -> dict[str, object]:
@@ -74,18 +72,14 @@ def adapter() -> str:
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_the_adapter_is_sound_and_names_its_release(
-    conform: Conform, release: str
-) -> None:
+def test_the_adapter_is_sound_and_names_its_release(conform: Conform, release: str) -> None:
     done = conform("adapter", "check", install(release))
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"openarmature {release}" in done.stdout
 
 
 def test_features_follow_the_release() -> None:
-    old, new = (
-        set(ask(install(each), hello={"protocol": 1})["features"]) for each in RELEASES
-    )
+    old, new = (set(ask(install(each), hello={"protocol": 1})["features"]) for each in RELEASES)
     assert old < new
     assert {
         "prompts.token_budget",
@@ -95,9 +89,7 @@ def test_features_follow_the_release() -> None:
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_own_fixtures_match_the_baseline_on_every_repeat(
-    conform: Conform, release: str
-) -> None:
+def test_own_fixtures_match_the_baseline_on_every_repeat(conform: Conform, release: str) -> None:
     gate = (
         "--adapter",
         install(release),
@@ -130,9 +122,7 @@ def test_the_upstream_corpus_matches_the_baseline(
     cases = json.loads(results.read_bytes())["cases"]
     executed = {(case["suite"], case["stem"]) for case in cases if case["assertions"]}
     rows = [line.split("\t") for line in (shared / "corpus/peer-coverage.tsv").open()]
-    by_its_own_harness = {
-        (suite, stem) for suite, stem, status in rows if "executed" in status
-    }
+    by_its_own_harness = {(suite, stem) for suite, stem, status in rows if "executed" in status}
     assert by_its_own_harness < executed
 
 
@@ -151,9 +141,7 @@ def test_excusing_the_unset_status_does_not_hide_the_misplaced_orphan(
     orphans = conform.cases("run", FIXTURES / "observability/152.yaml", *gate)
     places = {
         name: {
-            each["observed"]
-            for each in case["mismatches"]
-            if each["expected"].startswith("under")
+            each["observed"] for each in case["mismatches"] if each["expected"].startswith("under")
         }
         for name, case in orphans.items()
         if case["verdict"] == "fail"
@@ -222,9 +210,7 @@ expected:
 """
 
 
-def test_more_spans_than_a_batch_queue_holds_all_arrive(
-    conform: Conform, adapter: str
-) -> None:
+def test_more_spans_than_a_batch_queue_holds_all_arrive(conform: Conform, adapter: str) -> None:
     fixture = conform.write("wide.yaml", WIDE_FAN_OUT)
     assert conform.verdicts("run", fixture, "--adapter", adapter) == {"wide": "pass"}
 
@@ -241,9 +227,7 @@ def test_an_unknown_step_is_unsupported_by_name(adapter: str) -> None:
     assert ask(adapter, plan=plan_of({"do": "juggle"}))["unsupported"] == "step juggle"
 
 
-@pytest.mark.parametrize(
-    "arguments", [(), ("nothing",), ("openarmature", "no/such/folder")]
-)
+@pytest.mark.parametrize("arguments", [(), ("nothing",), ("openarmature", "no/such/folder")])
 def test_the_installer_refuses_what_it_cannot_install(
     arguments: tuple[str, ...],
 ) -> None:
@@ -264,9 +248,7 @@ def test_a_working_tree_is_gated_as_it_changes(tmp_path: Path) -> None:
     )
     tree = tmp_path / "working tree"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(
-            tree, [name for name in wheel.namelist() if ".dist-info" not in name]
-        )
+        wheel.extractall(tree, [name for name in wheel.namelist() if ".dist-info" not in name])
     (tree / "pyproject.toml").write_text(
         f'[project]\nname = "openarmature"\nversion = "{RELEASES[-1]}"\n'
         'dependencies = ["httpx", "jinja2", "jsonschema", "pydantic"]\n'
@@ -281,9 +263,7 @@ def test_a_working_tree_is_gated_as_it_changes(tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_the_adapter(
-    conform: Conform, tmp_path: Path, source: str
-) -> None:
+def test_pip_installs_the_adapter(conform: Conform, tmp_path: Path, source: str) -> None:
     checkout, environment = tmp_path / "checkout", tmp_path / "environment"
     shutil.copytree(PACKAGE, checkout / "adapter/openarmature")
     pip = (sys.executable, "-m", "pip")
@@ -297,9 +277,7 @@ def test_pip_installs_the_adapter(
             checkout / "adapter/openarmature",
         )
         requirement = str(next(tmp_path.glob("*.whl")))
-        assert (
-            "conform_openarmature/py.typed" in zipfile.ZipFile(requirement).namelist()
-        )
+        assert "conform_openarmature/py.typed" in zipfile.ZipFile(requirement).namelist()
     else:
         git = (
             "git",
@@ -324,7 +302,5 @@ def test_pip_installs_the_adapter(
     )
     shutil.rmtree(checkout)
     command = shlex.quote(os.fspath(environment / "bin/conform-openarmature"))
-    verdicts = conform.verdicts(
-        "run", FIXTURES / "graph-engine/routing.yaml", "--adapter", command
-    )
+    verdicts = conform.verdicts("run", FIXTURES / "graph-engine/routing.yaml", "--adapter", command)
     assert set(verdicts.values()) == {"pass"}

@@ -31,7 +31,10 @@ def test_own_fixtures_pass(conform: Conform, repository: Path) -> None:
     ],
 )
 def test_a_call_that_cannot_be_made_is_refused(conform: Conform, call: str, complaint: str) -> None:
-    text = LIBRARY % "Ahoy" + f"calls: [{call}]\nexpected_backend_state: {{shelf: {{source_read_count: 1}}}}"
+    text = (
+        LIBRARY % "Ahoy"
+        + f"calls: [{call}]\nexpected_backend_state: {{shelf: {{source_read_count: 1}}}}"
+    )
     done = conform("run", conform.write("call.yaml", text))
     assert done.returncode == 1
     assert "ERROR" in done.stdout
@@ -52,7 +55,9 @@ def test_a_call_that_cannot_be_made_is_refused(conform: Conform, call: str, comp
         "expected_message_equal: {between: [a, again], message_indices: [1]}",
     ],
 )
-def test_a_comparison_that_is_false_or_compares_nothing_fails(conform: Conform, assertion: str) -> None:
+def test_a_comparison_that_is_false_or_compares_nothing_fails(
+    conform: Conform, assertion: str
+) -> None:
     calls = ", ".join([GET % ("Argo", "a"), GET % ("Beagle", "b"), GET % ("Argo", "again")])
     text = LIBRARY % "Ahoy {{ ship }}" + f"calls: [{calls}]\n{assertion}"
     assert conform.verdicts("run", conform.write("compare.yaml", text)) == {"compare": "fail"}
@@ -60,6 +65,7 @@ def test_a_comparison_that_is_false_or_compares_nothing_fails(conform: Conform, 
 
 def test_a_template_cannot_include_a_file(conform: Conform) -> None:
     conform.write("logbook.txt", "private")
-    call = "{target: manager, operation: get, name: hail, expected: {raises: {category: prompt_render_error}}}"
+    expected = "{raises: {category: prompt_render_error}}"
+    call = f"{{target: manager, operation: get, name: hail, expected: {expected}}}"
     text = LIBRARY % '{% include \\"logbook.txt\\" %}' + f"calls: [{call}]"
     assert conform.verdicts("run", conform.write("include.yaml", text)) == {"include": "pass"}

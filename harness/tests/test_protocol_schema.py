@@ -21,9 +21,7 @@ REGISTRY: Registry[Any] = Registry().with_resources(
 
 
 def problem(document: object, schema: str) -> str | None:
-    validator = Draft202012Validator(
-        {"$ref": f"{schema}.schema.json"}, registry=REGISTRY
-    )
+    validator = Draft202012Validator({"$ref": f"{schema}.schema.json"}, registry=REGISTRY)
     error = best_match(validator.iter_errors(document))
     return error and f"{error.json_path}: {error.message[:200]}"
 
@@ -52,9 +50,7 @@ def departures(conform: Conform, fixtures: Path) -> list[str]:
     seen: set[tuple[str, str, type]] = set()
     found = []
     for exchange in exchanges(conform, fixtures):
-        results = [
-            ("result", action["result"]) for action in exchange.get("actions", [])
-        ]
+        results = [("result", action["result"]) for action in exchange.get("actions", [])]
         for schema, document in [("plan", exchange["plan"]), *results]:
             new = set(forms(document, schema)) - seen
             seen |= new

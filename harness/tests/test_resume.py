@@ -58,8 +58,7 @@ class RandomGraphs:
         if kind == "branches":
             return {"parallel_branches": {"branches": {"a": use, "b": use}}}, trail * 2
         self.crashes += [
-            {"after_fan_out_instance": {"node": name, "index": index}}
-            for index in range(3)
+            {"after_fan_out_instance": {"node": name, "index": index}} for index in range(3)
         ]
         fan_out = {
             "subgraph": name,
@@ -95,7 +94,5 @@ def test_a_resume_after_any_crash_neither_repeats_nor_loses_work(
         "checkpointer": "in_memory",
         "cases": cases,
     }
-    verdicts = conform.verdicts(
-        "run", conform.write("crashes.yaml", json.dumps(fixture))
-    )
+    verdicts = conform.verdicts("run", conform.write("crashes.yaml", json.dumps(fixture)))
     assert verdicts == {case["name"]: "pass" for case in cases}

@@ -12,9 +12,7 @@ OBSERVERS = ["queue", "inline"]
 
 
 def engine(conform: Conform, observer: str, *options: str) -> str:
-    return shlex.join(
-        [str(conform.binary), "adapter", "serve", "--observer", observer, *options]
-    )
+    return shlex.join([str(conform.binary), "adapter", "serve", "--observer", observer, *options])
 
 
 @pytest.fixture
@@ -23,9 +21,7 @@ def own(repository: Path) -> Path:
 
 
 def upstream(shared: Path, suite: str, number: str) -> Path:
-    (file,) = (shared / "corpus/openarmature/spec" / suite / "conformance").glob(
-        f"{number}-*.yaml"
-    )
+    (file,) = (shared / "corpus/openarmature/spec" / suite / "conformance").glob(f"{number}-*.yaml")
     return file
 
 
@@ -39,10 +35,7 @@ def test_own_fixtures_pass(conform: Conform, own: Path, observer: str) -> None:
 def test_upstream_lineage_fixtures_pass_with_every_invariant_a_query(
     conform: Conform, shared: Path, observer: str
 ) -> None:
-    files = [
-        upstream(shared, "observability", n)
-        for n in ["132", "133", "134", "152", "153"]
-    ]
+    files = [upstream(shared, "observability", n) for n in ["132", "133", "134", "152", "153"]]
     files.append(upstream(shared, "graph-engine", "039"))
     cases = conform.cases("run", *files, "--adapter", engine(conform, observer))
     assert len(cases) == 7
@@ -68,9 +61,7 @@ def test_only_the_yield_exposes_drain_time_parents_in_an_inline_observer(
     assert "yield_after_call: true" in written
     file = conform.write(
         "152.yaml",
-        written.replace(
-            "yield_after_call: true", f"yield_after_call: {json.dumps(yields)}"
-        ),
+        written.replace("yield_after_call: true", f"yield_after_call: {json.dumps(yields)}"),
     )
     faulty = engine(conform, observer, "--fault", "drain-time-parent")
     assert conform.verdicts("run", file, "--adapter", faulty) == {
@@ -89,9 +80,7 @@ def test_each_fault_fails_the_fixtures_of_its_proposal(
 ) -> None:
     files = [own / f"{stem}.yaml" for stem in failing]
     faulty = engine(conform, observer, "--fault", fault)
-    assert set(conform.verdicts("run", *files, "--adapter", faulty).values()) == {
-        "fail"
-    }
+    assert set(conform.verdicts("run", *files, "--adapter", faulty).values()) == {"fail"}
 
 
 @pytest.mark.parametrize(
@@ -116,13 +105,9 @@ def test_scalar_keys_fail_upstream_nested_fan_outs(
     assert list(verdicts.values()) == ["fail"]
 
 
-def test_a_misplaced_span_is_reported_on_one_screen(
-    conform: Conform, own: Path
-) -> None:
+def test_a_misplaced_span_is_reported_on_one_screen(conform: Conform, own: Path) -> None:
     faulty = engine(conform, "queue", "--fault", "drain-time-parent")
-    report = conform(
-        "run", own / "152.yaml", "--filter", "orphan_span", "--adapter", faulty
-    ).stdout
+    report = conform("run", own / "152.yaml", "--filter", "orphan_span", "--adapter", faulty).stdout
     lines = report.splitlines()
     assert len(lines) <= 40, report
     assert any(
@@ -132,28 +117,18 @@ def test_a_misplaced_span_is_reported_on_one_screen(
         for line in lines
     ), report
     fixture = (own / "152.yaml").read_text(encoding="utf-8").splitlines()
-    entry = next(
-        n for n, line in enumerate(fixture, 1) if "openarmature.llm.complete" in line
-    )
+    entry = next(n for n, line in enumerate(fixture, 1) if "openarmature.llm.complete" in line)
     assert f"152.yaml:{entry}" in report
-    assert any(
-        "conform run" in line and "drain-time-parent" in line for line in lines
-    ), report
+    assert any("conform run" in line and "drain-time-parent" in line for line in lines), report
 
 
-def swapped_mismatches(
-    conform: Conform, file: Path, first: str, second: str
-) -> list[str]:
+def swapped_mismatches(conform: Conform, file: Path, first: str, second: str) -> list[str]:
     """The paths that fail when the spans of two responses have changed places."""
     script = Path(__file__).with_name("swapping_adapter.py")
-    adapter = shlex.join(
-        [sys.executable, str(script), str(conform.binary), first, second]
-    )
+    adapter = shlex.join([sys.executable, str(script), str(conform.binary), first, second])
     cases = conform.cases("run", file, "--adapter", adapter).values()
     assert {case["verdict"] for case in cases} <= {"pass", "fail"}
-    return [
-        mismatch["path"] for case in cases for mismatch in case.get("mismatches", [])
-    ]
+    return [mismatch["path"] for case in cases for mismatch in case.get("mismatches", [])]
 
 
 @pytest.mark.parametrize(
@@ -198,10 +173,6 @@ def test_swapping_two_calls_fails_own_fixtures(
 def test_swapping_two_calls_fails_the_upstream_routing_claim(
     conform: Conform, shared: Path, number: str, first: str, second: str, claim: str
 ) -> None:
-    paths = swapped_mismatches(
-        conform, upstream(shared, "observability", number), first, second
-    )
+    paths = swapped_mismatches(conform, upstream(shared, "observability", number), first, second)
     assert any(path.endswith(claim) for path in paths), paths
-    assert not any("span_tree" in path for path in paths), (
-        "the tree alone cannot see a swap"
-    )
+    assert not any("span_tree" in path for path in paths), "the tree alone cannot see a swap"

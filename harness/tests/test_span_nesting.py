@@ -52,10 +52,7 @@ class Nesting:
                 {"name": name, "status": "OK", "children": inside},
                 *self.wrap(nodes[name]),
             ]
-        edges = [
-            {"from": a, "to": b}
-            for a, b in zip(names, [*names[1:], "END"], strict=True)
-        ]
+        edges = [{"from": a, "to": b} for a, b in zip(names, [*names[1:], "END"], strict=True)]
         return {"state": STATE, "entry": "a", "nodes": nodes, "edges": edges}, spans
 
     def subgraph(self, depth: int) -> tuple[str, list[Json]]:
@@ -104,13 +101,11 @@ class Nesting:
         for name in ["a", "b"][: self.random.randint(1, 2)]:
             graph, spans = self.subgraph(depth)
             branches[name] = {"subgraph": graph}
-            dispatches.append(
-                {"name": name, "children": spans + self.wrap(branches[name])}
-            )
+            dispatches.append({"name": name, "children": spans + self.wrap(branches[name])})
         return {"parallel_branches": {"branches": branches}}, dispatches
 
     def wrap(self, site: Json) -> list[Json]:
-        """Perhaps gives a node, a fan-out's instances or a branch a middleware that makes a call."""
+        """Perhaps gives a node, a fan-out's instances or a branch a middleware that calls."""
         if self.random.random() < 0.5:
             return []
         call, span = self.call()
@@ -138,9 +133,7 @@ def verdicts(conform: Conform, *options: str) -> dict[str, str]:
 
 
 @pytest.mark.parametrize("observer", ["queue", "inline"])
-def test_every_nesting_gives_the_tree_of_its_shape(
-    conform: Conform, observer: str
-) -> None:
+def test_every_nesting_gives_the_tree_of_its_shape(conform: Conform, observer: str) -> None:
     expected = {f"seed_{seed}": "pass" for seed in range(CASES)}
     assert verdicts(conform, "--observer", observer) == expected
 

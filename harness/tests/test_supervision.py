@@ -31,9 +31,7 @@ def lines_of(file: Path) -> list[str]:
 
 
 def assert_nothing_outlives(conform: Conform) -> None:
-    processes = lines_of(conform.folder / "starts") + lines_of(
-        conform.folder / "grandchildren"
-    )
+    processes = lines_of(conform.folder / "starts") + lines_of(conform.folder / "grandchildren")
     assert processes
     wait_until(lambda: not any(map(is_running, processes)))
 
@@ -54,12 +52,8 @@ def assert_nothing_outlives(conform: Conform) -> None:
         ("admit_fault", "adapter_error", "KeyError: 'nodes'"),
     ],
 )
-def test_a_fault_costs_one_case(
-    conform: Conform, act: str, category: str, quotation: str
-) -> None:
-    file = conform.write(
-        "s/f.yaml", fixture({"before": case(), "bad": case(act), "after": case()})
-    )
+def test_a_fault_costs_one_case(conform: Conform, act: str, category: str, quotation: str) -> None:
+    file = conform.write("s/f.yaml", fixture({"before": case(), "bad": case(act), "after": case()}))
     timeout = 3 if act in ("hang", "close_output") else 300
     cases = conform.cases("run", file, *adapter(), "--jobs", 1, "--timeout", timeout)
     assert [result["verdict"] for result in cases.values()] == ["pass", "error", "pass"]
@@ -75,9 +69,7 @@ def test_standard_error_goes_with_its_case_and_fails_nothing(conform: Conform) -
         "quiet": case(),
         "dying": case("crash"),
     }
-    cases = conform.cases(
-        "run", conform.write("s/f.yaml", fixture(written)), *adapter()
-    )
+    cases = conform.cases("run", conform.write("s/f.yaml", fixture(written)), *adapter())
     assert cases["loud"]["verdict"] == "pass"
     assert cases["loud"]["standard_error"].endswith("the end\n")
     assert len(cases["loud"]["standard_error"]) < 20_000
@@ -86,9 +78,7 @@ def test_standard_error_goes_with_its_case_and_fails_nothing(conform: Conform) -
 
 
 def test_another_version_after_a_restart_costs_one_case(conform: Conform) -> None:
-    file = conform.write(
-        "s/f.yaml", fixture({"a": case("crash"), "b": case(), "c": case()})
-    )
+    file = conform.write("s/f.yaml", fixture({"a": case("crash"), "b": case(), "c": case()}))
     cases = conform.cases("run", file, *adapter("--protocols", "1,7,1"), "--jobs", 1)
     assert [result["verdict"] for result in cases.values()] == [
         "error",
@@ -110,17 +100,13 @@ def test_another_version_after_a_restart_costs_one_case(conform: Conform) -> Non
 def test_an_adapter_that_will_not_start_judges_nothing(
     conform: Conform, command: str, quotation: str
 ) -> None:
-    done = conform(
-        "run", conform.write("s/f.yaml", fixture({"a": case()})), "--adapter", command
-    )
+    done = conform("run", conform.write("s/f.yaml", fixture({"a": case()})), "--adapter", command)
     assert done.returncode == 2
     assert quotation in done.stderr
 
 
 def test_a_lost_span_is_an_error_and_not_the_engines_failure(conform: Conform) -> None:
-    file = conform.write(
-        "s/f.yaml", fixture({"a": case("lose_span", expected=ONE_SPAN)})
-    )
+    file = conform.write("s/f.yaml", fixture({"a": case("lose_span", expected=ONE_SPAN)}))
     result = conform.cases("run", file, *adapter())["a"]
     assert (result["verdict"], result["category"]) == ("error", "evidence_incomplete")
 
@@ -130,20 +116,14 @@ def test_late_telemetry_reaches_no_other_case(conform: Conform) -> None:
         "a": case("export", expected=ONE_SPAN),
         "b": case("export_late", expected=ONE_SPAN),
     }
-    verdicts = conform.verdicts(
-        "run", conform.write("s/f.yaml", fixture(cases)), *adapter()
-    )
+    verdicts = conform.verdicts("run", conform.write("s/f.yaml", fixture(cases)), *adapter())
     assert verdicts == {"a": "pass", "b": "pass"}
     assert len(lines_of(conform.folder / "late")) == 1
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_keeps_finished_verdicts_and_fails(
-    conform: Conform, stop: signal.Signals
-) -> None:
-    conform.write(
-        "s/f.yaml", fixture({"done": case(), "stuck": case("hang"), "never": case()})
-    )
+def test_a_signal_keeps_finished_verdicts_and_fails(conform: Conform, stop: signal.Signals) -> None:
+    conform.write("s/f.yaml", fixture({"done": case(), "stuck": case("hang"), "never": case()}))
     options = [
         "--jobs",
         "1",
@@ -156,17 +136,13 @@ def test_a_signal_keeps_finished_verdicts_and_fails(
     ]
     options += ["--baseline", "b.yaml", "--update-baseline"]
     command = [str(conform.binary), "run", "s", *adapter(), *options]
-    with subprocess.Popen(
-        command, cwd=conform.folder, stdout=subprocess.DEVNULL
-    ) as process:
+    with subprocess.Popen(command, cwd=conform.folder, stdout=subprocess.DEVNULL) as process:
         wait_until(lambda: lines_of(conform.folder / "grandchildren"))
         process.send_signal(stop)
         process.send_signal(stop)  # as `timeout` does
         assert process.wait(120) == 1
     results = json.loads((conform.folder / "r.json").read_text())
-    assert [(each["name"], each["verdict"]) for each in results["cases"]] == [
-        ("done", "pass")
-    ]
+    assert [(each["name"], each["verdict"]) for each in results["cases"]] == [("done", "pass")]
     assert (results["interrupted"], results["passed"]) == (True, False)
     assert 'name="done"' in (conform.folder / "r.xml").read_text()
     assert not (conform.folder / "b.yaml").exists()
@@ -175,9 +151,7 @@ def test_a_signal_keeps_finished_verdicts_and_fails(
 
 
 def test_serve_judges_a_reply_file_with_the_mocks_still_up(conform: Conform) -> None:
-    conform.write(
-        "s/f.yaml", fixture({"a": case("export", expected=ONE_SPAN), "b": case()})
-    )
+    conform.write("s/f.yaml", fixture({"a": case("export", expected=ONE_SPAN), "b": case()}))
     assert "--serve takes one case" in conform("run", "s", "--serve").stderr
     command = [
         str(conform.binary),
@@ -189,9 +163,7 @@ def test_serve_judges_a_reply_file_with_the_mocks_still_up(conform: Conform) -> 
         "--evidence",
         "out",
     ]
-    with subprocess.Popen(
-        command, cwd=conform.folder, stdout=subprocess.PIPE, text=True
-    ) as served:
+    with subprocess.Popen(command, cwd=conform.folder, stdout=subprocess.PIPE, text=True) as served:
         try:
             wait_until((conform.folder / "out/requests.jsonl").exists)
             by_hand = f"{adapter()[1]} < out/requests.jsonl > out/replies.jsonl"
@@ -206,9 +178,7 @@ def test_serve_judges_a_reply_file_with_the_mocks_still_up(conform: Conform) -> 
 def test_adapter_check_accepts_the_reference_engine(conform: Conform) -> None:
     done = conform("adapter", "check", "--", conform.binary, "adapter", "serve")
     assert done.returncode == 0
-    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 6 + [
-        "The"
-    ]
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 6 + ["The"]
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,7 @@ def judged(conform: Conform, node: dict[str, Any], **keys: object) -> dict[str, 
         "edges": [{"from": "only", "to": "END"}],
         **keys,
     }
-    result: dict[str, Any] = conform.cases(
-        "run", conform.write("it.yaml", json.dumps(case))
-    )["it"]
+    result: dict[str, Any] = conform.cases("run", conform.write("it.yaml", json.dumps(case)))["it"]
     return result
 
 
@@ -90,9 +88,7 @@ def test_a_record_outside_any_span_matches_no_trace_id(conform: Conform) -> None
         otel_observer={"attached": False},
         expected={"log_records": [{"body": "hello", "trace_id": "<trace_id_any>"}]},
     )
-    assert [mismatch["path"] for mismatch in result["mismatches"]] == [
-        "log_records/0/trace_id"
-    ]
+    assert [mismatch["path"] for mismatch in result["mismatches"]] == ["log_records/0/trace_id"]
 
 
 def test_runs_that_differ_in_an_attribute_are_not_deterministic(
@@ -104,9 +100,7 @@ def test_runs_that_differ_in_an_attribute_are_not_deterministic(
         "ignore_attributes": ["openarmature.invocation_id"],
         "require_equal": True,
     }
-    result = judged(
-        conform, {"noop": True}, invocations=2, expected={"determinism_check": check}
-    )
+    result = judged(conform, {"noop": True}, invocations=2, expected={"determinism_check": check})
     assert result["verdict"] == "fail"
 
 
@@ -129,8 +123,6 @@ def test_only_a_failed_root_span_says_that_the_call_is_meant_to_raise(
 def test_a_contradictory_case_is_refused(
     conform: Conform, keys: dict[str, Any], complaint: str
 ) -> None:
-    result = judged(
-        conform, {"noop": True}, expected={"span_tree": [{"status": "OK"}]}, **keys
-    )
+    result = judged(conform, {"noop": True}, expected={"span_tree": [{"status": "OK"}]}, **keys)
     assert result["verdict"] == "error"
     assert complaint in json.dumps(result)

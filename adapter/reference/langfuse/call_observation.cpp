@@ -58,14 +58,15 @@ const Json& answering_model(const Json& call) {
 
 Json embedding_fields(const TypedEvent& event, const LangfusePrivacy& privacy) {
   const Json& call = event.fields;
-  return {{"model", answering_model(call)},
-          {"input", privacy.provider_payload(member(call, "input_strings"))},
-          {"output", privacy.provider_payload(member(call, "output_vectors"))},
-          {"usageDetails", without_nulls({{"input", member(member(call, "usage"), "input_tokens")}})},
-          {"metadata",
-           {{"openarmature_input_count", member(call, "input_strings").size()},
-            {"openarmature_dimensions", member(call, "dimensions")},
-            {"openarmature_response_id", member(call, "response_id")}}}};
+  return {
+      {"model", answering_model(call)},
+      {"input", privacy.provider_payload(member(call, "input_strings"))},
+      {"output", privacy.provider_payload(member(call, "output_vectors"))},
+      {"usageDetails", without_nulls({{"input", member(member(call, "usage"), "input_tokens")}})},
+      {"metadata",
+       {{"openarmature_input_count", member(call, "input_strings").size()},
+        {"openarmature_dimensions", member(call, "dimensions")},
+        {"openarmature_response_id", member(call, "response_id")}}}};
 }
 
 Json retriever_fields(const TypedEvent& event, const LangfusePrivacy& privacy) {
@@ -76,9 +77,10 @@ Json retriever_fields(const TypedEvent& event, const LangfusePrivacy& privacy) {
     results.push_back(without_nulls(result));
   }
   return {{"model", answering_model(call)},
-          {"input", privacy.provider_payload(
-                        {{"query", member(call, "query")}, {"documents", member(call, "documents")}})},
-          {"output", privacy.provider_payload(results.empty() ? member(call, "output_results") : results)},
+          {"input", privacy.provider_payload({{"query", member(call, "query")},
+                                              {"documents", member(call, "documents")}})},
+          {"output",
+           privacy.provider_payload(results.empty() ? member(call, "output_results") : results)},
           {"usageDetails", without_nulls({{"input", member(usage, "input_tokens")},
                                           {"searchUnits", member(usage, "search_units")}})},
           {"metadata",
@@ -108,9 +110,12 @@ struct CallMapping {
 };
 
 constexpr std::array<CallMapping, 4> call_mappings = {{
-    {"LlmCompletionEvent", "LlmFailedEvent", "generation", "openarmature.llm.complete", generation_fields},
-    {"EmbeddingEvent", "EmbeddingFailedEvent", "embedding", "openarmature.embedding.complete", embedding_fields},
-    {"RerankEvent", "RerankFailedEvent", "retriever", "openarmature.rerank.complete", retriever_fields},
+    {"LlmCompletionEvent", "LlmFailedEvent", "generation", "openarmature.llm.complete",
+     generation_fields},
+    {"EmbeddingEvent", "EmbeddingFailedEvent", "embedding", "openarmature.embedding.complete",
+     embedding_fields},
+    {"RerankEvent", "RerankFailedEvent", "retriever", "openarmature.rerank.complete",
+     retriever_fields},
     {"ToolCallEvent", "ToolCallFailedEvent", "tool", "openarmature.tool.call", tool_fields},
 }};
 

@@ -1,3 +1,5 @@
+#include "harness/capture/langfuse.hpp"
+
 #include <algorithm>
 #include <format>
 #include <map>
@@ -5,7 +7,6 @@
 
 #include <re2/re2.h>
 
-#include "harness/capture/langfuse.hpp"
 #include "harness/judge/assertions.hpp"
 
 namespace conform::judge {
@@ -27,7 +28,8 @@ Json read_langfuse_traces(const Reading& reading) {
       const std::string id = text_member(trace, "id");
       const std::size_t position = earlier_calls.contains(id) ? earlier_calls[id] : traces.size();
       traces[position] = trace;
-      traces[position]["observations"] = observations.contains(id) ? forest(observations[id]) : Json::array();
+      traces[position]["observations"] =
+          observations.contains(id) ? forest(observations[id]) : Json::array();
       this_call[id] = position;
     }
     earlier_calls.merge(this_call);
@@ -41,7 +43,8 @@ Json read_langfuse_trace(const Reading& reading) {
     throw std::runtime_error(
         traces.empty() ? "there is no Langfuse trace"
                        : std::format("there are {} Langfuse traces, not one; `langfuse_traces` "
-                                     "lists several", traces.size()));
+                                     "lists several",
+                                     traces.size()));
   }
   return std::move(traces[0]);
 }

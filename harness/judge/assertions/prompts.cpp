@@ -167,7 +167,8 @@ std::vector<Json> compared_messages(const Reading& reading, const Json& index) {
 
 std::optional<std::string> compare_shared_prefix(const Reading& reading) {
   const auto prefix = reading.written.scalar.get<std::string>();
-  for (const Json& message : compared_messages(reading, sibling_parameter(reading, "message_index"))) {
+  for (const Json& message :
+       compared_messages(reading, sibling_parameter(reading, "message_index"))) {
     if (!text_member(message, "content").starts_with(prefix)) {
       return std::format("the content {}", json_text(member(message, "content")));
     }
@@ -178,7 +179,8 @@ std::optional<std::string> compare_shared_prefix(const Reading& reading) {
 std::optional<std::string> compare_equal_messages(const Reading& reading) {
   for (const Json& index : reading.written.peek_json()) {
     const std::vector<Json> messages = compared_messages(reading, index);
-    if (!std::ranges::all_of(messages, [&](const Json& one) { return same_value(one, messages[0]); })) {
+    if (!std::ranges::all_of(messages,
+                             [&](const Json& one) { return same_value(one, messages[0]); })) {
       return std::format("results that differ in message {}", json_text(index));
     }
   }
@@ -195,14 +197,15 @@ AssertionFamily prompt_assertions() {
                       {"secondary_fetches", read_secondary_fetches},
                       {"backend_states", read_backend_states},
                       {"parsed_token_budget", read_parsed_token_budget},
-{"has_rendered_hash", read_has_rendered_hash},
+                      {"has_rendered_hash", read_has_rendered_hash},
                       {"field_is_unset", read_field_is_unset}},
-          .comparisons = {
-              {"result_fields", compare_result_fields},
-              {"equal_hashes", [](const Reading& reading) { return compare_hashes(reading, true); }},
-              {"different_hashes", [](const Reading& reading) { return compare_hashes(reading, false); }},
-              {"shared_prefix", compare_shared_prefix},
-              {"equal_messages", compare_equal_messages}}};
+          .comparisons = {{"result_fields", compare_result_fields},
+                          {"equal_hashes",
+                           [](const Reading& reading) { return compare_hashes(reading, true); }},
+                          {"different_hashes",
+                           [](const Reading& reading) { return compare_hashes(reading, false); }},
+                          {"shared_prefix", compare_shared_prefix},
+                          {"equal_messages", compare_equal_messages}}};
 }
 
 }  // namespace conform::judge

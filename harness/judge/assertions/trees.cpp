@@ -70,7 +70,9 @@ class ForestBuilder {
   std::vector<bool> placed_;
 };
 
-Json all_span_trees(const Reading& reading) { return forest(member(reading.observed, "spans")); }
+Json all_span_trees(const Reading& reading) {
+  return forest(member(reading.observed, "spans"));
+}
 
 /// Without the detached traces, which are those that a span of another trace links to.
 Json invocation_span_tree(const Reading& reading) {
@@ -93,8 +95,9 @@ Json invocation_span_tree(const Reading& reading) {
 }
 
 Json exception_recorded(const Reading& reading) {
-  return std::ranges::any_of(member(reading.observed, "events"),
-                             [](const Json& event) { return member(event, "name") == "exception"; });
+  return std::ranges::any_of(member(reading.observed, "events"), [](const Json& event) {
+    return member(event, "name") == "exception";
+  });
 }
 
 /// Whether a key or a string of the value holds the text. `where` gets the keys that lead to it.
@@ -140,7 +143,8 @@ std::optional<std::string> never_exported(const Reading& reading) {
     for (const Json& item : member(reading.observed, list)) {
       exported = true;
       for (std::size_t index = 0; index < reading.written.children.size(); ++index) {
-        if (const auto where = find_leak(item, reading.written.children[index].scalar.get<std::string>())) {
+        if (const auto where =
+                find_leak(item, reading.written.children[index].scalar.get<std::string>())) {
           leaks.insert("entry " + std::to_string(index + 1) + " in " + *where + " of " +
                        text_member(item, "name", list));
         }
