@@ -18,15 +18,13 @@ pytestmark = pytest.mark.adapters
 PACKAGE = REPOSITORY / "adapter" / "openarmature"
 FIXTURES = REPOSITORY / "fixtures"
 RELEASES = ("0.16.0", "0.17.0")
+# The tests' own environment has no pip.
+PIP = (Path(sys.base_prefix) / "bin/python3", "-m", "pip")
 
 
 def run(*command: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        list(map(str, command)),
-        input=stdin,
-        capture_output=True,
-        text=True,
-        check=False,
+        list(map(str, command)), input=stdin, capture_output=True, text=True, check=False
     )
 
 
@@ -46,6 +44,12 @@ def install(release: object) -> str:
 
 def baseline(release: str, name: str = "") -> Path:
     return FIXTURES / "baselines" / f"openarmature-{release}" / name
+
+
+UPSTREAM_BASELINES = (
+    *("--baseline", FIXTURES / "baselines/reference"),
+    *("--baseline", baseline(RELEASES[-1])),
+)
 
 
 def ask(adapter: str, **request: object) -> Any:
@@ -81,61 +85,43 @@ def test_the_adapter_is_sound_and_names_its_release(conform: Conform, release: s
 def test_features_follow_the_release() -> None:
     old, new = (set(ask(install(each), hello={"protocol": 1})["features"]) for each in RELEASES)
     assert old < new
-    assert {
-        "prompts.token_budget",
-        "llm.adaptive_retry",
-        "langfuse.client",
-    } <= new - old
+    assert {"prompts.token_budget", "llm.adaptive_retry", "langfuse.client"} <= new - old
 
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_own_fixtures_match_the_baseline_on_every_repeat(conform: Conform, release: str) -> None:
-    gate = (
-        "--adapter",
-        install(release),
-        "--baseline",
-        baseline(release),
-        "--repeat",
-        2,
-    )
-    done = conform("run", FIXTURES, *gate)
+    gate = ("--adapter", install(release), "--baseline", baseline(release))
+    done = conform("run", FIXTURES, *gate, "--repeat", 2)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_the_upstream_corpus_matches_the_baseline(
     conform: Conform, adapter: str, shared: Path
 ) -> None:
-    corpus, results = (
-        shared / "corpus/openarmature/spec",
-        conform.folder / "results.json",
-    )
-    gate = (
-        "--adapter",
-        adapter,
-        "--baseline",
-        baseline(RELEASES[-1]),
-        "--json",
-        results,
-    )
-    done = conform("run", corpus, *gate)
+    corpus, results = shared / "corpus/openarmature/spec", conform.folder / "results.json"
+    done = conform("run", corpus, "--adapter", adapter, *UPSTREAM_BASELINES, "--json", results)
     assert done.returncode == 0, done.stdout + done.stderr
     cases = json.loads(results.read_bytes())["cases"]
     executed = {(case["suite"], case["stem"]) for case in cases if case["assertions"]}
-    rows = [line.split("\t") for line in (shared / "corpus/peer-coverage.tsv").open()]
-    by_its_own_harness = {(suite, stem) for suite, stem, status in rows if "executed" in status}
+    rows = map(str.split, (shared / "corpus/peer-coverage.tsv").read_text().splitlines())
+    by_its_own_harness = {(suite, stem) for suite, stem, status in rows if status == "executed"}
+    assert by_its_own_harness
     assert by_its_own_harness < executed
 
 
-def test_excusing_the_unset_status_does_not_hide_the_misplaced_orphan(
-    conform: Conform,
+def test_upstreams_langfuse_cases_match_the_baseline_on_the_real_sdk(
+    conform: Conform, adapter: str, shared: Path
 ) -> None:
-    gate = (
-        "--adapter",
-        install("0.16.0"),
-        "--baseline",
-        baseline("0.16.0", "status.yaml"),
-    )
-    plain = conform.verdicts("run", FIXTURES / "observability/call-spans.yaml", *gate)
+    suite = shared / "corpus/openarmature/spec/observability"
+    on_sdk = ("--baseline", FIXTURES / "baselines/openarmature-langfuse-sdk.yaml")
+    gate = ("--adapter", f"{adapter} --langfuse sdk", *UPSTREAM_BASELINES, *on_sdk)
+    done = conform("run", suite, "--filter", "langfuse", *gate)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_excusing_the_unset_status_does_not_hide_the_misplaced_orphan(conform: Conform) -> None:
+    gate = ("--adapter", install("0.16.0"), "--baseline", baseline("0.16.0", "status.yaml"))
+    plain = conform.verdicts("run", FIXTURES / "observability/spans.yaml", *gate)
     assert "known" in plain.values()
     assert "fail" not in plain.values()
     orphans = conform.cases("run", FIXTURES / "observability/152.yaml", *gate)
@@ -156,10 +142,7 @@ def test_the_real_langfuse_sdk_exports_to_the_loopback_server(
     conform: Conform, adapter: str
 ) -> None:
     evidence = conform.folder / "evidence"
-    elsewhere = {
-        "LANGFUSE_BASE_URL": "http://127.0.0.1:9",
-        "LANGFUSE_TRACING_ENABLED": "false",
-    }
+    elsewhere = {"LANGFUSE_BASE_URL": "http://127.0.0.1:9", "LANGFUSE_TRACING_ENABLED": "false"}
     fixture = conform.write("generation.yaml", GENERATION)
     options = ("--adapter", f"{adapter} --langfuse sdk", "--evidence", evidence)
     done = conform("run", fixture, *options, env=elsewhere)
@@ -215,9 +198,29 @@ def test_more_spans_than_a_batch_queue_holds_all_arrive(conform: Conform, adapte
     assert conform.verdicts("run", fixture, "--adapter", adapter) == {"wide": "pass"}
 
 
-def test_a_mistake_in_the_adapter_is_never_reported_as_the_nodes_error(
-    adapter: str,
-) -> None:
+def test_a_stall_does_not_change_the_order_in_which_sleeps_end(adapter: str) -> None:
+    python = Path(shlex.split(adapter)[0]).with_name("python")
+    assert succeed(python, "-c", STALLED_SLEEPS).split() == ["short", *"abcdefgh", "long"]
+
+
+STALLED_SLEEPS = """
+import asyncio, time
+from conform_openarmature.loop import SteadyLoop
+
+async def sleeper(name, seconds, stall=0):
+    time.sleep(stall)
+    await asyncio.sleep(seconds)
+    print(name)
+
+async def main():
+    equal = [sleeper(name, 0.02) for name in "abcdefgh"]
+    await asyncio.gather(sleeper("long", 0.03), *equal, sleeper("short", 0.01, stall=0.05))
+
+asyncio.run(main(), loop_factory=SteadyLoop)
+"""
+
+
+def test_a_mistake_in_the_adapter_is_never_reported_as_the_nodes_error(adapter: str) -> None:
     reply = ask(adapter, plan=plan_of({"do": "update"}))
     assert "results" not in reply
     assert "KeyError: 'fields'" in reply["error"]
@@ -228,24 +231,14 @@ def test_an_unknown_step_is_unsupported_by_name(adapter: str) -> None:
 
 
 @pytest.mark.parametrize("arguments", [(), ("nothing",), ("openarmature", "no/such/folder")])
-def test_the_installer_refuses_what_it_cannot_install(
-    arguments: tuple[str, ...],
-) -> None:
+def test_the_installer_refuses_what_it_cannot_install(arguments: tuple[str, ...]) -> None:
     done = run(REPOSITORY / "scripts/install-adapter", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert "usage:" in done.stderr
 
 
 def test_a_working_tree_is_gated_as_it_changes(tmp_path: Path) -> None:
-    pip = (sys.executable, "-m", "pip")
-    succeed(
-        *pip,
-        "download",
-        "--no-deps",
-        "--dest",
-        tmp_path,
-        f"openarmature=={RELEASES[-1]}",
-    )
+    succeed(*PIP, "download", "--no-deps", "--dest", tmp_path, f"openarmature=={RELEASES[-1]}")
     tree = tmp_path / "working tree"
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tree, [name for name in wheel.namelist() if ".dist-info" not in name])
@@ -266,16 +259,8 @@ def test_a_working_tree_is_gated_as_it_changes(tmp_path: Path) -> None:
 def test_pip_installs_the_adapter(conform: Conform, tmp_path: Path, source: str) -> None:
     checkout, environment = tmp_path / "checkout", tmp_path / "environment"
     shutil.copytree(PACKAGE, checkout / "adapter/openarmature")
-    pip = (sys.executable, "-m", "pip")
     if source == "wheel":
-        succeed(
-            *pip,
-            "wheel",
-            "--no-deps",
-            "-w",
-            tmp_path,
-            checkout / "adapter/openarmature",
-        )
+        succeed(*PIP, "wheel", "--no-deps", "-w", tmp_path, checkout / "adapter/openarmature")
         requirement = str(next(tmp_path.glob("*.whl")))
         assert "conform_openarmature/py.typed" in zipfile.ZipFile(requirement).namelist()
     else:
@@ -292,14 +277,7 @@ def test_pip_installs_the_adapter(conform: Conform, tmp_path: Path, source: str)
             succeed(*git, *command.split())
         requirement = f"git+{checkout.as_uri()}#subdirectory=adapter/openarmature"
     succeed(sys.executable, "-m", "venv", "--without-pip", environment)
-    succeed(
-        *pip,
-        "--python",
-        environment / "bin/python",
-        "install",
-        "--no-compile",
-        requirement,
-    )
+    succeed(*PIP, "--python", environment / "bin/python", "install", "--no-compile", requirement)
     shutil.rmtree(checkout)
     command = shlex.quote(os.fspath(environment / "bin/conform-openarmature"))
     verdicts = conform.verdicts("run", FIXTURES / "graph-engine/routing.yaml", "--adapter", command)

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from .case import Case, Frame
 from .graphs import Compiled, Graphs
+from .loop import SteadyLoop
 from .observers import planned_observer, recorder
 from .protocol import Crash, Json, Unsupported, pick
 from .records import plain
@@ -145,4 +146,4 @@ async def _run_actions(plan: Json, langfuse_sdk: bool) -> Json:
 
 def run_plan(plan: Json, langfuse_sdk: bool) -> Json:
     """Runs the plan on an event loop of its own, so that no task outlives it."""
-    return asyncio.run(_run_actions(plan, langfuse_sdk))
+    return asyncio.run(_run_actions(plan, langfuse_sdk), loop_factory=SteadyLoop)

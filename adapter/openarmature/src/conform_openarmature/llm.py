@@ -8,7 +8,7 @@ from openarmature import llm as engine
 from openarmature.graph import RetryConfig
 from openarmature.observability import with_tool_call
 from openarmature.prompts import current_prompt_result
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from .case import Case, Frame
 from .protocol import Json, Unsupported, pick
@@ -83,14 +83,10 @@ async def complete(step: Json, frame: Frame) -> str:
     if step.get("stream"):
         raise Unsupported("llm.stream", "complete() has no streaming form")
     provider = _provider(step["provider"], frame.case)
-    call: Json = {"backoffs": 0, "messages_unchanged": True, "config_unchanged": True}
-    try:
-        messages = _messages(step)
-    except ValidationError:
-        frame.case.probe("llm_call", call | {"refused_at_construction": True})
-        raise
+    messages = _messages(step)
     config = make_config(engine.RuntimeConfig, step.get("config"))
     before = copy.deepcopy((messages, config))
+    call: Json = {"backoffs": 0}
     try:
         response = await provider.complete(messages, config=config, **_options(step, call))
         call["response"] = response
