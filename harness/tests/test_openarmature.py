@@ -24,7 +24,12 @@ PIP = (Path(sys.base_prefix) / "bin/python3", "-m", "pip")
 
 def run(*command: object, stdin: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        list(map(str, command)), input=stdin, capture_output=True, text=True, check=False
+        list(map(str, command)),
+        input=stdin,
+        capture_output=True,
+        text=True,
+        check=False,
+        timeout=600,
     )
 
 
@@ -218,6 +223,14 @@ async def main():
 
 asyncio.run(main(), loop_factory=SteadyLoop)
 """
+
+
+def test_a_slow_observer_is_not_waited_for_after_the_call(adapter: str) -> None:
+    hour = 3_600_000
+    plan = plan_of() | {"observers": [{"name": "slow", "sleep_ms": hour}]}
+    (result,) = ask(adapter, plan=plan)["results"]
+    assert [event["phase"] for event in result["deliveries"]] == ["started", "completed"]
+    assert result["drain"]["elapsed_ms"] >= 2 * hour
 
 
 def test_a_mistake_in_the_adapter_is_never_reported_as_the_nodes_error(adapter: str) -> None:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import http.client
-import time
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -11,7 +10,7 @@ from urllib.parse import urlsplit
 
 from .case import Case, Frame
 from .graphs import Compiled, Graphs
-from .loop import SteadyLoop
+from .loop import SteadyLoop, now_ms, skipping_sleeps
 from .observers import planned_observer, recorder
 from .protocol import Crash, Json, Unsupported, pick
 from .records import plain
@@ -49,10 +48,10 @@ def _registration(case: Case) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _timed(case: Case) -> Iterator[None]:
-    start = time.perf_counter()
+    start = now_ms()
     with _outcome(case):
         yield
-    case.result["elapsed_ms"] = (time.perf_counter() - start) * 1000
+    case.result["elapsed_ms"] = now_ms() - start
 
 
 def _outermost(name: str, case: Case) -> Compiled:
@@ -98,7 +97,10 @@ async def _invoke(action: Json, case: Case) -> None:
         case.result["state"] = plain(state)
     if case.checkpoints:
         await case.checkpoints.after_invoke()
-    case.result["drain"] = await timed_drain(graph.drain(seconds(action.get("drain_timeout_ms"))))
+    timeout = seconds(action.get("drain_timeout_ms"))
+    # With the call over and no deadline, nothing depends on how long a slow observer really sleeps.
+    with skipping_sleeps(timeout is None):
+        case.result["drain"] = await timed_drain(graph.drain(timeout))
     case.run += 1
 
 

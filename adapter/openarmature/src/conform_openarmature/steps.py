@@ -4,7 +4,6 @@ import asyncio
 import importlib
 import inspect
 import logging
-import time
 import traceback
 from collections import Counter
 from collections.abc import Awaitable, Callable, MutableMapping
@@ -16,6 +15,7 @@ from openarmature.observability.correlation import current_fan_out_index_chain
 
 from .case import Case, Frame
 from .expressions import evaluate
+from .loop import now_ms
 from .observers import read_observer
 from .protocol import AdapterFault, Json, Unsupported
 from .records import plain
@@ -60,9 +60,9 @@ def _raise(step: Json, frame: Frame) -> None:
 
 async def timed_drain(drain: Awaitable[object]) -> Json:
     """The engine's drain summary, and how long the drain took."""
-    start = time.perf_counter()
+    start = now_ms()
     summary: Json = plain(await drain)
-    return summary | {"elapsed_ms": (time.perf_counter() - start) * 1000}
+    return summary | {"elapsed_ms": now_ms() - start}
 
 
 def seconds(milliseconds: float | None) -> float | None:
