@@ -16,6 +16,7 @@ constexpr std::size_t max_open_messages = 200;
 /// Up to this many attributes, searching the object for a repeated key beats hashing.
 constexpr std::size_t few_attributes = 64;
 
+constexpr std::uint64_t remoteness_is_known_flag = 0x100;
 constexpr std::uint64_t parent_is_remote_flag = 0x200;
 constexpr std::uint64_t highest_severity = level_names.size() * severities_per_level;
 
@@ -28,6 +29,14 @@ bool is_container(Part message) {
 bool needs_substance(Part message) {
   return is_container(message) || message == Part::span || message == Part::log_record ||
          message >= Part::attribute;
+}
+
+/// Where the flags do not say, the kind does: a server or a consumer answers another process.
+bool has_remote_parent(const Span& span, std::uint64_t flags) {
+  if ((flags & (remoteness_is_known_flag | parent_is_remote_flag)) != 0) {
+    return (flags & parent_is_remote_flag) != 0;
+  }
+  return !span.parent.empty() && (span.kind == SpanKind::server || span.kind == SpanKind::consumer);
 }
 
 std::uint64_t enumerator(const Field& field, std::uint64_t number, std::uint64_t highest) {
@@ -114,6 +123,8 @@ void Builder::store(Frame& closed) {
       break;
     case Part::span:
       telemetry_.spans.back().attributes = take_attributes(closed);
+      telemetry_.spans.back().remote_parent =
+          has_remote_parent(telemetry_.spans.back(), closed.flags);
       break;
     case Part::event:
       telemetry_.spans.back().events.back().attributes = take_attributes(closed);
@@ -254,7 +265,7 @@ void Builder::set_unsigned(const Field& field, std::uint64_t number) {
           SpanStatus(enumerator(field, number, static_cast<std::uint64_t>(SpanStatus::error)));
       break;
     case Part::flags:
-      span.remote_parent = (number & parent_is_remote_flag) != 0;
+      frames_.back().flags = number;
       break;
     case Part::start_time:
       (open_message() == Part::event ? span.events.back().time : span.start) = number;

@@ -44,6 +44,7 @@ class Builder {
     /// Where this message's entries start in `attributes_` and `origins_`.
     std::size_t first_attribute = 0;
     std::size_t first_origin = 0;
+    std::uint64_t flags = 0;
     bool has_substance = false;
     std::string unknown_field;
     std::string key;

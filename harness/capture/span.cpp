@@ -8,8 +8,8 @@ namespace {
 
 constexpr double nanoseconds_per_millisecond = 1e6;
 
-Json text_or_null(const std::string& text) {
-  return text.empty() ? Json() : Json(text);
+Json text_or_null(std::string text) {
+  return text.empty() ? Json() : Json(std::move(text));
 }
 
 Timestamp timestamp_of(const Json& milliseconds, Timestamp epoch) {
@@ -24,12 +24,12 @@ Enum enumerator_of(const Json& name, const std::array<std::string_view, Count>& 
 }
 
 void add_origin(Json& view, const std::shared_ptr<const Origin>& origin) {
-  const Origin none;
-  const Origin& known = origin ? *origin : none;
-  view["scope"] = known.scope;
-  view["scope_version"] = known.scope_version;
-  view["scope_attributes"] = known.scope_attributes;
-  view["resource"] = known.resource;
+  if (origin) {
+    view["scope"] = origin->scope;
+    view["scope_version"] = origin->scope_version;
+    view["scope_attributes"] = origin->scope_attributes;
+    view["resource"] = origin->resource;
+  }
 }
 
 std::shared_ptr<const Origin> origin_of(const Json& view) {
@@ -53,33 +53,36 @@ double milliseconds_since(Timestamp epoch, Timestamp time) {
   return static_cast<double>(static_cast<std::int64_t>(time - epoch)) / nanoseconds_per_millisecond;
 }
 
-Json span_view(const Span& span, Timestamp epoch) {
-  Json view = roomy_object();
-  view["id"] = span.id;
-  view["parent"] = text_or_null(span.parent);
-  view["trace_id"] = span.trace_id;
-  view["name"] = span.name;
-  view["kind"] = kind_names.at(static_cast<std::size_t>(span.kind));
-  view["status"] = status_names.at(static_cast<std::size_t>(span.status));
-  view["status_description"] = text_or_null(span.status_description);
-  view["attributes"] = span.attributes;
-  Json& events = view["events"] = Json::array();
-  for (const SpanEvent& event : span.events) {
-    events.push_back({{"name", event.name},
+Json span_view(Span span, Timestamp epoch) {
+  Json::array_t events;
+  for (SpanEvent& event : span.events) {
+    events.push_back({{"name", std::move(event.name)},
                       {"time", milliseconds_since(epoch, event.time)},
-                      {"attributes", event.attributes}});
+                      {"attributes", std::move(event.attributes)}});
   }
-  Json& links = view["links"] = Json::array();
-  for (const SpanLink& link : span.links) {
-    links.push_back({{"target_trace_id", text_or_null(link.trace_id)},
-                     {"target_span_id", text_or_null(link.span_id)},
-                     {"attributes", link.attributes}});
+  Json::array_t links;
+  for (SpanLink& link : span.links) {
+    links.push_back({{"target_trace_id", text_or_null(std::move(link.trace_id))},
+                     {"target_span_id", text_or_null(std::move(link.span_id))},
+                     {"attributes", std::move(link.attributes)}});
   }
-  view["start"] = milliseconds_since(epoch, span.start);
-  view["end"] = milliseconds_since(epoch, span.end);
-  view["duration_ms"] = milliseconds_since(span.start, span.end);
-  view["remote_parent"] = span.remote_parent;
-  view["dropped_attributes"] = span.dropped_attributes;
+  Json view = roomy_object();
+  auto& members = view.get_ref<Json::object_t&>();
+  members.emplace_back("id", std::move(span.id));
+  members.emplace_back("parent", text_or_null(std::move(span.parent)));
+  members.emplace_back("trace_id", std::move(span.trace_id));
+  members.emplace_back("name", std::move(span.name));
+  members.emplace_back("kind", kind_names.at(static_cast<std::size_t>(span.kind)));
+  members.emplace_back("status", status_names.at(static_cast<std::size_t>(span.status)));
+  members.emplace_back("status_description", text_or_null(std::move(span.status_description)));
+  members.emplace_back("attributes", std::move(span.attributes));
+  members.emplace_back("events", std::move(events));
+  members.emplace_back("links", std::move(links));
+  members.emplace_back("start", milliseconds_since(epoch, span.start));
+  members.emplace_back("end", milliseconds_since(epoch, span.end));
+  members.emplace_back("duration_ms", milliseconds_since(span.start, span.end));
+  members.emplace_back("remote_parent", span.remote_parent);
+  members.emplace_back("dropped_attributes", span.dropped_attributes);
   add_origin(view, span.origin);
   return view;
 }

@@ -91,7 +91,8 @@ double milliseconds_since(Timestamp epoch, Timestamp time);
 /// events: [{name, time, attributes}], links: [{target_trace_id, target_span_id, attributes}],
 /// start, end, duration_ms, remote_parent, dropped_attributes, scope, scope_version,
 /// scope_attributes, resource}`. `parent` and `status_description` are null when there is none.
-Json span_view(const Span& span, Timestamp epoch);
+/// The last four are left out of a span without an origin.
+Json span_view(Span span, Timestamp epoch);
 
 /// `{body, level, severity, severity_text, event_name, attributes, trace_id, span_id, time, scope,
 /// scope_version, scope_attributes, resource}`. `level` names the severity's range: TRACE, DEBUG,

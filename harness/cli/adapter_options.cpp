@@ -49,7 +49,7 @@ void AdapterOptions::declare(std::vector<Option>& options) {
                      std::format("How long an adapter has for a case (default: {})", timeout),
                      &timeout});
   options.push_back({"--rules", "SET,...",
-                     "The rule sets to apply to spans, or none (default: structure)", &rules});
+                     "Of structure (the default), timing, genai and semconv; or none", &rules});
 }
 
 run::WorkerSettings AdapterOptions::settings() const {

@@ -6,6 +6,8 @@ namespace conform::cli {
 
 /// Each is defined in the file of its name, and has a row in the table in main.cpp.
 Command run_command();
+Command check_command();
+Command record_command();
 Command lint_command();
 Command audit_command();
 Command report_command();

@@ -7,6 +7,8 @@ int main(int count, char** arguments) {
   using namespace conform::cli;
   const std::vector<CommandRow> table{
       {"run", "Run fixtures on an engine and judge it", run_command},
+      {"check", "Judge recorded traces, or those that a command exports", check_command},
+      {"record", "Print an expectation file that such traces satisfy", record_command},
       {"lint", "Load and lower fixtures without running them", lint_command},
       {"audit", "Prove that each assertion of the fixtures can fail", audit_command},
       {"report", "Merge the results of shards, or compare implementations", report_command},

@@ -37,6 +37,8 @@ struct Reader {
 struct Comparison {
   std::string_view name;
   std::optional<std::string> (*compare)(const Reading&);
+  /// What a mismatch says was expected, where that should not be the written value.
+  std::string_view wanted;
 };
 
 /// The code that one family of assertions needs. Either function may throw on evidence of the wrong

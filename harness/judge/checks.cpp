@@ -166,7 +166,7 @@ Pattern family_pattern(const Node& node, std::string_view name) {
   }
   const Json written = node.peek_json();
   return check_pattern(
-      node, shown(&written),
+      node, found->wanted.empty() ? shown(&written) : std::string(found->wanted),
       [compare = found->compare](const Json* /*observed*/, const Reading& reading) {
         return compare(reading);
       });

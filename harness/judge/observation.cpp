@@ -46,6 +46,7 @@ Observation::Observation(const PreparedCase& prepared, const Json& view)
   for (const Json& action : member(view, "actions")) {
     const Json& spans = member(action, "spans");
     one_number_type_ = one_number_type_ || (!spans.empty() && from_javascript(spans.front()));
+    whole_doubles_as_integers_ = member(action, "whole_doubles_as_integers") == true;
   }
 }
 

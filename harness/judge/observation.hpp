@@ -49,6 +49,9 @@ class Observation {
   /// Whether the spans come from a host with one type of number, where 1 and 1.0 are the same.
   [[nodiscard]] bool one_number_type() const { return one_number_type_; }
 
+  /// Whether only some of them may, so that an integer can be a double but a double no integer.
+  [[nodiscard]] bool whole_doubles_as_integers() const { return whole_doubles_as_integers_; }
+
  private:
   struct Derived {
     Json value;
@@ -62,6 +65,7 @@ class Observation {
   const Json& view_;
   const Json* block_ = nullptr;
   bool one_number_type_ = false;
+  bool whole_doubles_as_integers_ = false;
   std::map<std::vector<std::size_t>, Json> blocks_;
   std::unordered_map<PlaceHash::Place, Derived, PlaceHash> derived_;
   std::unique_ptr<Queries> queries_;

@@ -1,6 +1,7 @@
 #include "harness/judge/assertions/wire.hpp"
 #include "harness/judge/expectations.hpp"
 #include "harness/judge/judge.hpp"
+#include "harness/plan/llm_provider.hpp"
 #include "harness/plan/lower.hpp"
 
 namespace conform::judge {
@@ -57,9 +58,13 @@ PreparedCase prepare_expectation_file(fixture::Case file, const fixture::Vocabul
   PreparedCase prepared = opened(std::move(file));
   fixture::Node& source = prepared.source->source;
   vocabulary.validate(source, shape);
+  plan::Lowering lowering(*prepared.source);
+  plan::lower_llm_mocks(lowering);
+  prepared.lowered.mocks = std::move(lowering.mocks);
   prepared.lowered.scopes.push_back({.holder = &source, .actions = {0}});
   prepared.expectations =
       std::make_shared<Expectations>(read_expectations(source, prepared.lowered.scopes));
+  require_consumed(source);
   return prepared;
 }
 

@@ -1,121 +1,101 @@
 #include "harness/judge/rules.hpp"
 
 #include <algorithm>
-#include <array>
 #include <format>
-#include <optional>
+#include <map>
+#include <set>
 #include <sstream>
-#include <unordered_map>
+#include <tuple>
+
+#include "harness/judge/rule.hpp"
 
 namespace conform::judge {
 namespace {
 
-/// A span, with what rules need to know of its place among the others.
-struct PlacedSpan {
+/// A span that breaks a rule.
+struct Offence {
   const Json* span = nullptr;
-  PlacedSpan* parent = nullptr;
-  /// An earlier span of the same trace has its id.
-  bool repeats_id = false;
-  bool on_cycle = false;
-  /// The span from which the search for cycles first came here.
-  const PlacedSpan* reached_from = nullptr;
-
-  const Json& operator[](std::string_view field) const { return member(*span, field); }
+  Mismatch mismatch;
 };
 
-/// What was observed, if the span breaks the rule.
-using Breach = std::optional<std::string>;
-
-struct Rule {
-  std::string_view set;
-  std::string_view name;
-  std::string_view expected;
-  Breach (*test)(const PlacedSpan&);
-};
-
-Breach breach_if(bool broken, std::string_view observed) {
-  return broken ? Breach(observed) : std::nullopt;
+std::vector<Rule> all_rules() {
+  std::vector<Rule> rules;
+  for (const std::span<const Rule> family : {tree_rules(), genai_rules()}) {
+    rules.insert(rules.end(), family.begin(), family.end());
+  }
+  return rules;
 }
 
-/// The Langfuse SDK invents a parent for a span that is to be the root of a given trace.
-bool has_parent_elsewhere(const PlacedSpan& span) {
-  return span["remote_parent"] == true ||
-         member(span["attributes"], "langfuse.internal.as_root") == true;
-}
-
-constexpr std::array all_rules{
-    Rule{"structure", "missing_parent", "an exported parent",
-         [](const PlacedSpan& span) {
-           return breach_if(
-               span["parent"].is_string() && span.parent == nullptr && !has_parent_elsewhere(span),
-               "a parent that was never exported");
-         }},
-    Rule{"structure", "duplicate_id", "an id of its own",
-         [](const PlacedSpan& span) { return breach_if(span.repeats_id, "another span's id"); }},
-    Rule{"structure", "cycle", "a path to a root",
-         [](const PlacedSpan& span) { return breach_if(span.on_cycle, "itself as an ancestor"); }},
-    Rule{"structure", "ends_before_start", "an end at or after its start",
-         [](const PlacedSpan& span) {
-           return breach_if(span["end"].is_number() && span["end"] < span["start"],
-                            "an end before its start");
-         }},
-};
-
-void mark_cycles(std::vector<PlacedSpan>& spans) {
-  for (PlacedSpan& first : spans) {
-    PlacedSpan* at = &first;
-    for (; at != nullptr && at->reached_from == nullptr; at = at->parent) {
-      at->reached_from = &first;
-    }
-    for (; at != nullptr && at->reached_from == &first && !at->on_cycle; at = at->parent) {
-      at->on_cycle = true;
+/// Where the view has the spans that a Langfuse SDK sent, they stand for their observations: they
+/// still have their types, and times finer than a millisecond.
+std::vector<const PlacedSpan*> subjects_of(const std::vector<PlacedSpan>& spans,
+                                           const std::vector<PlacedSpan>& sent_to_langfuse,
+                                           const std::vector<PlacedSpan>& observations) {
+  std::vector<const PlacedSpan*> subjects;
+  subjects.reserve(spans.size() + observations.size());
+  std::set<std::string_view> sent_ids;
+  for (const PlacedSpan& span : spans) {
+    subjects.push_back(&span);
+  }
+  for (const PlacedSpan& span : sent_to_langfuse) {
+    subjects.push_back(&span);
+    sent_ids.insert(text_in(span["id"]));
+  }
+  for (const PlacedSpan& observation : observations) {
+    if (!sent_ids.contains(text_in(observation["id"]))) {
+      subjects.push_back(&observation);
     }
   }
+  return subjects;
 }
 
-/// The items of these lists in every action, since a parent may be in any of them.
-std::vector<PlacedSpan> place_spans(const Json& view,
-                                    std::initializer_list<std::string_view> lists) {
-  std::vector<PlacedSpan> spans;
-  for (const Json& action : member(view, "actions")) {
-    for (const std::string_view list : lists) {
-      for (const Json& span : member(action, list)) {
-        spans.push_back({&span});
+Offence offence_of(const Rule& rule, const PlacedSpan& span, const Breach& breach) {
+  const std::string_view name = text_in(span["name"]);
+  const std::string_view noun = span.is_observation ? "observation" : "span";
+  return {
+      span.span,
+      {.path = std::format("rules/{}/{}/{}", rule.set, rule.name, name),
+       .expected = std::string(rule.expected),
+       .observed = breach.observed,
+       .message = std::format("the {} {} has {}{}", noun, name, breach.observed, breach.detail)}};
+}
+
+/// The offences against each rule of the sets.
+std::vector<std::vector<Offence>> find_offences(const std::vector<std::string>& sets,
+                                                const Json& view) {
+  std::vector<Rule> rules = all_rules();
+  std::erase_if(rules, [&](const Rule& rule) { return std::ranges::count(sets, rule.set) == 0; });
+  std::vector<std::vector<Offence>> offences(rules.size());
+  const std::vector<PlacedSpan> spans = place_spans(view, {"spans", "global_spans"});
+  const std::vector<PlacedSpan> sent_to_langfuse = place_spans(view, {"langfuse_spans"});
+  const std::vector<PlacedSpan> observations = place_spans(view, {"observations"});
+  for (const PlacedSpan* span : subjects_of(spans, sent_to_langfuse, observations)) {
+    for (std::size_t index = 0; index < rules.size(); ++index) {
+      if (const std::optional<Breach> breach = rules[index].test(*span)) {
+        offences[index].push_back(offence_of(rules[index], *span, *breach));
       }
     }
   }
-  const auto key = [](const PlacedSpan& placed, std::string_view id) {
-    return text_member(*placed.span, "trace_id") + "/" + text_member(*placed.span, id);
-  };
-  std::unordered_map<std::string, PlacedSpan*> by_id;
-  for (PlacedSpan& span : spans) {
-    span.repeats_id = !by_id.emplace(key(span, "id"), &span).second;
-  }
-  for (PlacedSpan& span : spans) {
-    const auto parent = by_id.find(key(span, "parent"));
-    span.parent = span["parent"].is_string() && parent != by_id.end() ? parent->second : nullptr;
-  }
-  mark_cycles(spans);
-  return spans;
+  return offences;
 }
 
-void apply_rule(const Rule& rule, const std::vector<PlacedSpan>& spans, std::string_view noun,
-                std::vector<Mismatch>& mismatches) {
-  for (const PlacedSpan& span : spans) {
-    if (const Breach observed = rule.test(span)) {
-      const std::string name = text_member(*span.span, "name");
-      mismatches.push_back({.path = std::format("rules/{}/{}/{}", rule.set, rule.name, name),
-                            .expected = std::string(rule.expected),
-                            .observed = *observed,
-                            .message = std::format("the {} {} has {}", noun, name, *observed)});
-    }
-  }
+/// One mismatch for them all, which names the earliest.
+Mismatch summary_of(const std::vector<const Offence*>& alike) {
+  const Offence& first = **std::ranges::min_element(alike, {}, [](const Offence* offence) {
+    return std::tie(member(*offence->span, "start"), member(*offence->span, "id"));
+  });
+  Mismatch mismatch = first.mismatch;
+  mismatch.message += std::format(
+      " (id {} in trace {}{})", text_member(*first.span, "id"),
+      text_member(*first.span, "trace_id"),
+      alike.size() > 1 ? std::format(", and {} more of that name", alike.size() - 1) : "");
+  return mismatch;
 }
 
 [[noreturn]] void refuse_rule_set(const std::string& name) {
   std::string known = "none";
   std::string_view last;
-  for (const Rule& rule : all_rules) {
+  for (const Rule& rule : all_rules()) {
     known += rule.set == last ? "" : std::format(", {}", rule.set);
     last = rule.set;
   }
@@ -127,9 +107,9 @@ void apply_rule(const Rule& rule, const std::vector<PlacedSpan>& spans, std::str
 std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words) {
   std::vector<std::string> sets;
   for (const std::string& word : words) {
-    std::istringstream names(word);
+    std::istringstream names(word + ",");
     for (std::string name; std::getline(names, name, ',');) {
-      if (std::ranges::find(all_rules, name, &Rule::set) != all_rules.end()) {
+      if (std::ranges::count(all_rules(), name, &Rule::set) > 0) {
         sets.push_back(name);
       } else if (name != "none") {
         refuse_rule_set(name);
@@ -141,12 +121,23 @@ std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words) 
 
 std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Json& view) {
   std::vector<Mismatch> mismatches;
-  const std::vector<PlacedSpan> spans = place_spans(view, {"spans", "global_spans"});
-  const std::vector<PlacedSpan> observations = place_spans(view, {"observations"});
-  for (const Rule& rule : all_rules) {
-    if (std::ranges::find(sets, rule.set) != sets.end()) {
-      apply_rule(rule, spans, "span", mismatches);
-      apply_rule(rule, observations, "observation", mismatches);
+  for (std::vector<Offence>& offences : find_offences(sets, view)) {
+    for (Offence& offence : offences) {
+      mismatches.push_back(std::move(offence.mismatch));
+    }
+  }
+  return mismatches;
+}
+
+std::vector<Mismatch> summarise_rules(const std::vector<std::string>& sets, const Json& view) {
+  std::vector<Mismatch> mismatches;
+  for (const std::vector<Offence>& offences : find_offences(sets, view)) {
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<const Offence*>> groups;
+    for (const Offence& offence : offences) {
+      groups[{offence.mismatch.path, offence.mismatch.observed}].push_back(&offence);
+    }
+    for (const auto& [fault, alike] : groups) {
+      mismatches.push_back(summary_of(alike));
     }
   }
   return mismatches;

@@ -16,4 +16,8 @@ std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words);
 /// left to the caller.
 std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Json& view);
 
+/// The same for traces of any size: spans of one name that break a rule in one way are a single
+/// mismatch, whose message counts them and gives the ids of the earliest.
+std::vector<Mismatch> summarise_rules(const std::vector<std::string>& sets, const Json& view);
+
 }  // namespace conform::judge

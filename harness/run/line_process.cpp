@@ -11,11 +11,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "harness/run/interruption.hpp"
+#include "harness/run/process_group.hpp"
 
 namespace conform::run {
 namespace {
@@ -43,38 +43,6 @@ PipeEnds make_pipe() {
 Descriptor without_blocking(Descriptor descriptor) {
   fcntl(descriptor.number(), F_SETFL, O_NONBLOCK);
   return descriptor;
-}
-
-pid_t spawn_in_own_group(std::vector<std::string>& arguments, const std::array<int, 3>& streams) {
-  std::vector<char*> pointers;
-  pointers.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) {
-    pointers.push_back(argument.data());
-  }
-  pointers.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (std::size_t stream = 0; stream < streams.size(); ++stream) {
-    posix_spawn_file_actions_adddup2(&actions, streams.at(stream), static_cast<int>(stream));
-  }
-  sigset_t restored;
-  sigemptyset(&restored);
-  sigaddset(&restored, SIGPIPE);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-
-  pid_t id = 0;
-  const int failure =
-      posix_spawnp(&id, pointers.front(), &actions, &attributes, pointers.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
-    throw std::system_error(failure, std::generic_category(), arguments.front());
-  }
-  return id;
 }
 
 /// Appends what is waiting in a pipe, and says whether anything was. Closes the pipe at its end.
@@ -121,7 +89,7 @@ LineProcess::LineProcess(std::vector<std::string> arguments) {
   PipeEnds input = make_pipe();
   PipeEnds output = make_pipe();
   PipeEnds errors = make_pipe();
-  id_ = spawn_in_own_group(arguments,
+  id_ = spawn_in_own_group(std::move(arguments), inherited_environment(),
                            {input.reader.number(), output.writer.number(), errors.writer.number()});
   input_ = without_blocking(std::move(input.writer));
   output_ = without_blocking(std::move(output.reader));
@@ -202,11 +170,7 @@ std::string LineProcess::take_standard_error() {
 }
 
 bool LineProcess::has_exited() const {
-  siginfo_t state{};
-  // WNOWAIT leaves the id taken, so that `stop` cannot signal a group that is not ours.
-  return id_ == 0 ||
-         waitid(P_PID, static_cast<id_t>(id_), &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-         state.si_pid != 0;
+  return id_ == 0 || leader_has_exited(id_);
 }
 
 std::string LineProcess::stop(std::chrono::milliseconds grace) {
@@ -223,12 +187,7 @@ std::string LineProcess::stop(std::chrono::milliseconds grace) {
     read_standard_error();
   }
   const bool left_by_itself = has_exited();
-  kill(-id_, SIGKILL);
-  kill(id_, SIGKILL);  // It may have moved to another group.
-  int status = 0;
-  while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-  }
-  id_ = 0;
+  const int status = kill_group(std::exchange(id_, 0));
   // An adapter's command runs in a shell, which reports a signal as 128 plus its number.
   if (const int signal = WEXITSTATUS(status) - 128; signal > 0 && signal <= SIGSYS) {
     return std::format("exited with status {} (signal {}: {})", WEXITSTATUS(status), signal,

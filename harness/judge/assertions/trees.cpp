@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "harness/judge/assertions.hpp"
+#include "harness/judge/secrets.hpp"
 
 namespace conform::judge {
 namespace {
@@ -100,64 +101,6 @@ Json exception_recorded(const Reading& reading) {
   });
 }
 
-/// Whether a key or a string of the value holds the text. `where` gets the keys that lead to it.
-bool find_text(const Json& value, const std::string& text, std::string& where) {
-  if (!value.is_structured()) {
-    const auto* string = value.get_ptr<const std::string*>();
-    return (string != nullptr ? *string : json_text(value)).find(text) != std::string::npos;
-  }
-  for (auto item = value.begin(); item != value.end(); ++item) {
-    const std::string key = value.is_object() ? item.key() : "";
-    if (key.find(text) != std::string::npos || find_text(*item, text, where)) {
-      where = key.empty() || where.empty() ? key + where : key + "/" + where;
-      return true;
-    }
-  }
-  return false;
-}
-
-/// Where an exported item holds the text, as written or as JSON would escape it.
-std::optional<std::string> find_leak(const Json& item, const std::string& text) {
-  static const std::set<std::string_view> generated{
-      "id", "parent", "trace_id", "span_id", "start", "end", "duration_ms", "export_index"};
-  const auto escaped = [&](bool ascii) {
-    const std::string quoted = Json(text).dump(-1, ' ', ascii);
-    return quoted.substr(1, quoted.size() - 2);
-  };
-  for (const auto& [field, value] : item.get_ref<const Json::object_t&>()) {
-    std::string where;
-    if (!generated.contains(field) &&
-        (find_text(value, text, where) || find_text(value, escaped(false), where) ||
-         find_text(value, escaped(true), where))) {
-      return where.empty() ? field : field + "/" + where;
-    }
-  }
-  return std::nullopt;
-}
-
-/// Leaks are named by their place in the list, so that a report does not repeat the secret.
-std::optional<std::string> never_exported(const Reading& reading) {
-  std::set<std::string> leaks;
-  bool exported = false;
-  for (const char* list : {"spans", "global_spans", "logs", "traces", "observations"}) {
-    for (const Json& item : member(reading.observed, list)) {
-      exported = true;
-      for (std::size_t index = 0; index < reading.written.children.size(); ++index) {
-        if (const auto where =
-                find_leak(item, reading.written.children[index].scalar.get<std::string>())) {
-          leaks.insert("entry " + std::to_string(index + 1) + " in " + *where + " of " +
-                       text_member(item, "name", list));
-        }
-      }
-    }
-  }
-  std::string text = exported ? "" : "no span at all";
-  for (const std::string& leak : leaks) {
-    text += (text.empty() ? "" : "; ") + leak;
-  }
-  return text.empty() ? std::nullopt : std::optional(text);
-}
-
 }  // namespace
 
 Json forest(const Json& flat) {
@@ -172,7 +115,7 @@ AssertionFamily tree_assertions() {
   return {.readers = {{"all_span_trees", all_span_trees},
                       {"invocation_span_tree", invocation_span_tree},
                       {"exception_recorded", exception_recorded}},
-          .comparisons = {{"never_exported", never_exported}}};
+          .comparisons = {{"never_exported", never_exported, no_secret_wanted}}};
 }
 
 }  // namespace conform::judge

@@ -1,0 +1,154 @@
+#include "harness/check/check.hpp"
+
+#include <chrono>
+#include <filesystem>
+#include <format>
+#include <optional>
+
+#include "harness/judge/rules.hpp"
+#include "harness/run/baseline.hpp"
+#include "harness/run/interruption.hpp"
+#include "harness/run/text.hpp"
+
+namespace conform::check {
+namespace {
+
+constexpr std::size_t longest_engine_name = 120;
+
+/// Without an expectation file, the case is named after the first file or the program.
+run::CaseResult unnamed_case(const Inputs& inputs) {
+  const std::string& source =
+      inputs.files.empty() ? inputs.command.words.front() : inputs.files.front();
+  const std::string file = source == "-" ? "stdin" : source;
+  const std::string stem = std::filesystem::path(file).stem();
+  return {.suite = "check", .stem = stem, .name = stem, .file = file};
+}
+
+/// After a leak, the rest is judged on a view without the secrets, so that no message, tree or
+/// timeline can quote one, whole or cut short.
+judge::Judgement judge_expectation(const ExpectationFile& expectation, TracesView& view) {
+  judge::Judgement judgement = judge::judge(expectation.prepared, view.evidence);
+  const std::optional<std::string> leaks =
+      judgement.mismatches.empty() ? std::nullopt : expectation.secrets.leaks_in(view.action());
+  if (leaks) {
+    expectation.secrets.hide(view.action());
+    judgement = judge::judge(expectation.prepared, view.evidence);
+    judgement.mismatches.push_back({"never_exported", std::string(judge::no_secret_wanted), *leaks,
+                                    "found " + *leaks,
+                                    expectation.assertion("never_exported")->position});
+  }
+  return judgement;
+}
+
+/// What was not in the view may hold a secret too: the file's own text, and the command line.
+void hide_secrets(const judge::Secrets& secrets, run::RunResults& results) {
+  const auto hide = [&](auto&... texts) { ((texts = secrets.hidden_in(std::move(texts))), ...); };
+  run::CaseResult& result = results.cases.front();
+  hide(results.engine_name, result.message, result.rerun);
+  for (run::Finding& finding : result.findings) {
+    judge::Mismatch& mismatch = finding.mismatch;
+    hide(mismatch.path, mismatch.expected, mismatch.observed, mismatch.message);
+  }
+  for (judge::TreeDrawing& tree : result.trees) {
+    for (judge::TreeLine& line : tree.lines) {
+      hide(line.label);
+    }
+  }
+}
+
+std::string extent_of(const TracesView& view, const std::vector<std::string>& rules) {
+  std::vector<std::string> parts;
+  for (const auto& [list, noun] : {std::pair{"spans", "span"},
+                                   {"observations", "Langfuse observation"},
+                                   {"logs", "log record"}}) {
+    if (const std::size_t size = view.list(list).size(); size > 0) {
+      parts.push_back(run::counted(size, noun));
+    }
+  }
+  return std::format("Judged {}. Rules: {}.", parts.empty() ? "no span" : run::join(parts, ", "),
+                     rules.empty() ? "none" : run::join(rules, ", "));
+}
+
+void give_verdict(const CheckSettings& settings, const ExpectationFile* expectation,
+                  Gathered& gathered, run::CaseResult& result) {
+  TracesView& view = gathered.view;
+  judge::Judgement judgement;
+  if (expectation != nullptr && !view.is_empty()) {
+    judgement = judge_expectation(*expectation, view);
+  }
+  std::vector<judge::Mismatch> general = std::move(gathered.faults);
+  std::ranges::move(judge::summarise_rules(settings.rules, view.evidence),
+                    std::back_inserter(general));
+  for (judge::Mismatch& mismatch : general) {
+    mismatch.position = result.position;
+  }
+  judgement.mismatches.insert(judgement.mismatches.begin(), general.begin(), general.end());
+  result.conclude(std::move(judgement));
+  if (settings.timelines) {
+    result.spans = run::timeline_of(view.evidence, "spans");
+    result.observations = run::timeline_of(view.evidence, "observations");
+  }
+}
+
+void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expectation,
+                      run::RunResults& results) {
+  Gathered gathered = gather(settings.inputs, expectation);
+  const TracesView& view = gathered.view;
+  run::CaseResult& result = results.cases.front();
+  results.notes = std::move(gathered.notes);
+  if (!view.services.empty()) {
+    results.engine_name = "traces of " + run::join(view.services, ", ");
+  }
+  if (!gathered.error_category.empty()) {
+    result.conclude(run::Verdict::error, gathered.error_category, gathered.error);
+    return;
+  }
+  try {
+    give_verdict(settings, expectation, gathered, result);
+  } catch (const std::runtime_error& error) {
+    result.conclude(run::Verdict::error, "not_judged", error.what());
+    return;
+  }
+  if (expectation != nullptr && expectation->assertion("span_tree") != nullptr &&
+      view.list("spans").empty() && !view.is_empty()) {
+    results.notes.emplace_back("There is only Langfuse data, which `langfuse_traces` asserts on.");
+  }
+  results.notes.push_back(extent_of(view, settings.rules));
+}
+
+}  // namespace
+
+run::RunResults check_traces(const CheckSettings& settings) {
+  const auto began = std::chrono::steady_clock::now();
+  const run::Baseline baseline(settings.baselines);
+  run::RunResults results{.engine_name = "traces", .cases = {unnamed_case(settings.inputs)}};
+  run::CaseResult& result = results.cases.front();
+  std::optional<ExpectationFile> expectation;
+  try {
+    if (!settings.inputs.expect.empty()) {
+      fixture::Case loaded = load_expectation_file(settings.inputs.expect);
+      result = run::result_for(loaded);
+      expectation.emplace(std::move(loaded));
+    }
+    gather_and_judge(settings, expectation ? &*expectation : nullptr, results);
+  } catch (const fixture::Error& error) {
+    result.conclude(error);
+  } catch (const run::Interrupted&) {
+    results.interrupted = true;
+    result.conclude(run::Verdict::error, "interrupted", "a signal stopped the command");
+  }
+  // With a file that could not be read, it is not known what the command line must not repeat.
+  if (result.verdict != run::Verdict::pass && (expectation || settings.inputs.expect.empty())) {
+    result.rerun = settings.rerun;
+  }
+  if (expectation) {
+    hide_secrets(expectation->secrets, results);
+  }
+  baseline.apply(result);
+  results.engine_name = run::abridged(results.engine_name, longest_engine_name);
+  results.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  result.seconds = results.seconds;
+  return results;
+}
+
+}  // namespace conform::check

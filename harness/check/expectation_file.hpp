@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "harness/judge/judge.hpp"
+#include "harness/judge/secrets.hpp"
+
+namespace conform::check {
+
+/// The one case of the file. Throws std::runtime_error if there is no such file; any other fault is
+/// the case's `error`.
+fixture::Case load_expectation_file(const std::string& path);
+
+/// An expectation file that is ready to judge by.
+struct ExpectationFile {
+  /// Throws fixture::Error.
+  explicit ExpectationFile(fixture::Case loaded);
+
+  /// The member of its `expected`, or nullptr.
+  [[nodiscard]] const fixture::Node* assertion(std::string_view key) const;
+
+  fixture::Vocabulary vocabulary;
+  judge::PreparedCase prepared;
+  judge::Secrets secrets;
+};
+
+}  // namespace conform::check

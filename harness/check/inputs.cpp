@@ -1,0 +1,59 @@
+#include "harness/check/inputs.hpp"
+
+#include "harness/check/trace_files.hpp"
+#include "harness/run/text.hpp"
+
+namespace conform::check {
+namespace {
+
+void gather_from_command(const TracedCommand& command, const capture::MockScript& mocks,
+                         Gathered& gathered) {
+  if (command.real_llm && !mocks.empty()) {
+    throw std::runtime_error("--real-llm does not go with an expectation file's `mock_llm`");
+  }
+  CommandOutcome outcome = trace_command(command, mocks);
+  gathered.view = view_of(std::move(outcome.traces));
+  if (outcome.timed_out) {
+    gathered.error_category = "command_timeout";
+    gathered.error = "the command " + outcome.failure;
+  } else if (!outcome.unread.empty()) {
+    gathered.error_category = "evidence_incomplete";
+    gathered.error = run::join(outcome.unread, "\n");
+  } else if (!outcome.failure.empty()) {
+    gathered.faults.push_back(
+        {"command", "exited with status 0", outcome.failure, "the command " + outcome.failure});
+  }
+  if (mocks.empty() && !gathered.view.list("requests").empty()) {
+    gathered.view.action()["requests"] = Json::array();
+    gathered.faults.push_back(
+        {"requests/unscripted", "a reply for each request", "no reply",
+         "the command called OPENAI_BASE_URL, where no mock answers; write `mock_llm` in an "
+         "--expect file, or let it call its provider with --real-llm"});
+  }
+}
+
+}  // namespace
+
+Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
+  Gathered gathered;
+  const bool runs_command = !inputs.command.words.empty();
+  if (runs_command) {
+    const capture::MockScript none;
+    gather_from_command(inputs.command,
+                        expectation != nullptr ? expectation->prepared.lowered.mocks : none,
+                        gathered);
+  } else {
+    gathered.view = view_of(read_trace_files(inputs.files, gathered.notes));
+  }
+  if (gathered.view.is_empty()) {
+    gathered.faults.push_back(
+        {"spans", "at least one span", "no span at all",
+         runs_command
+             ? "no span at all arrived; the command must export OTLP over HTTP, not gRPC, to the "
+               "endpoint in its environment, and flush before it exits"
+             : "there is no span at all in what was read"});
+  }
+  return gathered;
+}
+
+}  // namespace conform::check

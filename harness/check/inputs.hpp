@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/check/expectation_file.hpp"
+#include "harness/check/traced_command.hpp"
+#include "harness/check/traces.hpp"
+
+namespace conform::check {
+
+/// What `check` and `record` are given: trace files or a command, never both.
+struct Inputs {
+  std::vector<std::string> files;
+  TracedCommand command;
+  /// The expectation file, or empty.
+  std::string expect;
+};
+
+/// What came of the inputs.
+struct Gathered {
+  TracesView view;
+  /// What fails the gate whatever is expected: a command that failed, or no span at all.
+  std::vector<judge::Mismatch> faults;
+  /// Why no verdict can be given, if `error_category` is not empty.
+  std::string error_category;
+  std::string error;
+  std::vector<std::string> notes;
+};
+
+/// Reads the files, or runs the command with the mocks of `expectation`, which may be nullptr.
+/// Throws as `read_trace_files` and `trace_command` do.
+Gathered gather(const Inputs& inputs, const ExpectationFile* expectation);
+
+}  // namespace conform::check

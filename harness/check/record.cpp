@@ -1,0 +1,80 @@
+#include "harness/check/record.hpp"
+
+#include <optional>
+
+#include "harness/check/check.hpp"
+#include "harness/check/recorded_trees.hpp"
+#include "harness/fixture/yaml.hpp"
+#include "harness/judge/rules.hpp"
+#include "harness/run/interruption.hpp"
+
+namespace conform::check {
+namespace {
+
+constexpr std::string_view recording_header =
+    "# Made by `conform record`. Remove what may vary, and tighten the tokens that matter.\n";
+
+/// What the program needs in order to run again, and what no trace could say.
+Json recorded_file(const ExpectationFile* earlier, const TracesView& view) {
+  Json file = Json::object();
+  Json expected = recorded_trees(view);
+  if (earlier != nullptr) {
+    file = earlier->prepared.source->source.peek_json();
+    for (const char* key : {"never_exported", "log_records", "log_records_absent"}) {
+      if (const fixture::Node* kept = earlier->assertion(key)) {
+        expected[key] = kept->peek_json();
+      }
+    }
+  }
+  file["expected"] = std::move(expected);
+  return file;
+}
+
+Recording record_gathered(Gathered gathered, const ExpectationFile* earlier) {
+  TracesView& view = gathered.view;
+  Recording recording{.complaints = capture::unscripted_requests(view.evidence)};
+  if (!gathered.error.empty()) {
+    recording.complaints.push_back(gathered.error);
+  }
+  for (const judge::Mismatch& fault : gathered.faults) {
+    recording.complaints.push_back(fault.message);
+  }
+  if (!recording.complaints.empty()) {
+    return recording;
+  }
+  const std::string warning = "`conform check` will fail: ";
+  if (const auto leaks =
+          earlier != nullptr ? earlier->secrets.leaks_in(view.action()) : std::nullopt) {
+    earlier->secrets.hide(view.action());
+    recording.complaints.push_back(warning + "never_exported: found " + *leaks);
+  }
+  for (const judge::Mismatch& breach : judge::summarise_rules(default_rule_sets, view.evidence)) {
+    recording.complaints.push_back(warning + breach.message);
+  }
+  recording.text = std::string(recording_header) + fixture::yaml_text(recorded_file(earlier, view));
+  if (recording.text.size() > fixture::max_file_bytes) {
+    throw std::runtime_error("the expectation would be past the limit of " +
+                             std::to_string(fixture::max_file_bytes) +
+                             " bytes; record fewer traces");
+  }
+  return recording;
+}
+
+}  // namespace
+
+Recording record_traces(const Inputs& inputs) {
+  std::optional<ExpectationFile> earlier;
+  try {
+    if (!inputs.expect.empty()) {
+      earlier.emplace(load_expectation_file(inputs.expect));
+    }
+    const ExpectationFile* expectation = earlier ? &*earlier : nullptr;
+    return record_gathered(gather(inputs, expectation), expectation);
+  } catch (const fixture::Error& error) {
+    throw std::runtime_error(error.located(inputs.expect));
+  } catch (const run::Interrupted&) {
+    return {.complaints = {"a signal stopped the command"}};
+  }
+}
+
+}  // namespace conform::check

@@ -1,0 +1,209 @@
+#include "harness/check/trace_files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <format>
+#include <iterator>
+#include <system_error>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "harness/capture/encoding.hpp"
+#include "harness/capture/langfuse.hpp"
+#include "harness/capture/otlp.hpp"
+#include "harness/run/descriptor.hpp"
+
+namespace conform::check {
+namespace {
+
+using capture::DecodeError;
+
+/// About two million spans, which take several times this much memory.
+constexpr std::size_t max_trace_file_bytes = std::size_t{2} << 30U;
+
+/// First bytes that give away what cannot be read, and what to say of it.
+constexpr auto refused_starts = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"\x28\xB5\x2F\xFD", "it is compressed with zstd; pipe it through `zstd -dc`"},
+    {"PK\x03\x04", "it is a zip archive; unpack it"},
+    {"\xFF\xFE", "it is UTF-16; save it as UTF-8"},
+    {"\xFE\xFF", "it is UTF-16; save it as UTF-8"},
+});
+
+[[noreturn]] void refuse_size() {
+  throw DecodeError(std::format("it is past the limit of {} bytes", max_trace_file_bytes));
+}
+
+std::string read_all_of(const std::string& file) {
+  const run::Descriptor input(file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY));
+  struct stat status{};
+  if (!input.is_open() || fstat(input.number(), &status) != 0) {
+    throw DecodeError(std::generic_category().message(errno));
+  }
+  if (std::cmp_greater(status.st_size, max_trace_file_bytes)) {
+    refuse_size();
+  }
+  std::string bytes;
+  bytes.reserve(static_cast<std::size_t>(status.st_size));
+  std::array<char, 65536> block{};
+  while (const ssize_t count = read(input.number(), block.data(), block.size())) {
+    if (count < 0) {
+      throw DecodeError(std::generic_category().message(errno));
+    }
+    if (bytes.append(block.data(), static_cast<std::size_t>(count)).size() > max_trace_file_bytes) {
+      refuse_size();
+    }
+  }
+  return bytes;
+}
+
+/// Both may start with a line feed and a brace, but protobuf's tags are control characters.
+bool is_protobuf(std::string_view bytes) {
+  constexpr std::size_t enough = 1024;
+  return (bytes.starts_with('\n') || bytes.starts_with('\0')) &&
+         std::ranges::any_of(bytes.substr(0, enough), [](unsigned char byte) {
+           return byte < ' ' && !absl::ascii_isspace(byte);
+         });
+}
+
+template <typename Item>
+void append_moved(std::vector<Item>& whole, std::vector<Item> more) {
+  if (whole.empty()) {
+    whole = std::move(more);
+  } else {
+    std::ranges::move(more, std::back_inserter(whole));
+  }
+}
+
+void add_telemetry(capture::Telemetry telemetry, Traces& traces) {
+  append_moved(traces.traffic.spans, std::move(telemetry.spans));
+  append_moved(traces.traffic.logs, std::move(telemetry.logs));
+}
+
+/// A message does not say which signal it holds, but a log record cannot be read as a span.
+capture::Telemetry decode_either_signal(std::string_view message) {
+  try {
+    return capture::decode_otlp_protobuf(message, capture::Signal::traces);
+  } catch (const DecodeError& as_traces) {
+    try {
+      return capture::decode_otlp_protobuf(message, capture::Signal::logs);
+    } catch (const DecodeError&) {
+      throw as_traces;
+    }
+  }
+}
+
+/// The Collector's file exporter puts the length of each message before it, in four bytes.
+void read_framed_protobuf(std::string_view bytes, Traces& traces) {
+  constexpr std::size_t prefix = 4;
+  while (!bytes.empty()) {
+    std::size_t length = 0;
+    for (const char byte : bytes.substr(0, prefix)) {
+      length = (length << 8U) | static_cast<unsigned char>(byte);
+    }
+    if (prefix + length > bytes.size()) {
+      throw DecodeError("not OTLP in length-prefixed protobuf: it ends in the middle of a message");
+    }
+    add_telemetry(decode_either_signal(bytes.substr(prefix, length)), traces);
+    bytes.remove_prefix(prefix + length);
+  }
+}
+
+bool is_langfuse_data(const Json& document) {
+  return capture::is_langfuse_export(document) || member(document, "batch").is_array();
+}
+
+/// The one document or the lines of the text, if the first is Langfuse's.
+std::vector<Json> langfuse_documents(std::string_view bytes) {
+  const std::string text = capture::parsable_json_text(bytes);
+  std::vector<Json> documents;
+  if (std::optional<Json> whole = try_parse_json(text)) {
+    if (is_langfuse_data(*whole)) {
+      documents.push_back(std::move(*whole));
+    }
+    return documents;
+  }
+  for (const std::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
+    std::optional<Json> document = try_parse_json(line);
+    if (document && is_langfuse_data(*document)) {
+      documents.push_back(std::move(*document));
+    } else if (documents.empty()) {
+      break;
+    } else {
+      throw DecodeError(std::format("line {} is not Langfuse's JSON, as those before it are",
+                                    std::count(text.data(), line.data(), '\n') + 1));
+    }
+  }
+  return documents;
+}
+
+void read_json(std::string_view bytes, Traces& traces) {
+  try {
+    add_telemetry(capture::decode_otlp_json(bytes), traces);
+  } catch (const DecodeError&) {
+    std::vector<Json> documents = langfuse_documents(bytes);
+    if (documents.empty()) {
+      throw;
+    }
+    for (Json& document : documents) {
+      if (capture::is_langfuse_export(document)) {
+        traces.langfuse_exports.push_back(std::move(document));
+      } else {
+        append_moved(traces.traffic.langfuse_events,
+                     std::move(document["batch"].get_ref<Json::array_t&>()));
+      }
+    }
+  }
+}
+
+void read_trace_file(const std::string& file, Traces& traces) {
+  std::string bytes = read_all_of(file);
+  if (bytes.starts_with("\x1F\x8B")) {
+    std::optional<std::string> inflated = capture::inflate_within(bytes, max_trace_file_bytes);
+    if (!inflated) {
+      refuse_size();
+    }
+    bytes = std::move(*inflated);
+  }
+  for (const auto& [start, refusal] : refused_starts) {
+    if (bytes.starts_with(start)) {
+      throw DecodeError(std::string(refusal));
+    }
+  }
+  if (!is_protobuf(bytes)) {
+    read_json(bytes, traces);
+  } else if (bytes.starts_with('\0')) {
+    read_framed_protobuf(bytes, traces);
+  } else {
+    add_telemetry(decode_either_signal(bytes), traces);
+  }
+}
+
+std::size_t size_of(const Traces& traces) {
+  return traces.traffic.spans.size() + traces.traffic.logs.size() +
+         traces.traffic.langfuse_events.size() + traces.langfuse_exports.size();
+}
+
+}  // namespace
+
+Traces read_trace_files(const std::vector<std::string>& files, std::vector<std::string>& notes) {
+  Traces traces;
+  for (const std::string& file : files) {
+    const std::string name = file == "-" ? "standard input" : file;
+    const std::size_t before = size_of(traces);
+    try {
+      read_trace_file(file, traces);
+    } catch (const DecodeError& error) {
+      throw std::runtime_error(name + ": " + error.what());
+    }
+    if (size_of(traces) == before) {
+      notes.push_back(name + " holds no span or log record.");
+    }
+  }
+  return traces;
+}
+
+}  // namespace conform::check

@@ -1,0 +1,91 @@
+#include "harness/check/traced_command.hpp"
+
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <format>
+#include <system_error>
+#include <thread>
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include "harness/capture/loopback.hpp"
+#include "harness/check/environment.hpp"
+#include "harness/run/descriptor.hpp"
+#include "harness/run/interruption.hpp"
+#include "harness/run/process_group.hpp"
+
+namespace conform::check {
+namespace {
+
+/// Time for a command that is asked to stop to clean up.
+constexpr double grace_seconds = 2;
+constexpr std::chrono::milliseconds watch_interval{2};
+
+/// Waits until the leader exits, and says whether it did.
+bool exits_within(pid_t leader, double seconds, bool heeds_signals) {
+  const auto began = std::chrono::steady_clock::now();
+  while (!run::leader_has_exited(leader)) {
+    const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - began;
+    if (waited.count() >= seconds || (heeds_signals && run::interrupted())) {
+      return false;
+    }
+    std::this_thread::sleep_for(watch_interval);
+  }
+  return true;
+}
+
+pid_t start_command(const TracedCommand& command, std::vector<std::string> environment) {
+  // Outside the terminal's foreground group, reading from it would stop the command.
+  const run::Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const int input = isatty(STDIN_FILENO) == 1 ? nothing.number() : STDIN_FILENO;
+  const int output = command.output_to_errors ? STDERR_FILENO : STDOUT_FILENO;
+  try {
+    return run::spawn_in_own_group(command.words, std::move(environment),
+                                   {input, output, STDERR_FILENO});
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(std::format("cannot start {}", error.what()));
+  }
+}
+
+std::string failure_of(int status) {
+  if (WIFSIGNALED(status)) {
+    return std::format("was killed by signal {} ({})", WTERMSIG(status),
+                       strsignal(WTERMSIG(status)));
+  }
+  return WEXITSTATUS(status) == 0 ? "" : std::format("exited with status {}", WEXITSTATUS(status));
+}
+
+}  // namespace
+
+CommandOutcome trace_command(const TracedCommand& command, capture::MockScript mocks) {
+  LlmRoute route = LlmRoute::mock;
+  if (mocks.empty()) {
+    route = command.real_llm ? LlmRoute::inherited : LlmRoute::this_machine;
+    mocks.push_back({.name = "llm"});
+  }
+  const run::InterruptionGuard guard;
+  capture::Loopback loopback;
+  capture::Session session(loopback, std::move(mocks));
+  const pid_t leader = start_command(
+      command, loopback_environment(run::inherited_environment(), session.url(), route));
+  const bool exited = exits_within(leader, command.timeout_seconds, true);
+  if (!exited) {
+    kill(-leader, SIGTERM);
+    exits_within(leader, grace_seconds, false);
+  }
+  const int status = run::kill_group(leader);
+  if (run::interrupted()) {
+    throw run::Interrupted{};
+  }
+  capture::Capture captured = session.finish();
+  return {.traces = {.traffic = std::move(captured.actions.front())},
+          .failure = exited ? failure_of(status)
+                            : std::format("did not end within {} s; --timeout gives it longer",
+                                          command.timeout_seconds),
+          .timed_out = !exited,
+          .unread = std::move(captured.errors)};
+}
+
+}  // namespace conform::check

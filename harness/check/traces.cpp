@@ -1,0 +1,157 @@
+#include "harness/check/traces.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_set>
+#include <utility>
+
+#include "harness/capture/langfuse.hpp"
+#include "harness/capture/otlp.hpp"
+
+namespace conform::check {
+namespace {
+
+/// Turns spans into views without copying what is large, and notes what their resources say.
+class SpanViews {
+ public:
+  explicit SpanViews(capture::Timestamp epoch) : epoch_(epoch) {}
+
+  Json of(std::vector<capture::Span> spans) {
+    Json::array_t views;
+    views.reserve(spans.size());
+    std::shared_ptr<const capture::Origin> origin;
+    for (capture::Span& span : spans) {
+      if (span.origin == origin) {
+        span.origin = nullptr;
+      } else {
+        origin = span.origin;
+        note(origin->resource);
+      }
+      views.push_back(capture::span_view(std::move(span), epoch_));
+    }
+    return views;
+  }
+
+  std::set<std::string> services;
+  bool may_be_from_javascript = false;
+
+ private:
+  /// A JavaScript program that gives its own resource has no `telemetry.sdk.language`.
+  void note(const Json& resource) {
+    const std::string language = text_member(resource, "telemetry.sdk.language");
+    may_be_from_javascript |= language.empty() || language == "nodejs" || language == "webjs";
+    if (const std::string service = text_member(resource, "service.name"); !service.empty()) {
+      services.insert(service);
+    }
+  }
+
+  capture::Timestamp epoch_;
+};
+
+capture::Timestamp earliest_start(const capture::Traffic& traffic) {
+  capture::Timestamp earliest = 0;
+  for (const auto* spans : {&traffic.spans, &traffic.langfuse_spans}) {
+    for (const capture::Span& span : *spans) {
+      earliest =
+          earliest == 0 || (span.start != 0 && span.start < earliest) ? span.start : earliest;
+    }
+  }
+  return earliest;
+}
+
+void drop_repeated_observations(Json::array_t& observations) {
+  std::unordered_multiset<std::string> ids;
+  for (const Json& observation : observations) {
+    ids.insert(text_member(observation, "id"));
+  }
+  std::unordered_set<std::string> contents;
+  std::erase_if(observations, [&](const Json& observation) {
+    return ids.count(text_member(observation, "id")) > 1 &&
+           !contents.insert(json_text(observation)).second;
+  });
+}
+
+/// An export does not mark the parent that an SDK invents for a trace's root. It is known by having
+/// one child, which gave the trace its name, or is all that a named trace has at its top.
+void drop_invented_parents(const Json& traces, Json::array_t& observations) {
+  using Key = std::pair<std::string, std::string>;
+  const auto key = [](const Json& observation, std::string_view id) {
+    return Key{text_member(observation, "trace_id"), text_member(observation, id)};
+  };
+  std::set<Key> exported;
+  for (const Json& observation : observations) {
+    exported.insert(key(observation, "id"));
+  }
+  std::map<std::string, std::map<std::string, std::vector<Json*>>> tops;
+  for (Json& observation : observations) {
+    if (const Key parent = key(observation, "parent"); !exported.contains(parent)) {
+      tops[parent.first][parent.second].push_back(&observation);
+    }
+  }
+  for (const Json& trace : traces) {
+    const std::string name = text_member(trace, "name");
+    const auto& by_parent = tops[text_member(trace, "id")];
+    for (const auto& [parent, children] : by_parent) {
+      if (!name.empty() && children.size() == 1 && !by_parent.contains("") &&
+          (by_parent.size() == 1 || text_member(*children.front(), "name") == name)) {
+        (*children.front())["parent"] = nullptr;
+      }
+    }
+  }
+}
+
+void add_langfuse_data(Json& action, Traces& traces, capture::Timestamp epoch) {
+  capture::LangfuseRecords records;
+  for (const Json& document : traces.langfuse_exports) {
+    capture::read_langfuse_export(document, records);
+  }
+  capture::ingest_langfuse_spans(traces.traffic.langfuse_spans, records);
+  capture::ingest_langfuse_events(traces.traffic.langfuse_events, records);
+  capture::add_langfuse_view(action, records, epoch);
+  if (!traces.langfuse_exports.empty()) {
+    auto& observations = action["observations"].get_ref<Json::array_t&>();
+    drop_repeated_observations(observations);
+    drop_invented_parents(action["traces"], observations);
+  }
+  std::ranges::move(traces.traffic.langfuse_events, std::back_inserter(traces.langfuse_exports));
+  action["langfuse_sent"] = std::move(traces.langfuse_exports);
+}
+
+}  // namespace
+
+const Json& TracesView::list(std::string_view name) const {
+  return member(evidence.at("actions").at(0), name);
+}
+
+bool TracesView::is_empty() const {
+  return list("spans").empty() && list("traces").empty();
+}
+
+TracesView view_of(Traces traces) {
+  capture::Traffic& traffic = traces.traffic;
+  capture::drop_repeated_spans(traffic.spans);
+  const capture::Timestamp epoch = earliest_start(traffic);
+  TracesView view;
+  Json& action = view.evidence["actions"][0];
+  // An object copies its members whenever it grows, so the long lists go into slots made first.
+  for (const char* slot : {"spans", "logs", "requests", "traces", "observations", "langfuse_spans",
+                           "langfuse_sent", "whole_doubles_as_integers"}) {
+    action[slot] = Json::array();
+  }
+  add_langfuse_data(action, traces, epoch);
+  SpanViews views(epoch);
+  action["spans"] = views.of(std::move(traffic.spans));
+  action["whole_doubles_as_integers"] = views.may_be_from_javascript;
+  action["langfuse_spans"] = views.of(std::move(traffic.langfuse_spans));
+  for (const capture::LogRecord& record : traffic.logs) {
+    action["logs"].push_back(capture::log_view(record, epoch));
+  }
+  for (const capture::Exchange& exchange : traffic.requests) {
+    action["requests"].push_back(capture::exchange_view(exchange));
+  }
+  view.services.assign(views.services.begin(), views.services.end());
+  return view;
+}
+
+}  // namespace conform::check

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/capture/evidence.hpp"
+
+namespace conform::check {
+
+/// All that was read from files, or received from a command.
+struct Traces {
+  capture::Traffic traffic;
+  /// Documents that `capture::read_langfuse_export` reads.
+  std::vector<Json> langfuse_exports;
+};
+
+/// The traces as the judge reads them.
+struct TracesView {
+  /// An evidence view of one action, in which only the first span of a batch has its resource and
+  /// scope. The action also has `langfuse_spans`, and Langfuse's other data as `langfuse_sent`.
+  Json evidence;
+  /// The `service.name`s of the resources, in order of name.
+  std::vector<std::string> services;
+
+  [[nodiscard]] const Json& list(std::string_view name) const;
+  [[nodiscard]] Json& action() { return evidence.at("actions").at(0); }
+  /// Whether there is neither a span nor a Langfuse trace.
+  [[nodiscard]] bool is_empty() const;
+};
+
+/// What was sent twice is in the view once. Throws capture::DecodeError for bad Langfuse data.
+TracesView view_of(Traces traces);
+
+}  // namespace conform::check
