@@ -42,6 +42,10 @@ Pattern accepting(const Node& node, std::string wanted, Accepts accepts) {
       });
 }
 
+bool is_nonempty_text(const Json& value) {
+  return value.is_string() && !value.get_ref<const std::string&>().empty();
+}
+
 Pattern matching(const Node& node, const std::shared_ptr<const RE2>& expression) {
   return accepting(node, node.scalar.get<std::string>(), [expression](const Json& observed) {
     const auto* text = observed.get_ptr<const std::string*>();
@@ -96,7 +100,7 @@ Pattern value_matcher_pattern(const Node& node) {
     const Json& value = reading.observed;
     const Json& given = member(member(reading.block, "parameters"), parameter);
     const bool holds = (parameter.empty() || (!given.is_null() && same_value(given, value))) &&
-                       (!wants_text || *wants_text == (value.is_string() && value != ""));
+                       (!wants_text || *wants_text == is_nonempty_text(value));
     return holds ? std::nullopt : std::optional(shown(observed));
   };
   if (parameter.empty() && is_text == nullptr) {
@@ -181,9 +185,7 @@ bool is_binding_token(std::string_view text) {
 }
 
 Pattern any_string_pattern(const Node& node) {
-  return accepting(node, "<any-string>", [](const Json& observed) {
-    return observed.is_string() && !observed.get_ref<const std::string&>().empty();
-  });
+  return accepting(node, "<any-string>", is_nonempty_text);
 }
 
 std::optional<Pattern> format_pattern(const Node& node) {
@@ -249,7 +251,7 @@ std::string shown(const Json* value) {
   if (value == nullptr) {
     return "absent";
   }
-  const std::string text = json_text(*value);
+  std::string text = json_text(*value);
   if (text.size() <= longest) {
     return text;
   }

@@ -23,7 +23,7 @@ std::size_t total_count(const Pattern& list) {
 }  // namespace
 
 const Pattern& applicable(const Pattern& pattern, const Json& value) {
-  return pattern.as_record && value.contains("$record") ? *pattern.as_record : pattern;
+  return *(pattern.as_record && value.contains("$record") ? pattern.as_record.get() : &pattern);
 }
 
 bool has_form(const Pattern& mapping, const Json* value) {
