@@ -10,6 +10,7 @@ Command check_command();
 Command record_command();
 Command lint_command();
 Command audit_command();
+Command explore_command();
 Command report_command();
 Command adapter_serve_command();
 Command adapter_check_command();

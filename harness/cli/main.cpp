@@ -11,6 +11,7 @@ int main(int count, char** arguments) {
       {"record", "Print an expectation file that such traces satisfy", record_command},
       {"lint", "Load and lower fixtures without running them", lint_command},
       {"audit", "Prove that each assertion of the fixtures can fail", audit_command},
+      {"explore", "Generate fixtures, run them, and shrink what fails", explore_command},
       {"report", "Merge the results of shards, or compare implementations", report_command},
       {"adapter", "Serve the reference engine, or check an adapter"},
       {"adapter serve", "Speak the adapter protocol for the reference engine",

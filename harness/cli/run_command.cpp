@@ -13,6 +13,8 @@ struct RunOptions {
   GateOptions gate;
   ReportOptions reports;
   int repeat = 1;
+  bool interleavings = false;
+  int max_placements = 500;
   bool update_baseline = false;
   bool prune_baseline = false;
   std::string evidence;
@@ -22,6 +24,12 @@ struct RunOptions {
 void refuse_contradictions(const RunOptions& chosen) {
   if (chosen.repeat < 1 || (chosen.serve && chosen.repeat > 1)) {
     throw std::runtime_error("--repeat takes a number from 1, and does not go with --serve");
+  }
+  if (chosen.max_placements < 1) {
+    throw std::runtime_error("--max-placements takes a number from 1");
+  }
+  if (chosen.interleavings && chosen.serve) {
+    throw std::runtime_error("--interleavings does not go with --serve");
   }
   if (chosen.update_baseline && chosen.prune_baseline) {
     throw std::runtime_error("choose --update-baseline or --prune-baseline, not both");
@@ -41,6 +49,13 @@ ExitCode run_fixtures(const RunOptions& chosen) {
   settings.all_timelines = !chosen.reports.html.empty();
   settings.serve = chosen.serve;
   settings.rerun_options += chosen.repeat > 1 ? std::format(" --repeat {}", chosen.repeat) : "";
+  if (chosen.interleavings) {
+    settings.placements = static_cast<std::size_t>(chosen.max_placements);
+    settings.rerun_options += " --interleavings";
+    settings.rerun_options += chosen.max_placements != RunOptions().max_placements
+                                  ? std::format(" --max-placements {}", chosen.max_placements)
+                                  : "";
+  }
   const run::InterruptionGuard guard;
   return chosen.reports.publish(run_gate_with_progress(std::move(settings)));
 }
@@ -58,6 +73,12 @@ Command run_command() {
        {"--prune-baseline", "", "Remove what is stale from the baseline, and add nothing",
         &chosen->prune_baseline},
        {"--repeat", "N", "Run each case N times; one whose verdict varies fails", &chosen->repeat},
+       {"--interleavings", "",
+        "Rerun each case with yields and delays; one whose tree changes fails",
+        &chosen->interleavings},
+       {"--max-placements", "N",
+        std::format("The most such reruns of one case (default: {})", chosen->max_placements),
+        &chosen->max_placements},
        {"--evidence", "DIR", "Keep each case's plan and evidence here", &chosen->evidence},
        {"--serve", "", "Write one case's plan, keep its mocks up, and judge a reply file",
         &chosen->serve}});

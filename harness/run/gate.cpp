@@ -9,14 +9,13 @@
 
 #include "harness/run/baseline_revision.hpp"
 #include "harness/run/evidence_folder.hpp"
+#include "harness/run/interleavings.hpp"
 #include "harness/run/interruption.hpp"
 #include "harness/run/served_case.hpp"
 #include "harness/run/text.hpp"
 
 namespace conform::run {
 namespace {
-
-using Executor = std::function<Execution(const judge::PreparedCase&)>;
 
 /// One run of the gate, from the files to the results.
 class Gate {
@@ -25,7 +24,8 @@ class Gate {
       : settings_(settings),
         filter_(settings.filter),
         baseline_(settings.baselines, settings.update_baseline),
-        inventory_(settings.paths) {
+        inventory_(settings.paths),
+        interleavings_(settings.placements) {
     if (inventory_.files.empty()) {
       throw std::runtime_error("no case selected: there is no *.yaml or *.yml file in the paths");
     }
@@ -85,6 +85,7 @@ class Gate {
     if (!results_.interrupted) {
       revise_baseline();
       report_on_baseline();
+      report_on_interleavings();
     }
     return std::move(results_);
   }
@@ -156,7 +157,7 @@ class Gate {
 
   /// Of repeated runs, the one that is reported is the first that went worst.
   Execution repeat_case(const judge::PreparedCase& prepared, const protocol::Description& adapter,
-                        const Executor& execute_once) const {
+                        const Executor& execute_once) {
     const auto gravity = [](const CaseResult& result) {
       return (result.verdict == Verdict::error ? 2 : 0) + (passes_gate(result.verdict) ? 0 : 2) +
              (result.findings.empty() ? 0 : 1);
@@ -165,7 +166,9 @@ class Gate {
     Execution worst;
     double seconds = 0;
     for (int round = 0; round < settings_.repeat; ++round) {
-      Execution execution = execute_once(prepared);
+      Execution execution = settings_.placements > 0
+                                ? interleavings_.execute(prepared, adapter, execute_once)
+                                : execute_once(prepared);
       baseline_.apply(execution.result, adapter);
       verdicts.add(execution.result.verdict);
       seconds += execution.result.seconds;
@@ -270,10 +273,24 @@ class Gate {
     }
   }
 
+  void report_on_interleavings() {
+    if (settings_.placements == 0) {
+      return;
+    }
+    // A shard may well have no such case, where the whole run has.
+    if (!interleavings_.compared_any() && results_.passes_gate() && !settings_.shard) {
+      throw std::runtime_error(
+          "--interleavings compared nothing: no selected case ran a graph and gave spans or "
+          "Langfuse observations; assert on one of them, or add `otel_observer: {}`");
+    }
+    results_.notes.push_back(interleavings_.sentence());
+  }
+
   const GateSettings& settings_;
   const CaseFilter filter_;
   Baseline baseline_;
   Inventory inventory_;
+  Interleavings interleavings_;
   /// Built once the adapters are starting, so that the two overlap.
   std::optional<fixture::Vocabulary> vocabulary_;
   protocol::Description adapter_;

@@ -18,6 +18,8 @@ struct GateSettings {
   std::vector<std::filesystem::path> claim_files;
   WorkerSettings workers;
   int repeat = 1;
+  /// Rerun each case under at most this many placements of yields and delays.
+  std::size_t placements = 0;
 
   std::vector<std::string> baselines;
   bool update_baseline = false;

@@ -20,6 +20,7 @@ collected:
   $doc: Assertions on the events that one collector retained.
   $claims: true
   contains_event: {type: typed_event, reads: events_to_search(), match: any_item, doc: Some event matches.}
+  contains_events: {type: includes<event_fields>, reads: events, doc: "Each entry matches an event of its own, in any order."}
   contains_event_of_type: {type: *family, reads: event_types(), match: any_item, doc: Some event is of this family.}
   contains_exactly_one_event_of_type:
     type: *family

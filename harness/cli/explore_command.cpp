@@ -1,0 +1,169 @@
+#include <chrono>
+#include <filesystem>
+#include <format>
+#include <memory>
+
+#include "harness/cli/adapter_options.hpp"
+#include "harness/cli/commands.hpp"
+#include "harness/cli/console.hpp"
+#include "harness/cli/report_options.hpp"
+#include "harness/explore/explore.hpp"
+#include "harness/run/interruption.hpp"
+#include "harness/run/text.hpp"
+#include "reports/explanation.hpp"
+
+namespace conform::cli {
+namespace {
+
+struct ExploreOptions {
+  AdapterOptions adapter;
+  std::vector<std::string> baselines;
+  int seed = 1;
+  int count = 200;
+  std::string out = "findings";
+  ReportOptions reports;
+};
+
+explore::Exploration explore_with_progress(const ExploreOptions& chosen) {
+  ProgressLine progress;
+  return explore::explore(
+      {.workers = chosen.adapter.settings(),
+       .baselines = chosen.baselines,
+       .seed = static_cast<std::uint32_t>(chosen.seed),
+       .count = static_cast<std::size_t>(chosen.count),
+       .folder = chosen.out,
+       .on_progress = [&](const run::VerdictCounts& finished, std::size_t total) {
+         progress.show(finished, total);
+       }});
+}
+
+std::vector<std::string> exploration_notes(const explore::Exploration& found) {
+  std::vector<std::string> notes;
+  if (!found.lacking.empty()) {
+    notes.push_back("Not explored, as the adapter does not declare it: " +
+                    run::join(found.lacking, ", ") + ".");
+  }
+  if (found.known_causes > 0) {
+    notes.push_back(std::format("The baseline excuses the fixtures of {}, which were not written.",
+                                run::counted(found.known_causes, "cause")));
+  }
+  if (found.gave_up) {
+    notes.emplace_back("Too many cases timed out, so the rest were not run.");
+  }
+  if (found.interrupted) {
+    notes.emplace_back("A signal cut the run short.");
+  }
+  return notes;
+}
+
+/// A case for each fixture that was written, and one for all the generated cases that passed.
+run::RunResults exploration_results(const explore::Exploration& found, const std::string& adapter) {
+  run::RunResults results{.engine_name = found.engine.engine_name,
+                          .engine_version = found.engine.engine_version,
+                          .adapter = adapter,
+                          .interrupted = found.interrupted,
+                          .notes = exploration_notes(found)};
+  for (const explore::Discovery& discovery : found.discoveries) {
+    results.cases.push_back(discovery.result);
+  }
+  const std::size_t passed = found.verdicts.total() - found.verdicts.failing();
+  if (passed > 0 || found.known_causes > 0) {
+    run::CaseResult& rest =
+        results.cases.emplace_back(run::CaseResult{.suite = "explore",
+                                                   .stem = "generated",
+                                                   .name = "generated",
+                                                   .assertions = found.assertions});
+    rest.conclude(
+        found.verdicts.of(run::Verdict::pass) > 0 ? run::Verdict::pass : run::Verdict::known, {},
+        found.verdicts.text());
+  }
+  return results;
+}
+
+void describe_discovery(const explore::Discovery& discovery, reports::Detail detail,
+                        reports::Lines& lines) {
+  lines.emplace_back(reports::Tone::bad, "FOUND " + discovery.sentence);
+  lines.emplace_back(reports::Tone::plain,
+                     std::format("  {}: {}, shrunk from {}", discovery.result.file,
+                                 run::counted(discovery.nodes, "node"),
+                                 run::counted(discovery.cases, "failing case")));
+  for (const std::string& symptom : discovery.other_symptoms) {
+    lines.emplace_back(reports::Tone::quiet, "  also: " + symptom);
+  }
+  const reports::Lines explanation = reports::explain(discovery.result, detail);
+  lines.insert(lines.end(), explanation.begin(), explanation.end());
+  lines.emplace_back(reports::Tone::plain, "");
+}
+
+void print_exploration(const explore::Exploration& found, const run::RunResults& results,
+                       const ExploreOptions& chosen) {
+  reports::Lines lines;
+  for (const explore::Discovery& discovery : found.discoveries) {
+    describe_discovery(
+        discovery,
+        chosen.reports.verbose ? reports::Detail::everything : reports::Detail::one_screen, lines);
+  }
+  for (const std::string& note : results.notes) {
+    lines.emplace_back(reports::Tone::warning, note);
+  }
+  lines.emplace_back(reports::Tone::strong,
+                     std::format("{}, seed {}: {} in {:.2f} s: {}", results.engine(), chosen.seed,
+                                 run::counted(found.verdicts.total(), "generated case"),
+                                 results.seconds, found.verdicts.text()));
+  if (!found.discoveries.empty()) {
+    lines.emplace_back(reports::Tone::bad,
+                       std::format("Wrote {} to {}, after {} to shrink them.",
+                                   run::counted(found.discoveries.size(), "fixture"), chosen.out,
+                                   run::counted(found.shrinking_runs, "more run")));
+  } else if (!found.interrupted) {
+    lines.emplace_back(reports::Tone::good, "Nothing was found.");
+  }
+  print(lines);
+}
+
+ExitCode explore_engine(const ExploreOptions& chosen) {
+  if (chosen.count < 1) {
+    throw std::runtime_error("--count takes a number from 1");
+  }
+  if (chosen.out.empty() ||
+      (std::filesystem::exists(chosen.out) && !std::filesystem::is_directory(chosen.out))) {
+    throw std::runtime_error(std::format("--out takes a folder, and `{}` is not one", chosen.out));
+  }
+  const auto began = std::chrono::steady_clock::now();
+  const run::InterruptionGuard guard;
+  explore::Exploration found = explore_with_progress(chosen);
+
+  std::vector<std::string> rerun_arguments = chosen.adapter.arguments();
+  append_arguments(rerun_arguments, "--baseline", chosen.baselines);
+  for (explore::Discovery& discovery : found.discoveries) {
+    discovery.result.rerun = program_name() + " run" + typed_arguments({discovery.result.file}) +
+                             typed_arguments(rerun_arguments);
+  }
+  run::RunResults results = exploration_results(found, chosen.adapter.settings().adapter.text);
+  results.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  const bool all_written = chosen.reports.write_files({&results, 1});
+  print_exploration(found, results, chosen);
+  if (!all_written) {
+    return nothing_judged;
+  }
+  return results.passes_gate() ? gate_passes : gate_fails;
+}
+
+}  // namespace
+
+Command explore_command() {
+  const auto chosen = std::make_shared<ExploreOptions>();
+  std::vector<Option> options{
+      {"--seed", "N", std::format("Decides every case (default: {})", chosen->seed), &chosen->seed},
+      {"--count", "N", std::format("How many cases to generate (default: {})", chosen->count),
+       &chosen->count},
+      {"--out", "DIR", std::format("Where to write what is found (default: {})", chosen->out),
+       &chosen->out},
+      {"--baseline", "FILE", "Known failures, which are left out; may be repeated",
+       &chosen->baselines}};
+  chosen->adapter.declare(options);
+  chosen->reports.declare(options);
+  return {options, [chosen] { return explore_engine(*chosen); }};
+}
+
+}  // namespace conform::cli

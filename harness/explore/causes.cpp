@@ -1,0 +1,112 @@
+#include "harness/explore/causes.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace conform::explore {
+namespace {
+
+/// A symptom that has been shrunk to this many shapes is hardly tied to a shape at all, as with an
+/// engine that fails at random. Its further cases join the first cause.
+constexpr std::size_t most_precedents = 40;
+
+bool same_fixture(const Failure& left, const Failure& right) {
+  return write_document(left.shape).fixture == write_document(right.shape).fixture;
+}
+
+/// One node, with and without a call, by itself and in each construct.
+std::vector<Shape> plainest_shapes(const Repertoire& repertoire) {
+  std::vector<Unit> nodes{{}};
+  if (!repertoire.calls.empty()) {
+    nodes.push_back({.body = {{.kind = repertoire.calls.front()}}});
+  }
+  for (const Unit::Kind kind : repertoire.composites) {
+    Unit holder{.kind = kind, .units = {nodes.front()}};
+    if (holder.dispatches()) {
+      const bool is_fan_out = kind == Unit::Kind::fan_out;
+      holder.units = {{.kind = is_fan_out ? Unit::Kind::instance : Unit::Kind::branch,
+                       .units = {nodes.front()}}};
+    }
+    nodes.push_back(std::move(holder));
+  }
+  std::vector<Shape> shapes;
+  for (const Unit& node : nodes) {
+    shapes.emplace_back(Shape{.checks = repertoire.checks}).root.units = {node};
+  }
+  return shapes;
+}
+
+}  // namespace
+
+void Causes::add(const Shape& shape, const std::vector<Symptom>& symptoms, std::size_t case_index) {
+  std::map<Symptom, std::size_t> cause_of_family;
+  for (const Symptom& symptom : leading(symptoms)) {
+    const auto [known, is_new] = cause_of_family.try_emplace(symptom.family());
+    if (is_new) {
+      known->second = cause_of({shape, symptom});
+    }
+    causes_[known->second].symptoms.insert(symptom);
+    causes_[known->second].cases.insert(case_index);
+  }
+}
+
+std::vector<Symptom> Causes::leading(std::vector<Symptom> symptoms) {
+  for (Symptom& symptom : symptoms) {
+    symptom.widespread = symptom.surface != Surface::none && is_widespread(symptom);
+  }
+  std::vector<Symptom> kept;
+  std::ranges::copy_if(symptoms, std::back_inserter(kept), [&](const Symptom& symptom) {
+    return std::ranges::none_of(
+        symptoms, [&](const Symptom& other) { return symptom.may_follow_from(other); });
+  });
+  return kept;
+}
+
+bool Causes::is_widespread(const Symptom& symptom) {
+  if (!widespread_) {
+    std::set<Symptom> found;
+    for (const Shape& shape : plainest_shapes(repertoire_)) {
+      std::ranges::copy(trials_.symptoms(shape), std::inserter(found, found.end()));
+    }
+    widespread_ = std::move(found);
+  }
+  return widespread_->contains(symptom);
+}
+
+std::size_t Causes::cause_of(const Failure& failure) {
+  const std::vector<Precedent>& known = precedents_[failure.symptom.family()];
+  for (const Precedent& precedent : known) {
+    if (holds_part(failure.shape, precedent.shape)) {
+      return precedent.cause;
+    }
+  }
+  const bool exhausted = known.size() >= (failure.symptom.is_timeout() ? 1 : most_precedents);
+  return exhausted ? known.front().cause : investigate(failure);
+}
+
+std::size_t Causes::investigate(const Failure& failure) {
+  Shrinking shrinking = shrink(failure, repertoire_, [this](const Shape& shape) {
+    return leading(trials_.symptoms(shape));
+  });
+  const Failure& minimal = shrinking.trail.back();
+  const auto same = std::ranges::find_if(
+      causes_, [&](const Cause& known) { return same_fixture(known.minimal(), minimal); });
+  const auto cause = static_cast<std::size_t>(same - causes_.begin());
+  if (same == causes_.end()) {
+    causes_.push_back({.trail = std::move(shrinking.trail)});
+  }
+  for (Failure& irreducible : shrinking.irreducible) {
+    precedents_[irreducible.symptom.family()].push_back({std::move(irreducible.shape), cause});
+  }
+  return cause;
+}
+
+std::vector<Cause> Causes::sorted() const {
+  std::vector<Cause> all = causes_;
+  std::ranges::stable_sort(all, {}, [](const Cause& cause) {
+    return std::pair(size_of(cause.minimal().shape), cause.minimal().symptom);
+  });
+  return all;
+}
+
+}  // namespace conform::explore

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/run/workers.hpp"
+
+namespace conform::explore {
+
+struct Settings {
+  run::WorkerSettings workers;
+  std::vector<std::string> baselines;
+  std::uint32_t seed = 0;
+  std::size_t count = 0;
+  /// Where the fixtures go.
+  std::filesystem::path folder;
+  /// Called as each generated case finishes, one call at a time.
+  std::function<void(const run::VerdictCounts& finished, std::size_t total)> on_progress;
+};
+
+/// One cause of failures, and the fixture that was written for it.
+struct Discovery {
+  /// Of the fixture as it was written.
+  run::CaseResult result;
+  /// What is wrong, and what else has been put down to the same cause.
+  std::string sentence;
+  std::vector<std::string> other_symptoms;
+  std::size_t cases = 0;
+  std::size_t nodes = 0;
+  /// Whether it showed again in every run of the fixture.
+  bool recurs = false;
+};
+
+struct Exploration {
+  protocol::Description engine;
+  /// Of the generated cases.
+  run::VerdictCounts verdicts;
+  std::size_t assertions = 0;
+  /// How many more cases were run to shrink the failures.
+  std::size_t shrinking_runs = 0;
+  std::vector<Discovery> discoveries;
+  /// Causes whose fixture the baseline excuses by its name, and which were not written.
+  std::size_t known_causes = 0;
+  /// The features and capabilities that the shapes went without.
+  std::vector<std::string> lacking;
+  /// Too many cases timed out for the rest to be run.
+  bool gave_up = false;
+  /// A signal stopped it. What had been shrunk by then is written without being run again.
+  bool interrupted = false;
+};
+
+/// Generates and runs cases, and writes a minimal fixture for each cause of failure. Throws
+/// std::runtime_error if nothing can be run, or a fixture cannot be written.
+Exploration explore(const Settings& settings);
+
+}  // namespace conform::explore

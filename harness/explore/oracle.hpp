@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "harness/explore/shape.hpp"
+
+namespace conform::explore {
+
+/// What a span, an observation or an event stands for.
+enum class Role : std::uint8_t {
+  invocation,
+  node,
+  subgraph,
+  /// A fan-out or parallel-branches node.
+  dispatcher,
+  /// An instance or a branch.
+  lane,
+  body_call,
+  middleware_call,
+};
+
+/// A subgraph, instance or branch that has been entered.
+struct Crossing {
+  /// The node that it belongs to.
+  std::string node;
+  std::optional<int> instance;
+  std::optional<std::string> branch;
+};
+
+/// Something that happens when a shape runs, with what the spec fixes about it.
+struct Happening {
+  enum class Outcome : std::uint8_t { succeeds, fails, unfixed };
+
+  Role role = Role::invocation;
+  std::string name;
+  /// For a call, the unit whose body or middleware makes it.
+  const Unit* unit = nullptr;
+  const Step* call = nullptr;
+  /// Outermost first. A lane's own crossing is among them.
+  std::vector<Crossing> lineage;
+  /// The count of the innermost retry around it.
+  int attempt = 0;
+  Outcome outcome = Outcome::succeeds;
+  /// The invocation metadata that it carries. It lacks every other key that is not `unfixed_keys`.
+  std::map<std::string, std::string> metadata;
+  std::set<std::string> unfixed_keys;
+  std::vector<Happening> children;
+};
+
+/// The item of a fan-out's instance.
+inline std::string item_of(int instance) {
+  return "item " + std::to_string(instance);
+}
+
+/// The value of metadata that is not `from_item`.
+inline constexpr const char* plain_metadata = "set";
+
+/// Works out the invocation of a normalised and labelled shape, which must outlive the result.
+Happening predict(const Shape& shape);
+
+}  // namespace conform::explore

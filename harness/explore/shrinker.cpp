@@ -1,0 +1,366 @@
+#include "harness/explore/shrinker.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace conform::explore {
+namespace {
+
+/// Each time-out that is reproduced costs the whole wait, so such a failure is shrunk only so far.
+constexpr std::size_t most_timeouts_reproduced = 8;
+
+/// Changes a unit and says so, or says that it does not apply.
+using Edit = std::function<bool(Unit&)>;
+
+template <class Value>
+bool changed_to(Value& field, const Value& value) {
+  return std::exchange(field, value) != value;
+}
+
+/// Gathers the shapes that are one edit away from a given one.
+class Neighbours {
+ public:
+  explicit Neighbours(const Shape& shape) : shape_(shape) {
+    for_each_unit(shape.root, [this](const Unit& unit) { units_.push_back(&unit); });
+  }
+
+  std::vector<Shape> shapes;
+
+  void add_checks(const Checks& checks) { shapes.push_back({shape_.root, checks}); }
+
+  /// One shape for each unit that the edit applies to.
+  void at_each_unit(const Edit& edit) {
+    for (std::size_t index = 0; index < units_.size(); ++index) {
+      if (Unit edited = *units_[index]; edit(edited)) {
+        Shape shape = shape_;
+        std::vector<Unit*> places;
+        for_each_unit(shape.root, [&](Unit& unit) { places.push_back(&unit); });
+        *places[index] = std::move(edited);
+        add(std::move(shape));
+      }
+    }
+  }
+
+  /// One shape, with the edit made wherever it applies.
+  void at_all_units(const Edit& edit) {
+    Shape shape = shape_;
+    bool applied = false;
+    for_each_unit(shape.root, [&](Unit& unit) { applied = edit(unit) || applied; });
+    if (applied) {
+      add(std::move(shape));
+    }
+  }
+
+  /// One shape for each child that the edit, which gets the parent's list, applies to.
+  void at_each_child(const std::function<bool(std::vector<Unit>&, std::size_t)>& edit) {
+    std::size_t widest = 0;
+    for (const Unit* unit : units_) {
+      widest = std::max(widest, unit->units.size());
+    }
+    for (std::size_t child = 0; child < widest; ++child) {
+      at_each_unit(
+          [&](Unit& unit) { return child < unit.units.size() && edit(unit.units, child); });
+    }
+  }
+
+  /// One shape for each step of the kind that the edit applies to.
+  void at_each_step(Step::Kind kind, const std::function<bool(Script&, Script::iterator)>& edit) {
+    for (Script Unit::* site : {&Unit::pre, &Unit::body, &Unit::post}) {
+      at_each_unit([&](Unit& unit) {
+        const auto step = std::ranges::find(unit.*site, kind, &Step::kind);
+        return step != (unit.*site).end() && edit(unit.*site, step);
+      });
+    }
+  }
+
+ private:
+  void add(Shape shape) {
+    normalise(shape);
+    shapes.push_back(std::move(shape));
+  }
+
+  const Shape& shape_;
+  std::vector<const Unit*> units_;
+};
+
+constexpr std::array every_step_kind{
+    Step::Kind::tool,     Step::Kind::llm,   Step::Kind::embedding, Step::Kind::rerank,
+    Step::Kind::metadata, Step::Kind::yield, Step::Kind::sleep,     Step::Kind::barrier};
+
+Checks only(Surface surface, Checks checks) {
+  checks.spans = surface == Surface::spans;
+  checks.observations = surface == Surface::observations;
+  checks.events = surface == Surface::events;
+  return checks;
+}
+
+Edit without_steps(bool (*unwanted)(const Step&)) {
+  return [unwanted](Unit& unit) {
+    return std::erase_if(unit.pre, unwanted) + std::erase_if(unit.body, unwanted) +
+               std::erase_if(unit.post, unwanted) >
+           0;
+  };
+}
+
+bool without_middleware(Unit& unit) {
+  return std::exchange(unit.pre, {}).size() + std::exchange(unit.post, {}).size() > 0;
+}
+
+bool without_retry(Unit& unit) {
+  const bool was_flaky = changed_to(unit.flaky, false);
+  return changed_to(unit.retried, false) || was_flaky;
+}
+
+bool without_shared_name(Unit& unit) {
+  return changed_to(unit.name, {});
+}
+
+bool without_child(std::vector<Unit>& units, std::size_t index) {
+  units.erase(units.begin() + static_cast<std::ptrdiff_t>(index));
+  return !units.empty();
+}
+
+/// Puts the nodes of a subgraph, of an instance or of a first branch in the place of their holder.
+bool without_boundary(std::vector<Unit>& units, std::size_t index) {
+  const Unit& holder = units[index];
+  const std::vector<Unit> inner = holder.dispatches() ? holder.units.front().units : holder.units;
+  if (holder.is_lane() || inner.empty()) {
+    return false;
+  }
+  const auto place = units.erase(units.begin() + static_cast<std::ptrdiff_t>(index));
+  units.insert(place, inner.begin(), inner.end());
+  return true;
+}
+
+/// Makes a function of a node that holds others, keeping its name and middleware.
+bool without_contents(Unit& unit) {
+  if (unit.kind == Unit::Kind::invocation || unit.is_lane() || unit.units.empty()) {
+    return false;
+  }
+  unit.kind = Unit::Kind::function;
+  unit.instances = 1;
+  unit.units.clear();
+  return true;
+}
+
+void add_removals_of_checks(Neighbours& neighbours, const Failure& failure) {
+  const Checks& checks = failure.shape.checks;
+  if (std::ranges::count(std::array{checks.spans, checks.observations, checks.events}, true) > 1) {
+    for (const auto& [surface, checked] : {std::pair{Surface::spans, checks.spans},
+                                           {Surface::observations, checks.observations},
+                                           {Surface::events, checks.events}}) {
+      if (checked &&
+          (failure.symptom.surface == surface || failure.symptom.surface == Surface::none)) {
+        neighbours.add_checks(only(surface, checks));
+      }
+    }
+  }
+  for (bool Checks::* detail : {&Checks::statuses, &Checks::attributes}) {
+    if (Checks fewer = checks; changed_to(fewer.*detail, false)) {
+      neighbours.add_checks(fewer);
+    }
+  }
+}
+
+/// The shapes with something less, those with much less first.
+std::vector<Shape> removals(const Failure& failure) {
+  Neighbours neighbours(failure.shape);
+  add_removals_of_checks(neighbours, failure);
+  neighbours.at_all_units(without_middleware);
+  neighbours.at_all_units(without_retry);
+  neighbours.at_all_units(without_shared_name);
+  neighbours.at_all_units(without_steps([](const Step& step) { return step.is_call(); }));
+  neighbours.at_all_units(without_steps([](const Step& step) { return step.is_pause(); }));
+  neighbours.at_each_child(without_child);
+  neighbours.at_each_child(without_boundary);
+  neighbours.at_each_unit(without_contents);
+  neighbours.at_each_unit([](Unit& unit) { return --unit.instances > 0; });
+  for (const Step::Kind kind : every_step_kind) {
+    neighbours.at_each_step(kind, [](Script& script, Script::iterator step) {
+      script.erase(step);
+      return true;
+    });
+    for (bool Step::* trait : {&Step::delayed, &Step::retried, &Step::from_item}) {
+      neighbours.at_each_step(kind, [&](Script& /*script*/, Script::iterator step) {
+        return changed_to((*step).*trait, false);
+      });
+    }
+  }
+  // Without this test, `normalise` would give a flaky unit its retry back.
+  neighbours.at_each_unit(
+      [](Unit& unit) { return !unit.flaky && changed_to(unit.retried, false); });
+  neighbours.at_each_unit(without_retry);
+  for (bool Unit::* trait : {&Unit::flaky, &Unit::skipped, &Unit::serial}) {
+    neighbours.at_each_unit([&](Unit& unit) { return changed_to(unit.*trait, false); });
+  }
+  neighbours.at_each_unit(without_shared_name);
+  return std::move(neighbours.shapes);
+}
+
+bool callable_as_branch(Unit& unit) {
+  if (unit.kind != Unit::Kind::callable) {
+    return false;
+  }
+  unit.kind = Unit::Kind::branch;
+  unit.units.push_back(
+      {.body = std::exchange(unit.body, {}), .flaky = std::exchange(unit.flaky, false)});
+  return true;
+}
+
+/// Runs one branch's graph once for each branch.
+bool branches_as_fan_out(std::vector<Unit>& units, std::size_t index, bool keep_last) {
+  Unit& unit = units[index];
+  if (unit.kind != Unit::Kind::branches || (keep_last && unit.units.size() == 1)) {
+    return false;
+  }
+  Unit lane = keep_last ? unit.units.back() : unit.units.front();
+  callable_as_branch(lane);
+  lane.kind = Unit::Kind::instance;
+  lane.skipped = false;
+  unit.instances = unit.lanes();
+  unit.kind = Unit::Kind::fan_out;
+  unit.units = {std::move(lane)};
+  return true;
+}
+
+bool dispatcher_as_subgraph(Unit& unit) {
+  if (!unit.dispatches() || unit.units.front().has_body()) {
+    return false;
+  }
+  unit.kind = Unit::Kind::subgraph;
+  unit.instances = 1;
+  unit.units = std::vector(unit.units.front().units);
+  return true;
+}
+
+/// Gives the middleware of an instance or branch to its nodes, which needs no capability.
+bool lane_middleware_on_nodes(Unit& unit) {
+  if (!unit.is_lane() || unit.has_body()) {
+    return false;
+  }
+  Script& first = unit.units.front().pre;
+  first.insert(first.begin(), unit.pre.begin(), unit.pre.end());
+  Script& last = unit.units.back().post;
+  last.insert(last.end(), unit.post.begin(), unit.post.end());
+  return without_middleware(unit);
+}
+
+/// The shapes with something plainer in the place of something else.
+std::vector<Shape> replacements(const Failure& failure, const Repertoire& repertoire) {
+  Neighbours neighbours(failure.shape);
+  if (failure.symptom.surface == Surface::observations && repertoire.checks.spans) {
+    neighbours.add_checks(only(Surface::spans, failure.shape.checks));
+  }
+  neighbours.at_each_unit(dispatcher_as_subgraph);
+  neighbours.at_each_unit(callable_as_branch);
+  if (std::ranges::count(repertoire.composites, Unit::Kind::fan_out) > 0) {
+    for (const bool keep_last : {false, true}) {
+      neighbours.at_each_child([&](std::vector<Unit>& units, std::size_t index) {
+        return branches_as_fan_out(units, index, keep_last);
+      });
+    }
+  }
+  neighbours.at_each_unit(lane_middleware_on_nodes);
+  for (const Step::Kind kind : every_step_kind) {
+    neighbours.at_each_step(kind, [&](Script& /*script*/, Script::iterator step) {
+      // A barrier is the pause whose effect depends least on the scheduler.
+      return step->kind != Step::Kind::metadata &&
+             changed_to(step->kind,
+                        step->is_call() ? repertoire.calls.front() : repertoire.pauses.back());
+    });
+    // A call may matter only for the time that it takes.
+    neighbours.at_each_step(kind, [&](Script& /*script*/, Script::iterator step) {
+      return step->is_call() && changed_to(step->kind, repertoire.pauses.back());
+    });
+  }
+  return std::move(neighbours.shapes);
+}
+
+class Shrinker {
+ public:
+  Shrinker(const Failure& failure, const SymptomFinder& find_symptoms)
+      : find_symptoms_(find_symptoms), shrinking_{.trail = {failure}} {}
+
+  Shrinking run(const Repertoire& repertoire) && {
+    while (true) {
+      while (remove_in_one_pass()) {
+      }
+      shrinking_.irreducible.push_back(current());
+      const std::vector<Shape> shapes = replacements(current(), repertoire);
+      if (std::ranges::none_of(shapes,
+                               [this](const Shape& shape) { return adopt_plainer(shape); })) {
+        return std::move(shrinking_);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] const Failure& current() const { return shrinking_.trail.back(); }
+
+  /// After a success it goes on from the same place, since what came before has just failed.
+  bool remove_in_one_pass() {
+    const std::size_t before = shrinking_.trail.size();
+    std::vector<Shape> shapes = removals(current());
+    for (std::size_t next = 0; next < shapes.size();) {
+      if (adopt_smaller(shapes[next])) {
+        shapes = removals(current());
+      } else {
+        ++next;
+      }
+    }
+    return shrinking_.trail.size() > before;
+  }
+
+  /// Moves to a smaller shape if it shows the symptom, or else one of its family.
+  bool adopt_smaller(const Shape& shape) {
+    if (has_waited_enough()) {
+      return false;
+    }
+    const std::vector<Symptom> shown = find_symptoms_(shape);
+    auto found = std::ranges::find(shown, current().symptom);
+    if (found == shown.end()) {
+      found = std::ranges::find(shown, current().symptom.family(), &Symptom::family);
+    }
+    if (found != shown.end()) {
+      shrinking_.trail.push_back({shape, *found});
+    }
+    return found != shown.end();
+  }
+
+  /// A replacement can bring in a defect of its own, so it must leave every symptom as it was.
+  bool adopt_plainer(const Shape& shape) {
+    if (has_waited_enough()) {
+      return false;
+    }
+    const auto carried_over = [&](Symptom symptom) {
+      if (symptom.surface == Surface::observations && !shape.checks.observations) {
+        symptom.surface = Surface::spans;
+      }
+      return symptom;
+    };
+    const std::vector<Symptom> shown = find_symptoms_(shape);
+    const Symptom wanted = carried_over(current().symptom);
+    if (std::ranges::count(shown, wanted) == 0 ||
+        !std::ranges::equal(find_symptoms_(current().shape), shown, {}, carried_over)) {
+      return false;
+    }
+    shrinking_.trail.push_back({shape, wanted});
+    return true;
+  }
+
+  [[nodiscard]] bool has_waited_enough() const {
+    return current().symptom.is_timeout() && shrinking_.trail.size() > most_timeouts_reproduced;
+  }
+
+  const SymptomFinder& find_symptoms_;
+  Shrinking shrinking_;
+};
+
+}  // namespace
+
+Shrinking shrink(const Failure& failure, const Repertoire& repertoire,
+                 const SymptomFinder& find_symptoms) {
+  return Shrinker(failure, find_symptoms).run(repertoire);
+}
+
+}  // namespace conform::explore

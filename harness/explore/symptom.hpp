@@ -1,0 +1,58 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "harness/explore/document.hpp"
+#include "harness/run/results.hpp"
+
+namespace conform::explore {
+
+/// A mismatch without its names and places, so that it can be recognised in another shape.
+struct Symptom {
+  enum class Kind : std::uint8_t {
+    missing,
+    moved,
+    /// An item that is not expected. The role is that of a call if it is one, and else of its
+    /// parent.
+    extra,
+    /// A field with the wrong value.
+    field,
+    /// The case was not judged, or failed as a whole.
+    other,
+  };
+
+  Surface surface = Surface::none;
+  Kind kind = Kind::other;
+  Role role = Role::invocation;
+  /// The field's name, or what else went wrong.
+  std::string detail;
+  /// The engine shows it on the plainest graphs, so it says nothing about any other symptom.
+  bool widespread = false;
+
+  auto operator<=>(const Symptom&) const = default;
+
+  [[nodiscard]] bool is_structural() const { return kind < Kind::field; }
+  [[nodiscard]] bool is_timeout() const;
+  /// What it has in common with the symptoms that one defect can turn it into, as the shape
+  /// changes.
+  [[nodiscard]] Symptom family() const;
+  /// Whether it may be no more than a result of the other, in a case that shows both. Below a
+  /// missing span everything has moved, and the fields of a broken tree are paired by guesswork.
+  [[nodiscard]] bool may_follow_from(const Symptom& other) const;
+  /// Such as "the span of a node is missing".
+  [[nodiscard]] std::string sentence() const;
+  /// The same as part of a file's name.
+  [[nodiscard]] std::string slug() const;
+  /// Where the spec fixes what it violates.
+  [[nodiscard]] std::string clause() const;
+};
+
+/// The distinct symptoms of a case that was made from the document, in order. It leaves out what
+/// the baseline excuses.
+std::vector<Symptom> symptoms_of(const run::CaseResult& result, const fixture::Node& source,
+                                 const Document& document);
+
+}  // namespace conform::explore

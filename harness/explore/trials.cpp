@@ -1,0 +1,97 @@
+#include "harness/explore/trials.hpp"
+
+#include <utility>
+
+#include "harness/run/interruption.hpp"
+
+namespace conform::explore {
+namespace {
+
+/// The value as if it had been read from a file with one value on each line.
+void fill_node(fixture::Node& node, const Json& value, int& line) {
+  node.position.line = ++line;
+  if (!value.is_structured()) {
+    node.scalar = value;
+    return;
+  }
+  node.kind = value.is_array() ? fixture::Node::Kind::list : fixture::Node::Kind::map;
+  node.children.reserve(value.size());
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    fixture::Node& child = node.children.emplace_back();
+    if (value.is_object()) {
+      child.key = item.key();
+    }
+    fill_node(child, *item, line);
+  }
+}
+
+/// Writing YAML and reading it again would take longer than running the case.
+fixture::Case case_in_memory(const Document& document) {
+  fixture::Case made{.suite = "explore",
+                     .stem = "generated",
+                     .name = "generated",
+                     .declarations = {.kind = fixture::Node::Kind::map}};
+  int line = 0;
+  fill_node(made.source, document.fixture, line);
+  return made;
+}
+
+}  // namespace
+
+Trials::Trials(const run::WorkerSettings& settings, const std::vector<std::string>& baselines,
+               std::size_t expected_cases)
+    : baseline_(baselines), workers_(settings, expected_cases) {}
+
+void Trials::run_all(const std::vector<Shape>& shapes,
+                     const std::function<void(std::size_t, Trial)>& receive) {
+  for (std::size_t index = 0; index < shapes.size(); ++index) {
+    workers_.submit([&, index](run::Worker& worker) {
+      const Document document = write_document(shapes[index]);
+      receive(index, run_case(worker, case_in_memory(document), document));
+    });
+  }
+  finish();
+}
+
+const std::vector<Symptom>& Trials::symptoms(const Shape& shape) {
+  const Document document = write_document(shape);
+  std::string text = json_text(document.fixture);
+  if (const auto known = remembered_.find(text); known != remembered_.end()) {
+    return known->second;
+  }
+  Trial trial = run_alone(case_in_memory(document), document);
+  return remembered_[std::move(text)] = std::move(trial.symptoms);
+}
+
+Trial Trials::run_as_file(const Shape& shape, const std::filesystem::path& path,
+                          const std::string& text) {
+  return run_alone(std::move(fixture::parse_cases(path, text).front()), write_document(shape));
+}
+
+Trial Trials::run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document) {
+  const judge::PreparedCase prepared = judge::prepare(std::move(fixture_case), vocabulary_);
+  run::Execution execution = worker.execute(prepared);
+  baseline_.apply(execution.result, engine());
+  if (!prepared.source->path.empty()) {
+    execution.draw_timelines();
+  }
+  std::vector<Symptom> found = symptoms_of(execution.result, prepared.source->source, document);
+  return {std::move(execution.result), std::move(found)};
+}
+
+Trial Trials::run_alone(fixture::Case fixture_case, const Document& document) {
+  Trial trial;
+  workers_.submit(
+      [&](run::Worker& worker) { trial = run_case(worker, std::move(fixture_case), document); });
+  finish();
+  return trial;
+}
+
+void Trials::finish() {
+  workers_.wait();
+  if (run::interrupted()) {
+    throw run::Interrupted{};
+  }
+}
+
+}  // namespace conform::explore

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/explore/symptom.hpp"
+#include "harness/fixture/vocabulary.hpp"
+#include "harness/run/baseline.hpp"
+#include "harness/run/workers.hpp"
+
+namespace conform::explore {
+
+/// One run of one shape.
+struct Trial {
+  /// After the baseline.
+  run::CaseResult result;
+  std::vector<Symptom> symptoms;
+};
+
+/// Runs shapes on an engine. Each call throws run::Interrupted once a signal has arrived.
+class Trials {
+ public:
+  Trials(const run::WorkerSettings& settings, const std::vector<std::string>& baselines,
+         std::size_t expected_cases);
+
+  /// Throws std::runtime_error if the adapter will not start.
+  const protocol::Description& engine() { return workers_.engine(); }
+
+  /// Runs the shapes side by side, and gives each trial to `receive`, from several threads at once.
+  void run_all(const std::vector<Shape>& shapes,
+               const std::function<void(std::size_t index, Trial)>& receive);
+
+  /// Runs the shape, unless one that gives the same fixture has been run by this function.
+  const std::vector<Symptom>& symptoms(const Shape& shape);
+
+  /// Runs the text of a shape's fixture as `conform run` would if it were in that file.
+  Trial run_as_file(const Shape& shape, const std::filesystem::path& path, const std::string& text);
+
+  /// How many cases `symptoms` has run.
+  [[nodiscard]] std::size_t remembered() const { return remembered_.size(); }
+
+ private:
+  Trial run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document);
+  Trial run_alone(fixture::Case fixture_case, const Document& document);
+  void finish();
+
+  const run::Baseline baseline_;
+  /// The workers' tasks use it, so it outlives them.
+  const fixture::Vocabulary vocabulary_;
+  std::map<std::string, std::vector<Symptom>> remembered_;
+  run::Workers workers_;
+};
+
+}  // namespace conform::explore

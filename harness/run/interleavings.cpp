@@ -1,0 +1,185 @@
+#include "harness/run/interleavings.hpp"
+
+#include <algorithm>
+#include <format>
+#include <iterator>
+#include <set>
+
+#include "harness/judge/assertions.hpp"
+#include "harness/run/placements.hpp"
+#include "harness/run/text.hpp"
+
+namespace conform::run {
+namespace {
+
+/// Each span and observation, as the labels on the way down to it from the name of its list.
+using Ancestry = std::vector<std::string>;
+using Outline = std::multiset<Ancestry>;
+
+/// A span's attribute, or the same fact in an observation's metadata.
+const Json& lineage_fact(const Json& item, std::string_view attribute, std::string_view metadata) {
+  return item.contains("attributes") ? member(member(item, "attributes"), attribute)
+                                     : member(member(item, "metadata"), metadata);
+}
+
+std::string outline_label(const Json& item) {
+  const Json& instance = lineage_fact(item, "openarmature.node.fan_out_index", "fan_out_index");
+  const Json& attempt = lineage_fact(item, "openarmature.node.attempt_index", "attempt_index");
+  return text_member(item, "name", text_member(item, "type")) +
+         (instance.is_null() ? "" : "[" + json_text(instance) + "]") +
+         (attempt.is_number() && attempt != 0 ? " attempt " + json_text(attempt) : "");
+}
+
+/// A failure cancels the other instances or branches wherever they have got to.
+bool cancels_its_children(const Json& item) {
+  const bool failed = member(item, "status") == "ERROR" || member(item, "level") == "ERROR";
+  return failed &&
+         (lineage_fact(item, "openarmature.fan_out.item_count", "fan_out_item_count") > 1 ||
+          lineage_fact(item, "openarmature.parallel_branches.branch_count",
+                       "parallel_branches_branch_count") > 1);
+}
+
+void add_to_outline(const Json& siblings, Ancestry& above, Outline& outline) {
+  for (const Json& item : siblings) {
+    above.push_back(outline_label(item));
+    outline.insert(above);
+    if (!cancels_its_children(item)) {
+      add_to_outline(member(item, "children"), above, outline);
+    }
+    above.pop_back();
+  }
+}
+
+Outline outline_of(const Json& view) {
+  Outline outline;
+  const Json& actions = member(view, "actions");
+  for (std::size_t index = 0; index < actions.size(); ++index) {
+    for (const std::string list : {"spans", "observations"}) {
+      Ancestry top{actions.size() > 1 ? std::format("call {}/{}", index + 1, list) : list};
+      add_to_outline(judge::forest(member(actions[index], list)), top, outline);
+    }
+  }
+  return outline;
+}
+
+/// What only the first outline has, without what lies below any of that.
+std::vector<Ancestry> only_in(const Outline& first, const Outline& second) {
+  std::vector<Ancestry> surplus;
+  std::ranges::set_difference(first, second, std::back_inserter(surplus));
+  const Outline all(surplus.begin(), surplus.end());
+  std::erase_if(surplus,
+                [&](const Ancestry& item) { return all.contains({item.begin(), item.end() - 1}); });
+  return surplus;
+}
+
+std::string place_of(const Ancestry& item) {
+  return item.size() > 2 ? "under " + join({item.begin() + 1, item.end() - 1}, "/") : "at the top";
+}
+
+/// How an outline differs from that of the case as written, without messages or positions.
+std::vector<std::pair<std::string, judge::Mismatch>> differences(const Outline& written,
+                                                                 const Outline& other) {
+  std::vector<std::pair<std::string, judge::Mismatch>> found;
+  const auto add = [&](const Ancestry& item, std::string expected, std::string observed) {
+    found.emplace_back(item.back(), judge::Mismatch{.path = "interleavings/" + join(item, "/"),
+                                                    .expected = std::move(expected),
+                                                    .observed = std::move(observed)});
+  };
+  std::vector<Ancestry> gained = only_in(other, written);
+  for (const Ancestry& lost : only_in(written, other)) {
+    const auto moved = std::ranges::find_if(gained, [&](const Ancestry& item) {
+      return item.front() == lost.front() && item.back() == lost.back();
+    });
+    add(lost, place_of(lost), moved != gained.end() ? place_of(*moved) : "absent");
+    if (moved != gained.end()) {
+      gained.erase(moved);
+    }
+  }
+  for (const Ancestry& item : gained) {
+    add(item, "absent", place_of(item));
+  }
+  return found;
+}
+
+/// Adds to the result the differences that it does not have yet.
+void note_differences(const Outline& written, Execution placed, const std::string& placement,
+                      CaseResult& result) {
+  for (auto& [label, mismatch] : differences(written, outline_of(placed.view))) {
+    const auto is_same = [&mismatch = mismatch](const Finding& known) {
+      return known.mismatch.path == mismatch.path && known.mismatch.observed == mismatch.observed;
+    };
+    if (std::ranges::any_of(result.findings, is_same)) {
+      continue;
+    }
+    mismatch.position = result.position;
+    mismatch.message =
+        std::format("the tree depends on the schedule: {} is {} as written, but {} with {}", label,
+                    mismatch.expected, mismatch.observed, placement);
+    result.findings.push_back({std::move(mismatch)});
+    if (result.verdict == Verdict::pass) {
+      result.trees = std::move(placed.result.trees);
+      result.conclude(Verdict::fail);
+    }
+  }
+}
+
+bool was_judged(const CaseResult& result) {
+  return result.verdict == Verdict::pass || result.verdict == Verdict::fail;
+}
+
+}  // namespace
+
+Execution Interleavings::execute(const judge::PreparedCase& prepared,
+                                 const protocol::Description& adapter,
+                                 const Executor& execute_once) {
+  Execution execution = execute_once(prepared);
+  CaseResult& result = execution.result;
+  const Outline written = outline_of(execution.view);
+  const Placements placements(prepared.lowered.plan, adapter);
+  if (!was_judged(result) || written.empty() || placements.total() == 0) {
+    if (result.verdict == Verdict::pass) {
+      result.conclude(Verdict::skipped, {},
+                      written.empty() ? "it passes as written, but has no spans or observations "
+                                        "for --interleavings to compare"
+                                      : "it passes as written, but has no place for a yield");
+    }
+    return execution;
+  }
+  std::size_t placed = 0;
+  judge::PreparedCase changed = prepared;
+  for (const Placements::Choice& choice : placements.choices(most_placements_)) {
+    changed.lowered.plan = placements.plan_with(choice);
+    Execution rerun = execute_once(changed);
+    ++placed;
+    result.seconds += rerun.result.seconds;
+    if (!was_judged(rerun.result)) {
+      result.conclude(
+          Verdict::error, rerun.result.category,
+          std::format("with {}: {}", placements.describe(choice), rerun.result.message));
+      result.standard_error = std::move(rerun.result.standard_error);
+      break;
+    }
+    note_differences(written, std::move(rerun), placements.describe(choice), result);
+  }
+  if (result.verdict == Verdict::pass) {
+    result.message = std::format("the tree is the same under {} of {:.12g} placements", placed,
+                                 placements.total());
+  }
+  const std::scoped_lock lock(mutex_);
+  ++cases_;
+  placements_ += placed;
+  sampled_cases_ += placements.total() > static_cast<double>(most_placements_) ? 1 : 0;
+  return execution;
+}
+
+std::string Interleavings::sentence() const {
+  const std::string ran = std::format("Ran {} of yields and delays in {}",
+                                      counted(placements_, "placement"), counted(cases_, "case"));
+  if (sampled_cases_ == 0) {
+    return ran + ".";
+  }
+  return std::format("{}; {} had more than {}, and ran only that many (--max-placements).", ran,
+                     sampled_cases_, most_placements_);
+}
+
+}  // namespace conform::run
