@@ -1,5 +1,12 @@
 # How a folder becomes a target. Sources are found by glob, so a new file needs no entry anywhere.
 
+# The libraries' headers that nearly every file includes are parsed once, for all targets.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+add_library(conform_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+target_link_libraries(conform_headers PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+target_precompile_headers(conform_headers PRIVATE <algorithm> <chrono> <filesystem> <format>
+  <fstream> <functional> <map> <mutex> <ranges> <set> <thread> <variant> <nlohmann/json.hpp>)
+
 # Compiles each folder as one translation unit, which parses and instantiates nlohmann_json once.
 # A file that includes one of the slowest libraries stays apart, so its neighbours rebuild quickly.
 function(conform_compile target)
@@ -7,6 +14,7 @@ function(conform_compile target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   target_compile_definitions(${target} PRIVATE CONFORM_VERSION="${PROJECT_VERSION}")
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_precompile_headers(${target} REUSE_FROM conform_headers)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)
     file(STRINGS ${source} slow LIMIT_COUNT 1 REGEX "^#include [<\"](httplib|CLI/|inja/|opentelemetry/)")
@@ -27,7 +35,6 @@ function(conform_library target folder)
   set_property(GLOBAL APPEND PROPERTY conform_test_sources ${tests})
   list(REMOVE_ITEM sources ${tests} ${arg_EXCLUDE})
   if(NOT sources)
-    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
     add_library(${target} STATIC ${PROJECT_BINARY_DIR}/empty.cpp)
     target_link_libraries(${target} PUBLIC ${arg_LINKS})
     return()

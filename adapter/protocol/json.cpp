@@ -1,58 +1,116 @@
 #include "adapter/protocol/json.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <span>
+#include <unordered_map>
+#include <vector>
 
-template class nlohmann::basic_json<nlohmann::ordered_map>;
+template class nlohmann::basic_json<conform::Members>;
 
 namespace conform {
 namespace {
 
-bool nests_too_deep(std::string_view text) {
-  if (text.size() <= max_json_depth) {
+/// Takes the parser's events. It makes each list and object once, at its final size, and in linear
+/// time however many members there are.
+class ValueBuilder {
+ public:
+  /// Why the text was refused.
+  std::string fault;
+
+  Json take() { return std::move(values_.back()); }
+
+  bool null() { return add(nullptr); }
+  bool boolean(bool value) { return add(value); }
+  bool number_integer(Json::number_integer_t value) { return add(value); }
+  bool number_unsigned(Json::number_unsigned_t value) { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) { return add(value); }
+  bool string(const std::string& value) { return add(value); }
+  bool binary(const Json::binary_t& value) { return add(value); }
+  bool start_array(std::size_t /*size*/) { return open(); }
+  bool start_object(std::size_t /*size*/) { return open(); }
+
+  bool key(const std::string& name) {
+    keys_.push_back(name);
+    return true;
+  }
+
+  bool end_array() {
+    const std::span items = std::span(values_).subspan(starts_.back());
+    return close(Json::array_t(std::move_iterator(items.begin()), std::move_iterator(items.end())));
+  }
+
+  /// A key that is repeated keeps its first place and takes its last value.
+  bool end_object() {
+    constexpr std::size_t most_to_search = 32;
+    const std::span items = std::span(values_).subspan(starts_.back());
+    const std::span names = std::span(keys_).last(items.size());
+    Json::object_t members;
+    members.reserve(items.size());
+    std::unordered_map<std::string_view, Json*> slots;
+    for (std::size_t index = 0; index < items.size(); ++index) {
+      if (items.size() <= most_to_search) {
+        members[names[index]] = std::move(items[index]);
+        continue;
+      }
+      Json*& slot = slots[names[index]];
+      slot = slot != nullptr ? slot : &members.emplace_back(names[index], nullptr).second;
+      *slot = std::move(items[index]);
+    }
+    keys_.resize(keys_.size() - names.size());
+    return close(std::move(members));
+  }
+
+  bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const std::exception& error) {
+    const std::string_view message = error.what();
+    fault = message.substr(message.find("] ") + 2);
     return false;
   }
-  std::ptrdiff_t depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') {
-      quoted = !quoted;
-    } else if (quoted) {
-      at += letter == '\\' ? 1 : 0;
-    } else if (letter == '[' || letter == '{') {
-      if (++depth > static_cast<std::ptrdiff_t>(max_json_depth)) {
-        return true;
-      }
-    } else if (letter == ']' || letter == '}') {
-      --depth;
-    }
+
+ private:
+  template <typename Value>
+  bool add(Value&& value) {
+    values_.emplace_back(std::forward<Value>(value));
+    return true;
   }
-  return false;
-}
+
+  bool open() {
+    starts_.push_back(values_.size());
+    if (starts_.size() > max_json_depth) {
+      fault = "JSON nests deeper than the limit of " + std::to_string(max_json_depth);
+    }
+    return fault.empty();
+  }
+
+  bool close(Json whole) {
+    values_.resize(starts_.back());
+    starts_.pop_back();
+    return add(std::move(whole));
+  }
+
+  /// The finished values and the keys of every open list and object, outermost first.
+  std::vector<Json> values_;
+  std::vector<std::string> keys_;
+  /// Where the values of each begin.
+  std::vector<std::size_t> starts_;
+};
 
 }  // namespace
 
 Json parse_json(std::string_view text) {
-  if (nests_too_deep(text)) {
-    throw JsonError("JSON nests deeper than the limit of " + std::to_string(max_json_depth));
+  ValueBuilder builder;
+  if (!Json::sax_parse(text.begin(), text.end(), &builder)) {
+    throw JsonError(builder.fault);
   }
-  try {
-    return Json::parse(text.begin(), text.end());
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();
-    throw JsonError(std::string(message.substr(message.find("] ") + 2)));
-  }
+  return builder.take();
 }
 
 std::optional<Json> try_parse_json(std::string_view text) {
-  if (nests_too_deep(text)) {
+  ValueBuilder builder;
+  if (!Json::sax_parse(text.begin(), text.end(), &builder)) {
     return std::nullopt;
   }
-  Json value = Json::parse(text.begin(), text.end(), nullptr, false);
-  if (value.is_discarded()) {
-    return std::nullopt;
-  }
-  return std::optional<Json>(std::in_place, std::move(value));
+  return std::optional<Json>(std::in_place, builder.take());
 }
 
 std::string json_text(const Json& value, int indent) {

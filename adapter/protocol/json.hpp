@@ -8,13 +8,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include "adapter/protocol/members.hpp"
+
 // Instantiated once, in json.cpp, which takes seconds off every other translation unit.
-extern template class nlohmann::basic_json<nlohmann::ordered_map>;
+extern template class nlohmann::basic_json<conform::Members>;
 
 namespace conform {
 
 /// User data and wire messages. Members keep their order, so `==` depends on it: see `same_value`.
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::basic_json<Members>;
 
 /// Copying, comparing and printing JSON recurse, so deeper text is refused when it is parsed.
 inline constexpr std::size_t max_json_depth = 2000;

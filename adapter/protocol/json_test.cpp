@@ -17,4 +17,25 @@ TEST_CASE("JSON that nests past the limit is refused, and brackets in strings do
   CHECK(parse_json("\"\\\"" + opening + '"').is_string());
 }
 
+TEST_CASE("a repeated key keeps its first place and its last value, in an object of any size") {
+  for (const int size : {2, 32, 33, 500}) {
+    std::string text = R"({"twice":[1],)";
+    for (int index = 2; index < size; ++index) {
+      text += '"' + std::to_string(index) + R"(":{"a":[{}],"b":-0.5},)";
+    }
+    text += R"("twice":{"last":true}})";
+    CHECK(json_text(parse_json(text)) == nlohmann::ordered_json::parse(text).dump());
+  }
+}
+
+TEST_CASE("an object that grows moves its members' values, and does not copy them") {
+  Json object = {{"first", Json::array({1, 2})}};
+  const Json* const item = &object["first"][0];
+  for (int index = 0; index < 100; ++index) {
+    object[std::to_string(index)] = object["first"];
+  }
+  CHECK(&object["first"][0] == item);
+  CHECK(object.back() == object.front());
+}
+
 }  // namespace conform

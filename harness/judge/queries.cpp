@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <map>
 #include <mutex>
 #include <set>
 
+#include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
 extern "C" {
@@ -71,14 +73,22 @@ jv to_jq(const Json& value) {
   return value.is_boolean() ? jv_bool(value.get<bool>() ? 1 : 0) : jv_null();
 }
 
-using Words = std::set<std::string, std::less<>>;
+using Words = std::set<std::string_view>;
+using Texts = std::vector<std::string>;
 
 /// Names of functions and variables. A field such as `.parent` is neither, nor is a string.
-void add_words(std::string_view text, Words& words) {
-  static const RE2 word(R"(([$."]?[A-Za-z_]\w*))");
-  for (std::string found; RE2::FindAndConsume(&text, word, &found);) {
-    words.insert(found);
+Words words_of(std::string_view text) {
+  const auto in_word = [](char letter) { return absl::ascii_isalnum(letter) || letter == '_'; };
+  Words words;
+  for (auto start = std::ranges::find_if(text, in_word); start != text.end();) {
+    const auto end = std::find_if_not(start, text.end(), in_word);
+    const char before = start == text.begin() ? ' ' : start[-1];
+    if (before != '.' && before != '"') {
+      words.emplace(before == '$' ? start - 1 : start, end);
+    }
+    start = std::find_if(end, text.end(), in_word);
   }
+  return words;
 }
 
 /// The text of the *.jq files' definitions by name. A name may have several numbers of arguments.
@@ -98,29 +108,37 @@ std::map<std::string, std::string, std::less<>> read_definitions() {
   return definitions;
 }
 
-/// Appends the definitions that the code uses, each after those that it uses itself.
-void add_definitions(std::string_view code, Words& defined, std::string& text) {
+/// Appends the definitions that the code uses, each after those that it uses itself. `met` gains
+/// the words of them all.
+void add_definitions(std::string_view code, Words& met, std::string& text) {
   static const auto definitions = read_definitions();
-  Words words;
-  add_words(code, words);
-  for (const std::string& word : words) {
-    const auto definition = definitions.find(word);
-    if (definition != definitions.end() && defined.insert(word).second) {
-      add_definitions(definition->second, defined, text);
+  for (const std::string_view word : words_of(code)) {
+    const auto definition = met.insert(word).second ? definitions.find(word) : definitions.end();
+    if (definition != definitions.end()) {
+      add_definitions(definition->second, met, text);
       text += definition->second + "\n";
     }
   }
 }
 
-/// A compiled query. jq's state serves one thread at a time, and keeps the last input alive.
+/// One query that runs the `$__choice`th of these.
+std::string choice_among(const Texts& queries) {
+  std::string text = "if false then empty";
+  for (std::size_t index = 0; index < queries.size(); ++index) {
+    text += std::format(" elif $__choice == {} then ({}\n)", index, queries[index]);
+  }
+  return text + " else empty end";
+}
+
+/// A compiled query. jq's state serves one thread at a time.
 class Program {
  public:
   explicit Program(const std::string& query) : state_(jq_init()) {
     const std::string body = with_definitions(query);
-    add_words(body, words_);
     // `env` and `$ENV` are hidden, so that a verdict depends on the evidence alone.
     const std::string text =
-        ". as [$block, $evidence, $case, $plan, $mocks, $written, $within, $here, $name, $ENV] | "
+        ". as [$block, $evidence, $case, $plan, $mocks, $written, $within, $here, $name, "
+        "$__choice, $ENV] | "
         "def env: null; $block | " +
         body;
     std::string faults;
@@ -132,15 +150,14 @@ class Program {
     }
   }
 
-  [[nodiscard]] bool uses(std::string_view variable) const { return words_.contains(variable); }
-
   Json run(jv input) {
-    Json outputs = Json::array();
+    const auto release_input = [](jq_state* state) { jq_start(state, jv_null(), 0); };
+    const std::unique_ptr<jq_state, decltype(release_input)> running(state_.get());
     jq_start(state_.get(), input, 0);
+    Json outputs = Json::array();
     while (outputs.size() < max_query_outputs) {
       const JqValue output(jq_next(state_.get()));
       if (!output.valid()) {
-        jq_start(state_.get(), jv_null(), 0);
         if (jv_invalid_has_msg(output.copy()) != 0) {
           throw std::runtime_error(JqValue(jv_invalid_get_msg(output.copy())).text());
         }
@@ -164,12 +181,27 @@ class Program {
   }
 
   std::unique_ptr<jq_state, Teardown> state_;
-  Words words_;
 };
 
-Program& program_of(const std::string& query) {
-  thread_local std::map<std::string, Program> programs;
-  return programs.try_emplace(query, query).first->second;
+/// A program that no other thread is using. It is kept for the next borrower when it is let go.
+std::shared_ptr<Program> borrow_program(const std::string& query) {
+  struct Shelves {
+    std::mutex mutex;
+    std::map<std::string, std::vector<std::unique_ptr<Program>>> idle;
+  };
+  static Shelves shelves;
+  std::unique_lock lock(shelves.mutex);
+  auto& shelf = shelves.idle[query];
+  std::unique_ptr<Program> program;
+  if (!shelf.empty()) {
+    program = std::move(shelf.back());
+    shelf.pop_back();
+  }
+  lock.unlock();
+  return {program ? program.release() : new Program(query), [&shelf](Program* finished) {
+            const std::scoped_lock returning(shelves.mutex);
+            shelf.emplace_back(finished);
+          }};
 }
 
 bool find_path(const fixture::Node& from, const fixture::Node& target, Json& path) {
@@ -205,26 +237,33 @@ Queries::Queries(const fixture::Node& source)
 Queries::~Queries() = default;
 
 Json Queries::outputs(const fixture::Claim& claim, const Reading& reading) {
-  Program& program = program_of(claim.query);
+  const Texts* const neighbours = claim.neighbours.get();
+  const auto program = borrow_program(neighbours ? choice_among(*neighbours) : claim.query);
+  const auto choice =
+      neighbours ? std::ranges::find(*neighbours, claim.query) - neighbours->begin() : 0;
+  Words used;
+  std::string definitions;
+  add_definitions(claim.query, used, definitions);
   Json within = Json::array();
-  if (program.uses("$within")) {
+  if (used.contains("$within")) {
     find_path(source_, reading.holder, within);
   }
   const std::string& name = reading.written.key;
   const std::string& entry = reading.written.row->key;
   const std::size_t suffix = entry.size() - (entry.find('>') + 1);
   jv input = jv_array();
-  for (const jv value : {values_->of(reading.block),
-                         program.uses("$evidence") ? values_->of(reading.evidence) : jv_null(),
-                         program.uses("$case") ? to_jq(source_.peek_json()) : jv_null(),
-                         program.uses("$plan") ? values_->of(reading.plan) : jv_null(),
-                         program.uses("$mocks") ? values_->of(reading.mocks) : jv_null(),
-                         to_jq(reading.written.peek_json()), to_jq(within),
-                         program.uses("$here") ? values_->of(reading.observed) : jv_null(),
-                         jq_string(name.substr(0, name.size() - suffix))}) {
+  for (const jv value :
+       {values_->of(reading.block),
+        used.contains("$evidence") ? values_->of(reading.evidence) : jv_null(),
+        used.contains("$case") ? to_jq(source_.peek_json()) : jv_null(),
+        used.contains("$plan") ? values_->of(reading.plan) : jv_null(),
+        used.contains("$mocks") ? values_->of(reading.mocks) : jv_null(),
+        to_jq(reading.written.peek_json()), to_jq(within),
+        used.contains("$here") ? values_->of(reading.observed) : jv_null(),
+        jq_string(name.substr(0, name.size() - suffix)), jv_number(static_cast<double>(choice))}) {
     input = jv_array_append(input, value);
   }
-  return program.run(input);
+  return program->run(input);
 }
 
 std::string with_definitions(const std::string& query) {
@@ -235,7 +274,7 @@ std::string with_definitions(const std::string& query) {
 }
 
 void require_valid_query(const std::string& query) {
-  program_of(query);
+  borrow_program(query);
 }
 
 }  // namespace conform::judge
