@@ -204,9 +204,11 @@ void lower_metadata_opt_in(Lowering& lowering) {
       opted_in = wish->flag();
     }
   }
+  if (opted_in) {
+    lowering.plan["caller_metadata_on_events"] = *opted_in;
+  }
   if (opted_in == true) {
     lowering.need("caller_metadata_on_events");
-    lowering.plan["caller_metadata_on_events"] = true;
   }
 }
 

@@ -11,7 +11,7 @@ from openarmature.llm import classify_http_error
 from pydantic import BaseModel
 
 from .case import Case
-from .protocol import Json, pick
+from .protocol import Json
 from .steps import make_error
 
 # Enough for the caller of one reply to get on, and for its events to be delivered, before the next.
@@ -54,12 +54,11 @@ def connect(client: Callable[..., Any], planned: Json, case: Case, **options: An
     """The engine's real client, bound to the plan's model and to the mock's endpoint."""
     if "system" in planned:
         options["genai_system"] = planned["system"]
-    # The tracing observers also take a call's metadata from its event.
-    traced = bool(pick(case.plan, "otel", "langfuse"))
+    if "caller_metadata_on_events" in case.plan:
+        options["populate_caller_metadata"] = case.plan["caller_metadata_on_events"]
     provider = client(
         base_url=case.url(f"providers/{planned['endpoint']}"),
         model=planned["model"],
-        populate_caller_metadata=traced or case.plan.get("caller_metadata_on_events", False),
         transport=_Transport(case),
         **options,
     )

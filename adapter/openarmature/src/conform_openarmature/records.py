@@ -12,13 +12,8 @@ from pydantic import BaseModel
 
 from .protocol import Json
 
-# The spec's names for what the engine, or an older release of it, spells differently.
-_ERROR_FIELDS = {
-    "source_node": "node_name",
-    "producing_node": "node_name",
-    "raw_content": "output_content",
-    "failure_description": "error_message",
-}
+# The protocol's name for the node that an error is about. The spec names no such field.
+_ERROR_FIELDS = {"source_node": "node_name", "producing_node": "node_name"}
 
 
 def plain(value: Any, tagged: bool = True) -> Any:
