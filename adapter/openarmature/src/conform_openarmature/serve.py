@@ -39,6 +39,8 @@ def isolate_environment() -> None:
     for name in list(os.environ):
         if name.startswith(("OTEL_", "LANGFUSE_")) or name.lower().endswith("_proxy"):
             del os.environ[name]
+    # A plugin may export telemetry of its own, and looking for one is a tenth of the start-up.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
 
 
 def main() -> None:
