@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <format>
 #include <memory>
+#include <span>
 
 #include "harness/cli/adapter_options.hpp"
 #include "harness/cli/commands.hpp"
@@ -14,6 +15,8 @@
 
 namespace conform::cli {
 namespace {
+
+constexpr std::size_t most_symptoms_listed = 3;
 
 struct ExploreOptions {
   AdapterOptions adapter;
@@ -84,11 +87,19 @@ void describe_discovery(const explore::Discovery& discovery, reports::Detail det
                         reports::Lines& lines) {
   lines.emplace_back(reports::Tone::bad, "FOUND " + discovery.sentence);
   lines.emplace_back(reports::Tone::plain,
-                     std::format("  {}: {}, shrunk from {}", discovery.result.file,
+                     std::format("  {}: {}; seen in {}", discovery.result.file,
                                  run::counted(discovery.nodes, "node"),
-                                 run::counted(discovery.cases, "failing case")));
-  for (const std::string& symptom : discovery.other_symptoms) {
+                                 run::counted(discovery.cases, "generated case")));
+  const std::vector<std::string>& others = discovery.other_symptoms;
+  const bool lists_all =
+      detail == reports::Detail::everything || others.size() <= most_symptoms_listed;
+  for (const std::string& symptom : std::span(others).first(lists_all ? others.size() : 0)) {
     lines.emplace_back(reports::Tone::quiet, "  also: " + symptom);
+  }
+  if (!lists_all) {
+    lines.emplace_back(
+        reports::Tone::quiet,
+        std::format("  also: {} other symptoms; --verbose lists them", others.size()));
   }
   const reports::Lines explanation = reports::explain(discovery.result, detail);
   lines.insert(lines.end(), explanation.begin(), explanation.end());

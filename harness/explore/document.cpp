@@ -67,13 +67,17 @@ Json body_directives(const Unit& unit) {
   return directives.empty() ? Json{{"update", Json::object()}} : directives;
 }
 
+int flaky_count(const Unit& unit) {
+  int count = 0;
+  for_each_unit(unit, [&](const Unit& inner) { count += inner.flaky ? 1 : 0; });
+  return count;
+}
+
 void add_middleware(const Unit& unit, Json& site) {
   Json chain = Json::array();
   if (unit.retried) {
-    int failures = 0;
-    for_each_unit(unit, [&](const Unit& inner) { failures += inner.flaky ? 1 : 0; });
     chain.push_back({{"type", "retry"},
-                     {"max_attempts", 1 + std::max(1, failures)},
+                     {"max_attempts", 1 + std::max(1, flaky_count(unit))},
                      {"classifier", "transient_marker"}});
   }
   Json steps = {{"type", "steps"}};
@@ -136,9 +140,15 @@ class GraphWriter {
   }
 
  private:
-  /// Inner graphs are declared before those that run them.
+  /// Inner graphs are declared before those that run them. Equal ones are declared once, unless
+  /// they would share the count of a mock's failures.
   std::string declare(const Unit& owner) {
     Json written = graph(owner);
+    for (const auto& declared : subgraphs.items()) {
+      if (declared.value() == written && flaky_count(owner) == 0) {
+        return declared.key();
+      }
+    }
     std::string name = std::format("graph_{}", subgraphs.size() + 1);
     subgraphs[name] = std::move(written);
     return name;

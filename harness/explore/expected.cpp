@@ -234,10 +234,10 @@ class ExpectedWriter {
   /// Chains are aligned to a namespace (graph-engine §6). A lane's middleware has none, and a
   /// callable branch only a synthetic one, so their calls are left out.
   void add_events(const Happening& happening) {
-    const bool is_call = happening.call != nullptr;
-    if (is_call ? !happening.unit->is_lane() : is_plain_node(happening)) {
+    const bool from_call = is_call(happening.role);
+    if (from_call ? !happening.unit->is_lane() : is_plain_node(happening)) {
       Json event = roomy_object();
-      if (!is_call) {
+      if (!from_call) {
         event["phase"] = "started";
       }
       if (happening.role != Role::middleware_call) {
@@ -249,10 +249,10 @@ class ExpectedWriter {
         event["fan_out_index"] = innermost_of(happening, &Crossing::instance);
         event["branch_name"] = innermost_of(happening, &Crossing::branch);
       }
-      if (checks_.attributes && !is_call) {
+      if (checks_.attributes && !from_call) {
         event["attempt_index"] = happening.attempt;
       }
-      events_[is_call ? names_of(*happening.call).event : "NodeEvent"].emplace_back(
+      events_[from_call ? names_of(*happening.call).event : "NodeEvent"].emplace_back(
           happening.role, std::move(event));
     }
     for (const Happening& child : happening.children) {

@@ -24,6 +24,10 @@ enum class Role : std::uint8_t {
   middleware_call,
 };
 
+inline bool is_call(Role role) {
+  return role == Role::body_call || role == Role::middleware_call;
+}
+
 /// A subgraph, instance or branch that has been entered.
 struct Crossing {
   /// The node that it belongs to.

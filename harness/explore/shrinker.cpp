@@ -1,6 +1,10 @@
 #include "harness/explore/shrinker.hpp"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <ranges>
+#include <string>
 #include <utility>
 
 namespace conform::explore {
@@ -21,21 +25,33 @@ bool changed_to(Value& field, const Value& value) {
 class Neighbours {
  public:
   explicit Neighbours(const Shape& shape) : shape_(shape) {
-    for_each_unit(shape.root, [this](const Unit& unit) { units_.push_back(&unit); });
+    std::map<std::string, std::vector<std::size_t>> by_namespace;
+    list_units(shape.root, "", by_namespace);
+    for (auto& [name, twins] : by_namespace) {
+      if (twins.size() > 1) {
+        targets_.push_back(std::move(twins));
+      }
+    }
+    for (std::size_t index = 0; index < units_.size(); ++index) {
+      targets_.push_back({index});
+    }
   }
 
   std::vector<Shape> shapes;
 
   void add_checks(const Checks& checks) { shapes.push_back({shape_.root, checks}); }
 
-  /// One shape for each unit that the edit applies to.
+  /// One shape for each unit that the edit applies to. Units of one namespace, in sibling branches,
+  /// are also edited together, since a defect may need them to stay alike.
   void at_each_unit(const Edit& edit) {
-    for (std::size_t index = 0; index < units_.size(); ++index) {
-      if (Unit edited = *units_[index]; edit(edited)) {
-        Shape shape = shape_;
-        std::vector<Unit*> places;
-        for_each_unit(shape.root, [&](Unit& unit) { places.push_back(&unit); });
-        *places[index] = std::move(edited);
+    for (const std::vector<std::size_t>& target : targets_) {
+      if (Unit trial = *units_[target.front()]; !edit(trial)) {
+        continue;
+      }
+      Shape shape = shape_;
+      std::vector<Unit*> places;
+      for_each_unit(shape.root, [&](Unit& unit) { places.push_back(&unit); });
+      if (std::ranges::all_of(target, [&](std::size_t index) { return edit(*places[index]); })) {
         add(std::move(shape));
       }
     }
@@ -74,13 +90,29 @@ class Neighbours {
   }
 
  private:
+  void list_units(const Unit& unit, std::string path,
+                  std::map<std::string, std::vector<std::size_t>>& by_namespace) {
+    path += "/";
+    if (!unit.is_lane()) {
+      path += unit.name.empty() ? std::to_string(units_.size()) : unit.name;
+    }
+    by_namespace[path].push_back(units_.size());
+    units_.push_back(&unit);
+    for (const Unit& inner : unit.units) {
+      list_units(inner, path, by_namespace);
+    }
+  }
+
   void add(Shape shape) {
     normalise(shape);
     shapes.push_back(std::move(shape));
   }
 
   const Shape& shape_;
+  /// Parents first.
   std::vector<const Unit*> units_;
+  /// The indexes of units that are edited at once.
+  std::vector<std::vector<std::size_t>> targets_;
 };
 
 constexpr std::array every_step_kind{
@@ -162,8 +194,23 @@ void add_removals_of_checks(Neighbours& neighbours, const Failure& failure) {
   }
 }
 
+/// A call, or all that a node holds, may matter only for the time that it takes.
+void add_pauses_in_place_of_work(Neighbours& neighbours, const Repertoire& repertoire) {
+  for (const Step::Kind pause : std::views::reverse(repertoire.pauses)) {
+    neighbours.at_each_unit([&](Unit& unit) {
+      unit.body = {{.kind = pause}};
+      return without_contents(unit);
+    });
+    for (const Step::Kind call : repertoire.calls) {
+      neighbours.at_each_step(call, [&](Script& /*script*/, Script::iterator step) {
+        return changed_to(step->kind, pause);
+      });
+    }
+  }
+}
+
 /// The shapes with something less, those with much less first.
-std::vector<Shape> removals(const Failure& failure) {
+std::vector<Shape> removals(const Failure& failure, const Repertoire& repertoire) {
   Neighbours neighbours(failure.shape);
   add_removals_of_checks(neighbours, failure);
   neighbours.at_all_units(without_middleware);
@@ -194,6 +241,9 @@ std::vector<Shape> removals(const Failure& failure) {
     neighbours.at_each_unit([&](Unit& unit) { return changed_to(unit.*trait, false); });
   }
   neighbours.at_each_unit(without_shared_name);
+  if (!is_call(failure.symptom.role)) {
+    add_pauses_in_place_of_work(neighbours, repertoire);
+  }
   return std::move(neighbours.shapes);
 }
 
@@ -245,6 +295,15 @@ bool lane_middleware_on_nodes(Unit& unit) {
   return without_middleware(unit);
 }
 
+bool middleware_in_body(Unit& unit) {
+  if (!unit.has_body()) {
+    return false;
+  }
+  unit.body.insert(unit.body.begin(), unit.pre.begin(), unit.pre.end());
+  unit.body.insert(unit.body.end(), unit.post.begin(), unit.post.end());
+  return without_middleware(unit);
+}
+
 /// The shapes with something plainer in the place of something else.
 std::vector<Shape> replacements(const Failure& failure, const Repertoire& repertoire) {
   Neighbours neighbours(failure.shape);
@@ -261,6 +320,7 @@ std::vector<Shape> replacements(const Failure& failure, const Repertoire& repert
     }
   }
   neighbours.at_each_unit(lane_middleware_on_nodes);
+  neighbours.at_each_unit(middleware_in_body);
   for (const Step::Kind kind : every_step_kind) {
     neighbours.at_each_step(kind, [&](Script& /*script*/, Script::iterator step) {
       // A barrier is the pause whose effect depends least on the scheduler.
@@ -268,25 +328,21 @@ std::vector<Shape> replacements(const Failure& failure, const Repertoire& repert
              changed_to(step->kind,
                         step->is_call() ? repertoire.calls.front() : repertoire.pauses.back());
     });
-    // A call may matter only for the time that it takes.
-    neighbours.at_each_step(kind, [&](Script& /*script*/, Script::iterator step) {
-      return step->is_call() && changed_to(step->kind, repertoire.pauses.back());
-    });
   }
   return std::move(neighbours.shapes);
 }
 
 class Shrinker {
  public:
-  Shrinker(const Failure& failure, const SymptomFinder& find_symptoms)
-      : find_symptoms_(find_symptoms), shrinking_{.trail = {failure}} {}
+  Shrinker(const Failure& failure, const Repertoire& repertoire, const SymptomFinder& find_symptoms)
+      : repertoire_(repertoire), find_symptoms_(find_symptoms), shrinking_{.trail = {failure}} {}
 
-  Shrinking run(const Repertoire& repertoire) && {
+  Shrinking run() && {
     while (true) {
       while (remove_in_one_pass()) {
       }
       shrinking_.irreducible.push_back(current());
-      const std::vector<Shape> shapes = replacements(current(), repertoire);
+      const std::vector<Shape> shapes = replacements(current(), repertoire_);
       if (std::ranges::none_of(shapes,
                                [this](const Shape& shape) { return adopt_plainer(shape); })) {
         return std::move(shrinking_);
@@ -300,10 +356,10 @@ class Shrinker {
   /// After a success it goes on from the same place, since what came before has just failed.
   bool remove_in_one_pass() {
     const std::size_t before = shrinking_.trail.size();
-    std::vector<Shape> shapes = removals(current());
+    std::vector<Shape> shapes = removals(current(), repertoire_);
     for (std::size_t next = 0; next < shapes.size();) {
       if (adopt_smaller(shapes[next])) {
-        shapes = removals(current());
+        shapes = removals(current(), repertoire_);
       } else {
         ++next;
       }
@@ -352,6 +408,7 @@ class Shrinker {
     return current().symptom.is_timeout() && shrinking_.trail.size() > most_timeouts_reproduced;
   }
 
+  const Repertoire& repertoire_;
   const SymptomFinder& find_symptoms_;
   Shrinking shrinking_;
 };
@@ -360,7 +417,7 @@ class Shrinker {
 
 Shrinking shrink(const Failure& failure, const Repertoire& repertoire,
                  const SymptomFinder& find_symptoms) {
-  return Shrinker(failure, find_symptoms).run(repertoire);
+  return Shrinker(failure, repertoire, find_symptoms).run();
 }
 
 }  // namespace conform::explore

@@ -38,10 +38,6 @@ constexpr std::array surface_nouns{"span", "observation", "event", "case"};
 constexpr std::string_view metadata_field = "invocation metadata";
 constexpr std::string_view leaked_metadata_field = "leaked invocation metadata";
 
-bool is_call(Role role) {
-  return role == Role::body_call || role == Role::middleware_call;
-}
-
 const RoleWords& words_for(Role role) {
   return role_words.at(static_cast<std::size_t>(role));
 }
@@ -208,6 +204,9 @@ std::vector<Symptom> symptoms_of(const run::CaseResult& result, const fixture::N
                                  const Document& document) {
   if (result.verdict == run::Verdict::error || result.verdict == run::Verdict::unsupported) {
     return {{.detail = result.category}};
+  }
+  if (result.verdict == run::Verdict::stale) {
+    return {{.detail = "a stale baseline entry"}};
   }
   if (result.verdict != run::Verdict::fail) {
     return {};
