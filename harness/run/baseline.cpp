@@ -21,6 +21,10 @@ bool names_case(const BaselineEntry& entry, const std::string& stem, const std::
   return name == (entry.case_name.empty() ? stem : entry.case_name);
 }
 
+bool is_for_another_text(const BaselineEntry& entry, const CaseResult& result) {
+  return !entry.case_digest.empty() && entry.case_digest != case_digest(result.file, result.name);
+}
+
 /// Marks the findings that an excuse matches, and says whether there was any. In an entry for one
 /// case, a literal path stands for one mismatch, so that a second like it still fails.
 bool excuse_findings(const BaselineEntry& entry, const Excuse& excuse, const CaseResult& result,
@@ -142,7 +146,9 @@ Assessment Baseline::assess(const CaseResult& result, const protocol::Descriptio
   const Verdict earned = result.verdict_without_baseline;
   Assessment assessment{.excusers = Entries(result.findings.size())};
   for (const BaselineEntry* entry : entries_for(result)) {
-    if (earned == Verdict::pass || earned == Verdict::fail) {
+    if (is_for_another_text(*entry, result)) {
+      assessment.passed_over.push_back(entry);
+    } else if (earned == Verdict::pass || earned == Verdict::fail) {
       assess_judged(*entry, result, adapter, assessment);
     } else if (earned == Verdict::unsupported) {
       assess_unsupported(*entry, result, adapter, assessment);
@@ -168,6 +174,13 @@ void Baseline::apply(CaseResult& result, const protocol::Description& adapter) c
   result.baseline_notes.clear();
   for (const auto& [entry, outdated] : assessment.stale) {
     result.baseline_notes.push_back(staleness(*entry, outdated));
+  }
+  if (result.verdict == Verdict::fail) {
+    for (const BaselineEntry* entry : assessment.passed_over) {
+      result.baseline_notes.push_back(
+          std::format("{} is for another text of this case, whose digest is now \"{}\"",
+                      entry->place(), case_digest(result.file, result.name)));
+    }
   }
   if (result.verdict == Verdict::known) {
     for (const BaselineEntry* entry : assessment.used) {
@@ -202,7 +215,7 @@ std::vector<Misdirection> Baseline::misdirected(const Inventory& inventory) cons
       const auto is_named = [&](const std::string& name) {
         return names_case(entry, file.path.stem(), name);
       };
-      if (entry.covers_file(file.path) && std::ranges::none_of(file.cases, is_named)) {
+      if (entry.case_digest.empty() && entry.covers_file(file.path) && std::ranges::none_of(file.cases, is_named)) {
         found.push_back(
             {&entry,
              std::format("this entry names no case of {}, whose cases are {}; mend its "

@@ -20,6 +20,8 @@ struct Assessment {
   /// The entries that say something which is no longer so, each with the indexes of its excuses or
   /// unsupported features that are at fault.
   std::vector<std::pair<const BaselineEntry*, std::vector<std::size_t>>> stale;
+  /// The entries for another text of the case.
+  std::vector<const BaselineEntry*> passed_over;
   Verdict verdict = Verdict::error;
 };
 

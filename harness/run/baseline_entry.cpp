@@ -5,6 +5,8 @@
 
 #include <re2/re2.h>
 
+#include "harness/fixture/case.hpp"
+#include "harness/run/selection.hpp"
 #include "harness/run/text.hpp"
 
 namespace conform::run {
@@ -61,13 +63,14 @@ std::vector<Excuse> read_excuses(const fixture::Node& list) {
 }
 
 void read_case_entry(const fixture::Node& written, BaselineEntry& entry) {
-  allow_keys(written, {"fixture", "case", "file", "reason", "mismatches", "unsupported"});
+  allow_keys(written, {"fixture", "case", "case_digest", "file", "reason", "mismatches", "unsupported"});
   const fixture::Node& name = written.at("fixture");
   entry.subject = name.text();
   if (entry.subject.find('.') == std::string::npos) {
     name.reject("`fixture` takes <suite>.<file stem>, as in observability.152");
   }
   entry.case_name = written.text("case");
+  entry.case_digest = written.text("case_digest");
   entry.file_suffix = written.text("file");
   if (const fixture::Node* mismatches = written.find("mismatches")) {
     entry.excuses = read_excuses(*mismatches);
@@ -136,6 +139,18 @@ bool BaselineEntry::covers_file(const std::string& path) const {
 
 std::string BaselineEntry::place() const {
   return std::format("{}:{}", baseline_file, position.line);
+}
+
+std::string case_digest(const std::string& file, const std::string& case_name) {
+  for (const fixture::Case& one : fixture::load_cases(file)) {
+    if (!one.error && one.name == case_name) {
+      Json source = one.source.peek_json();
+      source.erase("description");
+      const std::string text = json_text(source) + json_text(one.declarations.peek_json());
+      return std::format("{:016x}", stable_hash(text));
+    }
+  }
+  return {};
 }
 
 BaselineEntry read_entry(const fixture::Node& written, const std::string& baseline_file) {

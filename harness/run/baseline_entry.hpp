@@ -48,6 +48,8 @@ struct BaselineEntry {
   std::string case_name;
   /// The end of the fixture's path, where suite and stem do not tell.
   std::string file_suffix;
+  /// If set, the entry is only for the text of the case that has this digest.
+  std::string case_digest;
   std::vector<Excuse> excuses;
   std::vector<std::string> unsupported;
   std::string reason;
@@ -58,6 +60,10 @@ struct BaselineEntry {
   [[nodiscard]] bool covers_file(const std::string& path) const;
   [[nodiscard]] std::string place() const;
 };
+
+/// The digest of a case of that file, which its layout, comments and description do not change.
+/// Empty if there is no such case.
+std::string case_digest(const std::string& file, const std::string& case_name);
 
 /// Throws fixture::Error.
 BaselineEntry read_entry(const fixture::Node& written, const std::string& baseline_file);

@@ -102,6 +102,29 @@ def test_a_faulty_baseline_is_refused(conform: Conform, text: str, complaint: st
     assert complaint in done.stderr
 
 
+def test_an_entry_with_a_digest_is_for_that_text_of_the_case_alone(conform: Conform) -> None:
+    conform.write("s/f.yaml", fixture({"a": case(value=2)}))
+    conform.write("b.yaml", baseline(excusing(TWO) | {"case_digest": "unknown"}))
+    result = conform.cases(*RUN)["a"]
+    assert result["verdict"] == "fail"
+    digest = result["baseline"][0].split('"')[1]
+    pinned = baseline(excusing(TWO) | {"case_digest": digest})
+    conform.write("b.yaml", pinned)
+    for cases, verdicts in [
+        ({"a": case(value=2, description="Reworded."), "b": case()}, {"a": "known", "b": "pass"}),
+        ({"a": case(value=2, text="other")}, {"a": "fail"}),
+        ({"a": case()}, {"a": "pass"}),
+        ({"renamed": case()}, {"renamed": "pass"}),
+    ]:
+        conform.write("s/f.yaml", fixture(cases))
+        assert conform.verdicts(*RUN, "--prune-baseline") == verdicts
+        assert (conform.folder / "b.yaml").read_text() == pinned
+
+    conform.write("s/f.yaml", fixture({"a": case(value=2)}))
+    conform.write("b.yaml", baseline(excusing(TWO, TEXT) | {"case_digest": digest}))
+    assert conform.verdicts(*RUN) == {"a": "stale"}
+
+
 def test_baselines_may_be_several_and_folders(conform: Conform) -> None:
     conform.write("s/f.yaml", fixture({name: case(value=2) for name in "abc"}))
     conform.write("b.yaml", baseline(excusing(TWO)))
