@@ -83,6 +83,8 @@ class ValueMutator {
     const std::string_view match = match_of(node);
     place.interpreted =
         place.interpreted || !(match.empty() || match == "json" || match.ends_with("_item"));
+    // Among the items of an existence list, the nearest other value may be another item's.
+    place.interpreted = place.interpreted || (node.type != nullptr && node.type->name == "some");
     place.parameter = place.parameter || match == "parameter";
     if (is_inferred(node)) {
       ++findings_.inferred;

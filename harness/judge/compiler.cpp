@@ -81,6 +81,14 @@ Node node_of(const Json& value, const Node& origin) {
   return node;
 }
 
+/// A shape whose other members are JSON documents is one too, and so is a list of such.
+bool is_document(const Type& type) {
+  if (type.shape != nullptr) {
+    return !type.shape->others.empty() && is_document(type.shape->others.back()->type);
+  }
+  return type.kind == Type::Kind::list ? is_document(type.parts[0]) : type.name == "document";
+}
+
 }  // namespace
 
 Compiler::Mode Compiler::mode_of(const Type& type) {
@@ -89,7 +97,7 @@ Compiler::Mode Compiler::mode_of(const Type& type) {
   const std::string& name = type.name;
   const bool exact = name == "exact" || name == "state" || name == "wire";
   return {.exact = exact,
-          .nulls_differ = exact || name == "document" || name == "attributes",
+          .nulls_differ = exact || is_document(type) || name == "attributes",
           .typed = name == "attributes",
           .record_levels = name == "state" ? record_levels : 0,
           .wire = name == "wire"};
@@ -103,7 +111,7 @@ std::optional<Pattern> Compiler::member(const Node& node, const Node& holder) {
     pattern = claimed(node);
   } else if (const auto subject = fixture::absent_keys_subject(key); subject && row.key != key) {
     key = *subject;
-    pattern = absence_pattern(node, mode_of(row.type).nulls_differ);
+    pattern = absence(node, mode_of(key.empty() ? *holder.type : row.type));
     if (item_quantifier(row.match)) {
       pattern = wrapped(Kind::every, std::move(*pattern));
     }
@@ -120,6 +128,10 @@ std::optional<Pattern> Compiler::member(const Node& node, const Node& holder) {
 
 std::optional<Pattern> Compiler::compared(const Node& node, const Node& holder) {
   const std::string& match = node.row->match;
+  if ((match == "contains" || node.key.ends_with("_mentions")) && node.is_list() &&
+      node.children.empty()) {
+    node.reject("any text has every part of an empty list; give `" + node.key + "` one or more");
+  }
   if (match.empty()) {
     return typed(node);
   }
@@ -137,6 +149,11 @@ std::optional<Pattern> Compiler::compared(const Node& node, const Node& holder) 
   }
   ++expectations_.written;
   return comparison_pattern(node, match);
+}
+
+Pattern Compiler::absence(const Node& node, Mode mode) {
+  expectations_.written += node.children.empty() ? 0 : 1;
+  return absence_pattern(node, mode.nulls_differ);
 }
 
 std::optional<Pattern> Compiler::claimed(const Node& node) {
@@ -219,6 +236,9 @@ Pattern Compiler::typed(const Node& node) {
 }
 
 Pattern Compiler::shaped(const Node& node, const fixture::Shape& shape) {
+  if (shape.name == "truncation" && node.children.empty()) {
+    node.reject("say how `" + node.key + "` was truncated, as with `max_bytes`");
+  }
   Pattern pattern{.kind = Kind::mapping, .node = &node, .tree = shape.tree};
   for (const Node& child : node.children) {
     if (child.row->match == "count") {
@@ -251,7 +271,7 @@ Pattern Compiler::listed(const Node& node) {
   if (const fixture::Shape* shape = node.type->parts[0].shape) {
     pattern.tree = shape->tree;
   }
-  expectations_.written += node.children.empty() ? 1 : 0;
+  const std::size_t written_before = expectations_.written;
   for (const Node& child : node.children) {
     add_part(pattern, typed(child));
     if (pattern.parts.back().count == 0 && pattern.kind != Kind::some) {
@@ -261,6 +281,8 @@ Pattern Compiler::listed(const Node& node) {
       repeat_tokens(pattern.parts.back(), expectations_.token_uses);
     }
   }
+  // With no entry, or only `{}`, the list still says how many items there are.
+  expectations_.written = std::max(expectations_.written, written_before + 1);
   return pattern;
 }
 
@@ -289,7 +311,7 @@ Pattern Compiler::data_mapping(const Node& node, Mode mode) {
   for (const Node& child : node.children) {
     const std::string& key = child.key;
     if (const auto subject = fixture::absent_keys_subject(key)) {
-      add_part(pattern, keyed(absence_pattern(child, mode.nulls_differ), child, *subject));
+      add_part(pattern, keyed(absence(child, mode), child, *subject));
     } else if (mode.in_record && (key == "raw" || key == "arguments" || key == "parsed")) {
       add_part(pattern, keyed(data(child, mode_of({.name = "exact"})), child, key));
     } else if (mode.wire && key == "arguments" && child.is_text()) {

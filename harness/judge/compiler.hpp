@@ -32,6 +32,7 @@ class Compiler {
 
   static Mode mode_of(const fixture::Type& type);
   std::optional<Pattern> compared(const fixture::Node& node, const fixture::Node& holder);
+  Pattern absence(const fixture::Node& node, Mode mode);
   std::optional<Pattern> claimed(const fixture::Node& node);
   std::optional<Pattern> start_order(const fixture::Node& node, const fixture::Node& holder);
   Pattern decoded(const fixture::Node& node);

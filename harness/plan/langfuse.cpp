@@ -54,10 +54,17 @@ void lower_langfuse_observer(Lowering& lowering) {
   lowering.needs_loopback = true;
 }
 
+void lower_invocation_label(Lowering& lowering, const Node& holder, Json& action) {
+  if (const Node* const label = holder.find("caller_invocation_label")) {
+    lowering.need("langfuse.label");
+    action["label"] = label->text();
+  }
+}
+
 }  // namespace
 
 Family langfuse_family() {
-  return {.begin = lower_langfuse_observer};
+  return {.begin = lower_langfuse_observer, .invoke = lower_invocation_label};
 }
 
 }  // namespace conform::plan

@@ -2,6 +2,7 @@
 #include <optional>
 #include <utility>
 
+#include "harness/fixture/vocabulary.hpp"
 #include "harness/plan/graph.hpp"
 
 namespace conform::plan {
@@ -85,6 +86,10 @@ Json field_reducer(Lowering& lowering, const Node& written) {
 }
 
 Json lower_field(Lowering& lowering, const Node& written) {
+  if (fixture::absent_keys_subject(written.key)) {
+    written.reject("an assertion would read `" + written.key +
+                   "` as a list of absent keys; give the field another name");
+  }
   Json field = {{"type", field_type(written.at("type"))}};
   copy_members(written, {"default"}, field);
   if (written.flag("required") && field.contains("default")) {

@@ -215,7 +215,8 @@ std::vector<Misdirection> Baseline::misdirected(const Inventory& inventory) cons
       const auto is_named = [&](const std::string& name) {
         return names_case(entry, file.path.stem(), name);
       };
-      if (entry.case_digest.empty() && entry.covers_file(file.path) && std::ranges::none_of(file.cases, is_named)) {
+      if (entry.case_digest.empty() && entry.covers_file(file.path) &&
+          std::ranges::none_of(file.cases, is_named)) {
         found.push_back(
             {&entry,
              std::format("this entry names no case of {}, whose cases are {}; mend its "

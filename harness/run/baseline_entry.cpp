@@ -63,7 +63,8 @@ std::vector<Excuse> read_excuses(const fixture::Node& list) {
 }
 
 void read_case_entry(const fixture::Node& written, BaselineEntry& entry) {
-  allow_keys(written, {"fixture", "case", "case_digest", "file", "reason", "mismatches", "unsupported"});
+  allow_keys(written,
+             {"fixture", "case", "case_digest", "file", "reason", "mismatches", "unsupported"});
   const fixture::Node& name = written.at("fixture");
   entry.subject = name.text();
   if (entry.subject.find('.') == std::string::npos) {

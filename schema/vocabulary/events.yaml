@@ -61,7 +61,7 @@ events_in_order:
 event_values:
   $doc: Values that a field takes among the events.
   field: {type: string, required: true, match: parameter, doc: The field.}
-  values: {type: includes<any>, required: true, reads: event_field_values(), doc: Each is its value on some event.}
+  values: {type: some<any>, required: true, reads: event_field_values(), doc: Each is its value on some event.}
 
 event_order:
   $doc: An order among some of the events.

@@ -15,6 +15,9 @@ case:
     raises: true
     doc: Constructing the observer or its client, or first using it, raises this error.
 
+call_arguments:
+  caller_invocation_label: {type: string, doc: The name that the caller gives the call's Langfuse trace.}
+
 expected:
   langfuse_trace:
     type: langfuse_trace
@@ -125,7 +128,7 @@ observation:
   input: {type: document, doc: Its input.}
   output: {type: document, doc: Its output.}
   input_parses_as_messages:
-    type: list<document>
+    type: list<parsed_message>
     reads: decoded_input()
     doc: The messages of its input, which is decoded if it is JSON text.
   input_is_raw_string_with_marker:

@@ -36,7 +36,7 @@ mock_reply:
   status: {type: int, doc: The HTTP status; 200 by default.}
   headers: {type: map<string | number>, doc: Response headers.}
   body: {type: any, doc: The JSON body.}
-  raises: {type: mock_failure, excludes: [body], doc: An error body with this type and message.}
+  raises: {type: mock_failure, doc: "An error body with this type and message, which replaces any `body`."}
   connection_failure: {type: bool, doc: Drops the connection instead of answering.}
   when_request_contains:
     type: string
@@ -236,7 +236,7 @@ mock_tool_failure:
   message: {type: string, doc: Its message.}
 
 expected:
-  response: {type: llm_response, reads: llm_response(), doc: The Response that the call returned.}
+  response: {type: llm_response, reads: llm_response(), excludes: [raises], doc: The Response that the call returned.}
   response_usage:
     type: llm_usage
     reads: sole_llm_usage()

@@ -49,7 +49,7 @@ expected:
   observer_events:
     - {type: map<list<node_event>>, reads: deliveries_by_observer(), one_call: true, doc: "The node events that each observer received, in order."}
     - {type: list<node_event>, reads: node_events(), one_call: true, doc: "The node events of the call, in order."}
-  delivery_order: {type: list<delivery>, reads: node_deliveries(), doc: "Every delivery of a node event to one of `observers`, in order."}
+  delivery_order: {type: list<delivery>, reads: node_deliveries(), one_call: true, doc: "Every delivery of a node event to one of `observers`, in order."}
   expected_attempt_events: {type: list<node_event>, reads: node_events(), doc: "The node events of the call, in order."}
   expected_observer_event: {type: node_event, reads: completion_of_named_node(), doc: "The node that `node_name` names completed exactly once, with this event."}
   node_completed_event_carries_error: {type: node_event, reads: completion_of_named_node(), doc: "As `expected_observer_event`, written with `error_category`."}

@@ -142,7 +142,7 @@ span_trace:
 
 span:
   attribute_parses_as_messages:
-    type: map<list<document>>
+    type: map<list<parsed_message>>
     reads: attributes
     match: json
     doc: Attributes that hold these messages as JSON text.
@@ -159,6 +159,16 @@ span:
     type: map<forbidden_text>
     reads: payload_texts()
     doc: Attributes that are present and lack some text.
+
+parsed_message:
+  $doc: A message in the JSON text of a payload.
+  $other: &member {type: document, doc: Any other member.}
+  tool_calls: {type: list<parsed_tool_call>, doc: The tools that it calls.}
+
+parsed_tool_call:
+  $doc: A tool call of such a message.
+  $other: *member
+  arguments: {type: exact, doc: Its arguments.}
 
 truncation:
   $doc: A payload that was cut to the observer's byte cap.

@@ -7,6 +7,12 @@ case:
     reads: .
     doc: Calls whose requests have the same bytes.
 
+invocation:
+  $extends: [wire_assertions]
+
+resume:
+  $extends: [wire_assertions]
+
 wire_assertions:
   $doc: Assertions on the requests of a case or call. A body that repeats a member fails each.
   expected_wire_request:
@@ -19,7 +25,7 @@ wire_assertions:
     type: wire_body
     reads: wire_request()
     attach: [bound_model]
-    doc: Members of the only request's body. Copies of the case's schemas stay exact.
+    doc: Members of the only request's body. Copies of the case's schemas and extras stay exact.
   expected_wire_request_absent_keys:
     type: list<string>
     reads: wire_members()
@@ -62,12 +68,19 @@ wire_checks:
 
 wire_body:
   $doc: The named members of a request's body.
-  $other: &member {type: document, doc: Any other member.}
+  $other: &extra_or_member
+    - {type: exact, named_by: extras, doc: A copy of one of the config's `extras`.}
+    - &member {type: document, doc: Any other member.}
   response_format: {type: wire_response_format, doc: OpenAI's structured output.}
   output_config: {type: wire_output_config, doc: Anthropic's structured output.}
-  generationConfig: {type: wire_schema_holder, doc: Gemini's parameters.}
+  generationConfig: {type: wire_generation_config, doc: Gemini's parameters.}
   tools: {type: list<wire_tool>, doc: The tool definitions.}
   messages: {type: list<wire_message>, doc: The conversation.}
+
+wire_generation_config:
+  $doc: Gemini's parameters, among which its extras go.
+  $extends: [wire_schema_holder]
+  $other: *extra_or_member
 
 wire_message:
   $doc: A message on the wire.

@@ -42,6 +42,7 @@ Identity requested_identity(const Json& request, const Graph& graph, const Conte
   Identity identity{.invocation_id = text_member(request, "invocation_id", scheduler.new_uuid()),
                     .correlation_id = text_member(request, "correlation_id", scheduler.new_uuid()),
                     .entry_node = graph.entry,
+                    .label = text_member(request, "label", graph.entry),
                     .action = context.action,
                     .run = context.run};
   if (member(request, "session_id").is_string()) {

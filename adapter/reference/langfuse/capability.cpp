@@ -78,7 +78,7 @@ void install_langfuse(Engine& engine) {
 }  // namespace
 
 Capability langfuse_capability() {
-  return {.features = {"langfuse", "langfuse.client"},
+  return {.features = {"langfuse", "langfuse.client", "langfuse.label"},
           .declared = {{detection_capability, true}, {"langfuse_token_budget_warning_level", true}},
           .install = install_langfuse};
 }

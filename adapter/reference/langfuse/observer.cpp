@@ -169,7 +169,7 @@ void LangfuseObserver::open_trace(const Unit& unit) {
   }
   const Json stub = {{"entry_node", unit.entry_node}, {"correlation_id", identity.correlation_id}};
   client_.update_trace(id,
-                       {{"name", unit.entry_node},
+                       {{"name", unit.is_detached_root() ? unit.entry_node : identity.label},
                         {"sessionId", identity.session_id ? Json(*identity.session_id) : Json()},
                         {"input", unit.state ? privacy_.trace_input(*unit.state, stub) : stub},
                         {"metadata", metadata}});

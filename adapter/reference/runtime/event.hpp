@@ -24,6 +24,7 @@ struct Identity {
   std::string correlation_id;
   std::optional<std::string> session_id;
   std::string entry_node;
+  std::string label;       ///< The caller's name for the call, or else the entry node.
   std::size_t action = 0;  ///< The position in the plan of the action that made the call.
   int run = 0;             ///< How many calls the plan made before this one.
 };

@@ -164,8 +164,12 @@ void check_wire_assertions(const fixture::Node& holder) {
       count->reject(std::format("the count must be {}, as `{}` says", written, bodies->key));
     }
   }
-  if (const fixture::Node* calls = holder.peek("calls")) {
-    std::ranges::for_each(calls->children, check_wire_assertions);
+  for (const fixture::Node& child : holder.children) {
+    if (child.key == "calls" || child.key == "invocations") {
+      std::ranges::for_each(child.children, check_wire_assertions);
+    } else if (child.key == "resume" || child.key == "sequential_invocations") {
+      check_wire_assertions(child);
+    }
   }
 }
 
