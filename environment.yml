@@ -10,11 +10,13 @@ dependencies:
   - cpp-httplib=0.43
   - inja=3.5
   - jq=1.8
+  - libjemalloc=5.3
   - libopentelemetry-cpp=1.27
   - nlohmann_json=3.12
   - openssl=3
   - pugixml=1.15
   - rapidcheck=2023.4.13
   - re2=2025.11.05
+  - simdjson=4.6
   - yaml-cpp=0.8
   - zlib=1.3
