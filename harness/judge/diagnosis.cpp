@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <set>
+#include <utility>
 
 #include <re2/re2.h>
 
@@ -64,6 +65,20 @@ std::string type_note(const Pattern& pattern, const Json* value) {
 
 std::string below(const std::string& path, const std::string& step) {
   return path.empty() || path.ends_with('/') ? path + step : path + "/" + step;
+}
+
+std::string entry_name(const fixture::Node& entry) {
+  for (const char* key : {"name", "type"}) {
+    if (const fixture::Node* name = entry.peek(key); name != nullptr && name->is_text()) {
+      return name->scalar.get<std::string>();
+    }
+  }
+  return "*";
+}
+
+std::string NumberedNames::next(const std::string& name) {
+  const int use = ++uses_[name];
+  return use > 1 ? std::format("{}#{}", name, use) : name;
 }
 
 void Diagnosis::report(const Pattern& pattern, const std::string& path, const std::string& expected,
@@ -160,20 +175,34 @@ void Diagnosis::explain_couples(const Pattern& list, const Json& items, const st
 
 void Diagnosis::explain_occurrences(const Pattern& list, const Json& items,
                                     const std::string& path) {
+  NumberedNames names;
   for (const Pattern& entry : list.parts) {
-    const std::string where = entry_path(list, entry, path);
+    const std::string where = list.tree.empty() ? entry_path(list, entry, path)
+                                                : below(path, names.next(entry_name(*entry.node)));
     const auto matches = [&](const Json& item) { return matcher.holds(entry, {&item}); };
     const auto count = static_cast<std::size_t>(std::ranges::count_if(items, matches));
     const std::size_t needed = list.kind == Kind::none ? 0 : entry.multiplicity();
     if (count == 0 && needed > 0) {
-      const auto closest = std::ranges::min_element(
-          items, {}, [&](const Json& item) { return closeness.distance(entry, {&item}); });
-      explain(entry, {closest != items.end() ? &*closest : nullptr}, where);
+      explain_closest(entry, items, where);
     } else if (count != needed && (list.kind == Kind::none || entry.count)) {
       report(entry, where, std::to_string(needed) + " matching",
              std::to_string(count) + " matching",
              std::format("expected {} matching {}, observed {}", needed, wanted(entry), count));
     }
+  }
+}
+
+/// An entry for a span is compared only with spans of its name.
+void Diagnosis::explain_closest(const Pattern& entry, const Json& items, const std::string& path) {
+  const auto closest = std::ranges::min_element(items, {}, [&](const Json& item) {
+    return std::pair(!closeness.same_name(entry, item), closeness.distance(entry, {&item}));
+  });
+  const Json* item = closest != items.end() ? &*closest : nullptr;
+  if (!entry.tree.empty() && (item == nullptr || !closeness.same_name(entry, *item))) {
+    report(entry, path, "present", "absent",
+           std::format("no {} called {} was exported", entry.tree, entry_name(*entry.node)));
+  } else {
+    explain(entry, {item}, path);
   }
 }
 

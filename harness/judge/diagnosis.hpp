@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "harness/judge/closeness.hpp"
 #include "harness/judge/judgement.hpp"
@@ -37,11 +38,24 @@ class Diagnosis {
   void explain_list(const Pattern& list, const Json& items, const std::string& path);
   void explain_couples(const Pattern& list, const Json& items, const std::string& path);
   void explain_occurrences(const Pattern& list, const Json& items, const std::string& path);
+  void explain_closest(const Pattern& entry, const Json& items, const std::string& path);
   void explain_every(const Pattern& list, const Json& items, const std::string& path);
 };
 
 /// `path/step`, or `step` alone at the start.
 std::string below(const std::string& path, const std::string& step);
+
+/// A tree entry's `name`, or else its `type`, or else a star.
+std::string entry_name(const fixture::Node& entry);
+
+/// Steps of paths for siblings: `name`, then `name#2`, and so on.
+class NumberedNames {
+ public:
+  std::string next(const std::string& name);
+
+ private:
+  std::map<std::string, int> uses_;
+};
 
 /// Explains a list of tree entries as a whole, with moves found, and adds its drawing.
 void explain_tree(Diagnosis& diagnosis, const Pattern& roots, const Json& items,

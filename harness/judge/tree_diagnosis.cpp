@@ -20,16 +20,6 @@ const Pattern* child_list(const Pattern& entry) {
   return found != entry.parts.end() ? &*found : nullptr;
 }
 
-/// Its `name`, or else its `type`, or else a star.
-std::string entry_name(const fixture::Node& entry) {
-  for (const char* key : {"name", "type"}) {
-    if (const fixture::Node* name = entry.peek(key); name != nullptr && name->is_text()) {
-      return name->scalar.get<std::string>();
-    }
-  }
-  return "*";
-}
-
 /// What tells a span or observation from siblings of its name.
 std::string distinction(const Json& holder) {
   const Json& index = holder.contains("attributes")
@@ -93,7 +83,7 @@ class TreeComparison {
   }
 
   void couple_children(Written& parent, const Pattern& list, const Json& items) {
-    std::map<std::string, int> uses;
+    NumberedNames names;
     for (const Couple& couple : diagnosis_.closeness.couples(list, items)) {
       if (couple.entry == nullptr) {
         found_of_.at(couple.item)->unlisted = list.kind == Pattern::Kind::unordered;
@@ -102,8 +92,7 @@ class TreeComparison {
 
       Written& written = written_.emplace_back(Written{couple, &parent});
       written.name = entry_name(*couple.entry->node);
-      const int use = ++uses[written.name];
-      written.path = below(parent.path, written.name + (use > 1 ? std::format("#{}", use) : ""));
+      written.path = below(parent.path, names.next(written.name));
       parent.children.push_back(&written);
     }
     for (Written* written : parent.children) {
@@ -250,15 +239,13 @@ class TreeComparison {
   }
 
   void report_unlisted(const Found& parent, const std::string& path) {
-    std::map<std::string, int> uses;
+    NumberedNames names;
     for (const Found* found : parent.children) {
       if (found->partner != nullptr) {
         report_unlisted(*found, found->partner->path);
         continue;
       }
-      const int use = ++uses[found->name()];
-      const std::string where =
-          below(path, "+" + found->name() + (use > 1 ? std::format("#{}", use) : ""));
+      const std::string where = below(path, "+" + names.next(found->name()));
       if (found->unlisted) {
         const Pattern* entry = parent.partner->entry;
         diagnosis_.report(entry != nullptr ? *child_list(*entry) : roots_, where, "absent",

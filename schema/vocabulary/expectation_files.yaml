@@ -20,6 +20,7 @@ expected_traces:
     reads: all_span_trees()
     excludes: [span_tree]
     doc: Root spans that are there among others.
+  spans_anywhere: {type: some<lone_span>, reads: spans, doc: "Spans under whatever parent. Each entry is matched by itself."}
   langfuse_trace: {type: langfuse_trace, reads: langfuse_trace(), doc: The one Langfuse trace.}
   langfuse_traces: {type: unordered<counted_langfuse_trace>, reads: langfuse_traces(), doc: Every Langfuse trace.}
   log_records: {type: some<log_record>, reads: log_records(), doc: Log records that are there among others.}

@@ -5,6 +5,11 @@ expected:
     attach: [otel]
     one_call: true
     doc: Every root span of the call, without detached traces.
+  spans_anywhere:
+    type: some<lone_span>
+    reads: spans
+    attach: [otel]
+    doc: Spans that were exported, under whatever parent. Each entry is matched by itself.
   never_exported:
     type: list<string>
     reads: .
@@ -12,11 +17,15 @@ expected:
     attach: [otel]
     doc: Texts that are in no exported span, log record or observation.
 
-tree_entry:
+timed_entry:
   $doc: What entries for spans and for observations share.
   name: {type: string, doc: Its name.}
-  count: {type: int, match: count, doc: The entry stands for exactly this many siblings.}
+  count: {type: int, match: count, doc: "The entry stands for exactly this many. `children_include` still allows others like them."}
   duration_ms: {type: bounds, doc: Bounds on its width in milliseconds.}
+
+tree_entry:
+  $doc: An entry that may list children.
+  $extends: [timed_entry]
   children_start_in_order:
     type: bool
     reads: children
@@ -28,10 +37,11 @@ bounds:
   min: {type: number, reads: ., match: min, doc: The least value.}
   max: {type: number, reads: ., match: max, doc: The greatest value.}
 
-span:
-  $doc: An OpenTelemetry span.
-  $extends: [tree_entry]
+lone_span:
+  $doc: An OpenTelemetry span, apart from its parent and its children.
+  $extends: [timed_entry]
   $tree: span
+  trace_id: {type: string, doc: 'Its trace, usually as a token.'}
   kind: {type: 'enum(INTERNAL, SERVER, CLIENT, PRODUCER, CONSUMER, UNSPECIFIED)', doc: Its kind.}
   status: {type: 'enum(OK, ERROR, UNSET)', doc: Its status code. `UNSET` is not `OK`.}
   status_description: {type: string, doc: The description of its status.}
@@ -52,6 +62,11 @@ span:
     doc: Attributes that it has, with any value.
   links: {type: unordered<span_link>, doc: All its links.}
   link_count: {type: int, reads: links, match: length, doc: How many links it has.}
+
+span:
+  $doc: An OpenTelemetry span in a tree.
+  $extends: [lone_span, tree_entry]
+  $tree: span
   children: {type: unordered<span>, excludes: [children_include], doc: 'All its children, in any order.'}
   children_include: {type: includes<span>, reads: children, doc: Children that it has among others.}
 
