@@ -35,6 +35,9 @@ const std::vector<Family>& families() {
 
       // Deployment harnesses.
       harness_family(),
+
+      // Ensembles of agents.
+      ensemble_family(),
   };
   return all;
 }

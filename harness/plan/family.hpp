@@ -78,6 +78,7 @@ Family llm_family();
 Family retrieval_family();
 Family otel_family();
 Family langfuse_family();
+Family ensemble_family();
 
 const std::vector<Family>& families();
 

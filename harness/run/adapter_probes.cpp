@@ -1,5 +1,6 @@
 #include "harness/run/adapter_probes.hpp"
 
+#include <algorithm>
 #include <array>
 #include <format>
 
@@ -11,6 +12,7 @@ namespace {
 /// A fixture, and a list in the evidence that is empty only if the adapter did not wire it up.
 struct Probe {
   std::string_view name;
+  /// The body of a graph's only node. Without one, `rest` is the whole fixture.
   std::string_view node;
   std::string_view rest;
   std::string_view must_arrive;
@@ -27,7 +29,7 @@ initial_state: {{}}
 constexpr std::string_view answering_node = R"({update: {answer: "é \"ok\"\n"}})";
 constexpr std::string_view answer_expected = R"(expected: {final_state: {answer: "é \"ok\"\n"}})";
 
-constexpr std::array all_probes{
+constexpr std::array graph_probes{
     Probe{"runs a plain graph", answering_node, answer_expected},
     Probe{"reports the engine's error as a result", "{raises: on purpose}",
           "expected_error: {category: node_exception, raised_from: only}"},
@@ -50,13 +52,20 @@ expected: {final_state: {answer: hello}})",
           "spans"},
 };
 
-/// What no engine, however wrong, can excuse in the result of an `invoke`.
+constexpr Probe ensemble_probe{"runs an ensemble on the mock, and exports its spans", "", R"(
+ensemble:
+  agents: {Prober: {}}
+  tasks: [{agent: Prober, description: Say hello, turns: [answers: hello]}]
+expected: {open_spans: [], spans_anywhere: [{name: task.execute, status: OK}]})",
+                               "spans"};
+
+/// What no engine, however wrong, can excuse in a result.
 std::string adapter_complaint(const Probe& probe, const Json& result) {
   const std::string outcome = text_member(result, "outcome");
   if (outcome.empty()) {
     return "the result has no `outcome`";
   }
-  if (outcome == "completed" && !member(result, "state").is_object()) {
+  if (outcome == "completed" && !probe.node.empty() && !member(result, "state").is_object()) {
     return "a completed result has no `state`";
   }
   if (outcome == "errored" && !member(result, "error").is_object()) {
@@ -69,7 +78,8 @@ std::string adapter_complaint(const Probe& probe, const Json& result) {
 }
 
 CaseResult run_probe(const Probe& probe, const fixture::Vocabulary& vocabulary, Worker& worker) {
-  const std::string text = std::format(probe_graph, probe.node, probe.rest);
+  const std::string text = probe.node.empty() ? std::string(probe.rest)
+                                              : std::format(probe_graph, probe.node, probe.rest);
   Execution execution =
       worker.execute(judge::prepare(fixture::parse_cases("probe.yaml", text).front(), vocabulary));
   execution.result.name = probe.name;
@@ -88,8 +98,16 @@ ProbeReport probe_adapter(const WorkerSettings& settings) {
   Worker worker(settings, loopback);
   ProbeReport report{worker.start()};
   const fixture::Vocabulary vocabulary;
-  for (const Probe& probe : all_probes) {
-    report.probes.push_back(run_probe(probe, vocabulary, worker));
+  const auto declares = [&](const char* feature) {
+    return std::ranges::count(report.adapter.features, feature) > 0;
+  };
+  if (declares("graph") || !declares("ensemble")) {
+    for (const Probe& probe : graph_probes) {
+      report.probes.push_back(run_probe(probe, vocabulary, worker));
+    }
+  }
+  if (declares("ensemble")) {
+    report.probes.push_back(run_probe(ensemble_probe, vocabulary, worker));
   }
   // Every adapter must run the first, so there `unsupported` is no excuse.
   if (CaseResult& first = report.probes.front(); first.verdict == Verdict::unsupported) {

@@ -1,0 +1,276 @@
+#include <algorithm>
+#include <format>
+#include <set>
+#include <string>
+#include <utility>
+
+#include <re2/re2.h>
+
+#include "harness/plan/family.hpp"
+#include "harness/plan/provider_calls.hpp"
+
+namespace conform::plan {
+namespace {
+
+constexpr std::string_view ensemble_mock = "ensemble";
+/// What the client asks for. It is no `model_name`, so a span that shows it took it from the wire.
+constexpr std::string_view ensemble_wire_model = "test-model";
+constexpr std::string_view delegation_tool = "delegate";
+constexpr std::int64_t longest_tool_ms = 600'000;
+
+/// Builds the `run_ensemble` action, and the mock's replies from each piece of work's turns.
+class EnsembleLowering {
+ public:
+  EnsembleLowering(Lowering& lowering, const Node& ensemble)
+      : lowering_(lowering), ensemble_(ensemble) {}
+
+  Json lower() && {
+    action_["provider"] = add_provider(lowering_, {{"kind", "llm"},
+                                                   {"vendor", "openai"},
+                                                   {"model", ensemble_wire_model},
+                                                   {"endpoint", ensemble_mock}});
+    action_["workflow"] = ensemble_.text("workflow", "sequential");
+    copy(ensemble_, "model_name", action_, "ensemble.model_name");
+    copy(ensemble_, "llm_spans", action_, "ensemble.llm_spans");
+    copy(ensemble_, "failing_listener", action_, "ensemble");
+    copy(ensemble_, "calls_outside_tasks", action_, "ensemble.unknown_task");
+    declare_tools();
+    declare_agents();
+    for (const Node& tool : ensemble_.items("calls_outside_tasks")) {
+      use_tool(tool);
+    }
+    add_tasks();
+    reject_idle("tools", called_tools_, "nothing calls the tool");
+    reject_idle("agents", busy_roles_, "no task or delegation goes to");
+    return std::move(action_);
+  }
+
+ private:
+  void copy(const Node& holder, const std::string& key, Json& target, std::string_view feature) {
+    if (const Node* value = holder.find(key)) {
+      target[key] = value->json();
+      lowering_.need(feature);
+    }
+  }
+
+  void declare_tools() {
+    static const RE2 function_name(R"([\w-]{1,64})");
+    Json& tools = action_["tools"] = Json::object();
+    for (const Node& tool : ensemble_.items("tools")) {
+      if (tool.key == delegation_tool || !RE2::FullMatch(tool.key, function_name)) {
+        tool.reject("a tool's name is up to 64 letters, digits, `_` and `-`, and not `delegate`");
+      }
+      const std::int64_t duration = tool.integer("duration_ms", 1);
+      if (duration < 0 || duration > longest_tool_ms) {
+        tool.at("duration_ms").reject(std::format("a tool takes 0 to {} ms", longest_tool_ms));
+      }
+      const std::string outcome = tool.text("outcome", "SUCCESS");
+      if (outcome == "ERROR") {
+        lowering_.need("ensemble.tool_error");
+      }
+      tools[tool.key] = {{"duration_ms", duration}, {"outcome", outcome}};
+    }
+  }
+
+  void declare_agents() {
+    Json& agents = action_["agents"] = Json::object();
+    for (const Node& written : ensemble_.items("agents")) {
+      Json agent = {{"tools", Json::array()}, {"allow_delegation", false}};
+      copy(written, "model_name", agent, "ensemble.model_name");
+      if (written.flag("remote")) {
+        copy(written, "remote", agent, "ensemble.remote_worker");
+      }
+      agents[written.key] = std::move(agent);
+    }
+  }
+
+  void add_tasks() {
+    if (ensemble_.items("tasks").empty()) {
+      ensemble_.at("tasks").reject("an ensemble needs a task");
+    }
+    for (const Node& written : ensemble_.items("tasks")) {
+      const Node& role = written.at("agent");
+      if (agent(role).contains("remote")) {
+        role.reject("a remote agent owns no task: delegate to it");
+      }
+      Json task = {{"description", written.at("description").text()}, {"agent", role.text()}};
+      copy(written, "model_name", task, "ensemble.model_name");
+      action_["tasks"].push_back(std::move(task));
+    }
+    for (const Node& written : ensemble_.items("tasks")) {
+      script(written);
+    }
+  }
+
+  Json& agent(const Node& role) {
+    if (!action_["agents"].contains(role.text())) {
+      role.reject(std::format("`agents` has no role `{}`", role.text()));
+    }
+    return action_["agents"][role.text()];
+  }
+
+  void use_tool(const Node& name) {
+    const Json& tool = member(action_["tools"], name.text());
+    if (tool.is_null()) {
+      name.reject(std::format("`tools` has no tool `{}`", name.text()));
+    }
+    called_tools_.insert(name.text());
+    lowering_.sleep_ms += tool.at("duration_ms").get<double>();
+  }
+
+  void reject_idle(std::string_view key, const std::set<std::string>& used, std::string_view why) {
+    for (const Node& declared : ensemble_.items(key)) {
+      if (!used.contains(declared.key)) {
+        declared.reject(std::format("{} `{}`", why, declared.key));
+      }
+    }
+  }
+
+  /// The text by which the mock knows the requests of one piece of work from all others.
+  std::string marker(const Node& description) {
+    const std::string& text = description.text();
+    if (text.find_first_not_of(' ') == std::string::npos ||
+        text.find_first_of("\n{}") != std::string::npos) {
+      description.reject("a description is one line, without the braces of a template variable");
+    }
+    if (!descriptions_.insert(text).second) {
+      description.reject("the mock picks replies by description, so each must be different");
+    }
+    return std::format("## Task\n{}\n", text);
+  }
+
+  void script(const Node& work) {
+    const std::string mention = marker(work.at("description"));
+    const auto turns = work.items("turns");
+    if (turns.empty()) {
+      work.at("turns").reject("give at least a turn that `answers` or `fails`");
+    }
+    busy_roles_.insert(work.at("agent").text());
+    for (const Node& turn : turns) {
+      if ((turn.has("answers") || turn.has("fails")) != (&turn == &turns.back())) {
+        turn.reject("the last turn, and no other, `answers` or `fails`");
+      }
+      capture::MockReply reply = reply_to(turn, work.at("agent"));
+      reply.when.mentions = {mention};
+      mock_provider(lowering_, ensemble_mock).replies.push_back(std::move(reply));
+    }
+  }
+
+  capture::MockReply reply_to(const Node& turn, const Node& role) {
+    if (const Node* failure = turn.find("fails")) {
+      return {.status = 500, .body = Json{{"error", {{"message", failure->text()}}}}};
+    }
+    Json message = {{"role", "assistant"}, {"content", turn.value("answers")}};
+    if (!turn.has("answers")) {
+      message["tool_calls"] = tool_requests(turn, role);
+    }
+    const Json choice = {{"index", 0},
+                         {"message", std::move(message)},
+                         {"finish_reason", turn.has("answers") ? "stop" : "tool_calls"}};
+    Json body = {{"id", next_id("reply")},
+                 {"object", "chat.completion"},
+                 {"model", ensemble_wire_model},
+                 {"choices", Json::array({choice})}};
+    if (const Node* usage = turn.find("usage")) {
+      const std::int64_t input = token_count(usage->at("input_tokens"));
+      const std::int64_t output = token_count(usage->at("output_tokens"));
+      body["usage"] = {{"prompt_tokens", input},
+                       {"completion_tokens", output},
+                       {"total_tokens", input + output}};
+    }
+    return {.body = std::move(body)};
+  }
+
+  /// Clients read the counts, and their sum, into 32 bits.
+  static std::int64_t token_count(const Node& count) {
+    constexpr std::int64_t most = 1'000'000'000;
+    if (count.integer() < -most || count.integer() > most) {
+      count.reject(std::format("a token count is from -{0} to {0}", most));
+    }
+    return count.integer();
+  }
+
+  Json tool_requests(const Node& turn, const Node& role) {
+    Json requests = Json::array();
+    for (const Node& name : turn.items("calls")) {
+      use_tool(name);
+      Json& tools = agent(role)["tools"];
+      if (std::ranges::count(tools, Json(name.text())) == 0) {
+        tools.push_back(name.text());
+      }
+      requests.push_back(tool_request(name.text(), {{"input", "anything"}}));
+    }
+    if (const Node* work = turn.find("delegates")) {
+      check_worker(work->at("agent"), role);
+      agent(role)["allow_delegation"] = true;
+      script(*work);
+      requests.push_back(
+          tool_request(delegation_tool, {{"agentRole", work->at("agent").text()},
+                                         {"taskDescription", work->at("description").text()}}));
+    }
+    if (requests.empty()) {
+      turn.reject("a turn `calls` a tool, `delegates`, `answers` or `fails`");
+    }
+    return requests;
+  }
+
+  void check_worker(const Node& worker, const Node& delegator) {
+    const auto is_owner = [&](const Json& task) { return task.at("agent") == worker.text(); };
+    if (worker.text() == delegator.text()) {
+      worker.reject("an agent cannot delegate to itself");
+    }
+    if (!agent(worker).contains("remote") && std::ranges::none_of(action_["tasks"], is_owner)) {
+      worker.reject("an ensemble knows its agents by their tasks: give it one, or `remote: true`");
+    }
+  }
+
+  Json tool_request(std::string_view name, const Json& arguments) {
+    return {{"id", next_id("call")},
+            {"type", "function"},
+            {"function", {{"name", name}, {"arguments", json_text(arguments)}}}};
+  }
+
+  std::string next_id(std::string_view prefix) { return std::format("{}-{}", prefix, ++ids_); }
+
+  Lowering& lowering_;
+  const Node& ensemble_;
+  Json action_ = {{"do", "run_ensemble"}};
+  std::set<std::string> descriptions_;
+  std::set<std::string> called_tools_;
+  std::set<std::string> busy_roles_;
+  int ids_ = 0;
+};
+
+/// An assertion on spans attaches the graph's observer, but an ensemble has its own listener.
+void detach_graph_observer(Lowering& lowering, const Node& ensemble) {
+  const Json& otel = member(lowering.plan, "otel");
+  const bool is_configured =
+      lowering.source.has("otel_observer") || otel.size() > 1 || !member(otel, "observer").empty();
+  if (is_configured || !member(lowering.plan, "graphs").empty()) {
+    ensemble.reject("a case with an ensemble has no graph and no OpenTelemetry observer");
+  }
+  lowering.plan.erase("otel");
+  lowering.features.erase("otel");
+}
+
+bool lower_ensemble(Lowering& lowering) {
+  const Node* ensemble = lowering.source.find("ensemble");
+  if (ensemble == nullptr) {
+    return false;
+  }
+  detach_graph_observer(lowering, *ensemble);
+  lowering.need("ensemble");
+  if (lowering.attached("event_task_index")) {
+    lowering.need("ensemble.event_task_index");
+  }
+  lowering.add_action(EnsembleLowering(lowering, *ensemble).lower());
+  return true;
+}
+
+}  // namespace
+
+Family ensemble_family() {
+  return {.calls = lower_ensemble};
+}
+
+}  // namespace conform::plan
