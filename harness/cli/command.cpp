@@ -3,9 +3,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <sstream>
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
+#include <absl/strings/strip.h>
+
+#include "harness/fixture/yaml.hpp"
 
 namespace conform::cli {
 namespace {
@@ -23,12 +27,18 @@ CLI::Option* bind_option(CLI::App& parser, const Option& option) {
   if (auto* const* flag = std::get_if<bool*>(&option.target)) {
     return parser.add_flag(option.name, **flag, option.help);
   }
+  // `--adapter "$(a command that failed)"` must not become a run of the reference engine.
+  const auto not_empty = [](const std::string& text) -> std::string {
+    return text.empty() ? "the value is empty; did a command fail, or is a variable unset?" : "";
+  };
   if (auto* const* text = std::get_if<std::string*>(&option.target)) {
-    return parser.add_option(option.name, **text, option.help);
+    return parser.add_option(option.name, **text, option.help)->check(not_empty);
   }
   if (auto* const* list = std::get_if<std::vector<std::string>*>(&option.target)) {
     const bool positional = !option.name.starts_with("--");
-    return parser.add_option(option.name, **list, option.help)->allow_extra_args(positional);
+    return parser.add_option(option.name, **list, option.help)
+        ->allow_extra_args(positional)
+        ->check(not_empty);
   }
   const auto not_negative = [](const std::string& text) -> std::string {
     return text.starts_with('-') ? "must not be negative" : "";
@@ -89,9 +99,14 @@ CLI::Option* configured_option(const BoundCommand& bound, const CLI::ConfigItem&
   return option != nullptr ? option : bound.parser->get_option_no_throw(name);
 }
 
+std::vector<CLI::ConfigItem> read_configuration(const std::string& file) {
+  std::istringstream text(std::string(absl::StripPrefix(fixture::read_text(file), "\xEF\xBB\xBF")));
+  return CLI::ConfigTOML().from_config(text);
+}
+
 void apply_configuration(const std::string& file, const std::vector<BoundCommand>& commands,
                          const BoundCommand& chosen) {
-  std::vector<CLI::ConfigItem> items = CLI::ConfigTOML().from_file(file);
+  std::vector<CLI::ConfigItem> items = read_configuration(file);
   // A command's own section goes first, so that it wins over a key for every command.
   std::ranges::stable_partition(items, [](const auto& item) { return !item.parents.empty(); });
   for (const CLI::ConfigItem& item : items) {

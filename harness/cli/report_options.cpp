@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
+#include <format>
 #include <iostream>
 
 #include "harness/cli/console.hpp"
@@ -45,6 +47,18 @@ constexpr std::array file_reports{
                reports::html_report},
 };
 
+/// In `--json fixtures/*.yaml` or `--html results/*.json`, the first input is taken for the report.
+void refuse_to_overwrite_input(const FileReport& report, const std::filesystem::path& file) {
+  const std::filesystem::path kind = file.extension();
+  const bool is_input =
+      kind == ".yaml" || kind == ".yml" || (kind == ".json" && report.file != &ReportOptions::json);
+  if (is_input && std::filesystem::is_regular_file(file)) {
+    throw std::runtime_error(
+        std::format("{} would overwrite {}, which looks like an input; give the report's name",
+                    report.option, file.string()));
+  }
+}
+
 }  // namespace
 
 void ReportOptions::declare(std::vector<Option>& options) {
@@ -59,6 +73,7 @@ bool ReportOptions::write_files(Runs runs) const {
   for (const FileReport& report : file_reports) {
     try {
       if (const std::string& file = this->*report.file; !file.empty()) {
+        refuse_to_overwrite_input(report, file);
         run::replace_file(file, report.text(runs));
       }
     } catch (const std::runtime_error& error) {

@@ -17,6 +17,15 @@
 namespace conform::run {
 namespace {
 
+std::vector<std::filesystem::path> baselines_and_claims(const Baseline& baseline,
+                                                        const GateSettings& settings) {
+  std::vector<std::filesystem::path> files = settings.claim_files;
+  for (const BaselineFile& file : baseline.files()) {
+    files.emplace_back(file.path);
+  }
+  return files;
+}
+
 /// One run of the gate, from the files to the results.
 class Gate {
  public:
@@ -24,11 +33,8 @@ class Gate {
       : settings_(settings),
         filter_(settings.filter),
         baseline_(settings.baselines, settings.update_baseline),
-        inventory_(settings.paths),
+        inventory_(settings.paths, baselines_and_claims(baseline_, settings)),
         interleavings_(settings.placements) {
-    if (inventory_.files.empty()) {
-      throw std::runtime_error("no case selected: there is no *.yaml or *.yml file in the paths");
-    }
     baseline_.require_unambiguous(inventory_);
     results_.adapter = settings.workers.adapter.text;
     results_.shard = settings.shard;
@@ -230,6 +236,8 @@ class Gate {
     if (!settings_.update_baseline && !settings_.prune_baseline) {
       return;
     }
+    // Read anew, so that what was written there during a long run is kept.
+    baseline_ = Baseline(settings_.baselines, settings_.update_baseline);
     BaselineRevision revision(baseline_, inventory_, adapter_);
     for (const CaseResult& result : results_.cases) {
       settings_.update_baseline ? revision.update(result) : revision.prune(result);

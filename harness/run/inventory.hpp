@@ -21,7 +21,9 @@ struct Inventory {
   /// Indexes into `files`. Two folders of one name can give two files the same `<suite>.<stem>`.
   std::multimap<std::string, std::size_t> by_fixture_name;
 
-  explicit Inventory(const std::vector<std::filesystem::path>& paths);
+  /// Passes over `others`, the run's own YAML files of other kinds. Throws if a path gives no file.
+  Inventory(const std::vector<std::filesystem::path>& paths,
+            const std::vector<std::filesystem::path>& others);
 
   [[nodiscard]] bool has_twins(const std::string& fixture_name) const {
     return by_fixture_name.count(fixture_name) > 1;

@@ -299,3 +299,19 @@ def test_files_of_one_suite_and_stem_are_not_confused(conform: Conform) -> None:
     assert "1 fail, 1 known" in conform(*run).stdout
     assert "2 known" in conform(*run, "--update-baseline").stdout
     assert "file: y/s/f.yaml" in (conform.folder / "b.yaml").read_text()
+
+
+def test_a_baseline_among_the_fixtures_is_not_run_as_one(conform: Conform) -> None:
+    conform.write("s/f.yaml", fixture({"a": case(value=2)}))
+    conform.write("s/b.yaml", baseline(excusing(TWO)))
+    assert conform.verdicts("run", ".", "--baseline", "s/b.yaml") == {"a": "known"}
+
+
+def test_update_keeps_what_was_written_during_the_run(conform: Conform) -> None:
+    conform.write("s/f.yaml", fixture({"a": case(value=2), "b": case(value=3)}))
+    file = conform.write("b.yaml", baseline(excusing(TWO)))
+    edited = conform.write("edited", baseline(excusing(TWO) | {"reason": "explained at last"}))
+    editing = f"cp edited b.yaml; exec {adapter()[1]}"
+    conform("run", "s", "--adapter", editing, "--baseline", file, "--update-baseline")
+    assert file.read_text().startswith(edited.read_text())
+    assert conform.verdicts(*RUN) == {"a": "known", "b": "known"}

@@ -1,4 +1,4 @@
-"""The `ensemble` shape: what it lowers to, what it refuses, and how the reference engine runs it."""
+"""The `ensemble` shape: its features, its refusals, and its runs on the reference engine."""
 
 import json
 

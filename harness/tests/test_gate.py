@@ -48,6 +48,9 @@ def test_the_verdict_decides_the_exit_code(
         ([], "name at least one"),
         (["absent"], "absent"),
         (["empty"], "no case selected"),
+        (["s", "empty"], "no case selected from empty"),
+        (["s", "--adapter", ""], "--adapter: the value is empty"),
+        (["s", "--rules", ""], "--rules: the value is empty"),
         (["s", "--filter", "nothing"], "no case selected"),
         (["s", "--filter", "("], "not an RE2 pattern"),
         (["s", "--shard", "0/2"], "not a shard"),
@@ -256,13 +259,19 @@ def test_the_command_line_wins_over_a_section_and_that_over_the_top(
 
 
 @pytest.mark.parametrize(
-    "text", ["[run]\nbaselin = 'b'", "[run]\njobs = 'many'", "[rnu]\njobs = 1"]
+    "text", ["adapter = ''", "[run]\nbaselin = 'b'", "[run]\njobs = 'many'", "[rnu]\njobs = 1"]
 )
 def test_a_faulty_configuration_is_refused(conform: Conform, text: str) -> None:
     conform.write("conform.toml", text)
     done = conform("run", conform.write("s/f.yaml", fixture({"a": case()})))
     assert done.returncode == 2
     assert "conform.toml: " in done.stderr
+
+
+def test_a_configuration_saved_on_windows_is_read(conform: Conform) -> None:
+    conform.write("s/f.yaml", fixture({"a": case(), "b": case()}))
+    conform.write("conform.toml", '\ufeff[run]\r\nfilter = "b"\r\n')
+    assert list(conform.cases("run", "s")) == ["b"]
 
 
 def test_a_report_is_replaced_and_not_rewritten_in_place(conform: Conform) -> None:
@@ -274,6 +283,20 @@ def test_a_report_is_replaced_and_not_rewritten_in_place(conform: Conform) -> No
     assert json.loads(report.read_text())["passed"]
     assert report.stat().st_mode & 0o777 == 0o600
     assert list(report.parent.iterdir()) == [report]
+
+
+def test_an_input_that_is_taken_for_a_reports_name_is_kept(conform: Conform) -> None:
+    fixtures = [conform.write(f"s/{stem}.yaml", fixture({stem: case()})) for stem in "fg"]
+    results = run_shards(conform, 1)
+    conform("run", "s", "--json", "whole.json")
+    for command, option, inputs in [
+        ("run", "--json", fixtures),
+        ("report", "--html", [*results, "whole.json"]),
+    ]:
+        before = inputs[0].read_text()
+        done = conform(command, option, *inputs)
+        assert (done.returncode, "looks like an input" in done.stderr) == (2, True)
+        assert inputs[0].read_text() == before
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])

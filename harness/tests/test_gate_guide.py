@@ -1,6 +1,7 @@
 """The examples in docs/running-a-gate.md work."""
 
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -18,7 +19,8 @@ def test_the_configuration_and_the_baseline_load(conform: Conform, repository: P
     conform.write("conform.toml", examples(repository, "toml")[0])
     conform.write("conformance/baseline.yaml", examples(repository, "yaml")[0])
     conform.write("spec/f.yaml", fixture({"newer": case(mock_audio=[])}))
-    assert conform.verdicts("run", "--adapter", "") == {"newer": "known"}
+    engine = shlex.join([str(conform.binary), "adapter", "serve"])
+    assert conform.verdicts("run", "--adapter", engine) == {"newer": "known"}
     assert (conform.folder / "reports" / "junit.xml").exists()
 
 
