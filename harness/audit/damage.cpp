@@ -160,7 +160,7 @@ bool find_damage(Json& view, const Hints& hints, const std::function<bool()>& no
   }
   std::ranges::stable_sort(mentioned, {}, &Column::depth);
   std::ranges::stable_sort(others, {}, &Column::depth);
-  const std::vector<Change> blind = blind_changes();
+  const std::vector<Change> blind = hints.only_add ? std::vector<Change>() : blind_changes();
   const std::vector<Change> guided = guided_changes(hints);
   const auto search = [&](const std::vector<const Column*>& places,
                           const std::vector<Change>& changes) {

@@ -17,6 +17,8 @@ struct Hints {
   std::vector<Json> items;
   /// Fields of an action that break it. Lists are appended to the action's own.
   Json refutation;
+  /// It says that something is absent, so only damage that brings that about shows it to work.
+  bool only_add = false;
 };
 
 /// Damages `view` in one way after another, likeliest first, and undoes each damage after calling

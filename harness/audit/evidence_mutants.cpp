@@ -7,6 +7,7 @@
 #include "harness/audit/damage.hpp"
 #include "harness/judge/pattern.hpp"
 #include "harness/judge/queries.hpp"
+#include "harness/judge/unanswered.hpp"
 
 namespace conform::audit {
 namespace {
@@ -34,6 +35,10 @@ bool is_placed_in(const Node& node, fixture::Position position) {
   return (node.position.line == position.line && node.position.column == position.column) ||
          std::ranges::any_of(node.children,
                              [&](const Node& child) { return is_placed_in(child, position); });
+}
+
+bool switches_check_on(const Node& node) {
+  return node.row != nullptr && node.row->match == "start_order";
 }
 
 void add_queries(const Pattern& pattern, std::vector<const Node*>& targets) {
@@ -103,22 +108,23 @@ class EvidenceMutator {
     std::ranges::copy_if(absences_, std::back_inserter(inner), [&](const Node* absence) {
       return absence != pattern.node && encloses(*pattern.node, *absence);
     });
-    try_target(*pattern.node, false);
+    try_target(*pattern.node);
     for (const Node* target : inner) {
-      try_target(*target, true);
+      try_target(*target);
     }
   }
 
-  void try_target(const Node& target, bool is_inner) {
+  void try_target(const Node& target) {
     Hints hints{.refutation = target.row != nullptr ? target.row->refuted_by : Json()};
+    hints.only_add = std::ranges::count(absences_, &target) > 0 && !switches_check_on(target);
     add_hints(target, hints);
     hints.items.push_back(target.peek_json());
     for (const Node& entry : target.children) {
       hints.items.push_back(entry.peek_json());
     }
     std::size_t attempts = 0;
-    const bool ended = find_damage(
-        view_, hints, [&] { return ++attempts > most_attempts || fails(target, is_inner); });
+    const bool ended =
+        find_damage(view_, hints, [&] { return ++attempts > most_attempts || fails(target); });
     if (ended && attempts <= most_attempts) {
       ++findings_.damage_killed;
     } else {
@@ -128,16 +134,16 @@ class EvidenceMutator {
     }
   }
 
-  /// What lies inside an assertion must have a mismatch at its own place in the file.
-  [[nodiscard]] bool fails(const Node& target, bool is_inner) const {
+  /// The target must have a mismatch at its own place in the file, which compares a value.
+  [[nodiscard]] bool fails(const Node& target) const {
+    const auto refutes = [&](const judge::Mismatch& mismatch) {
+      return is_placed_in(target, mismatch.position) &&
+             !mismatch.observed.starts_with(judge::unreadable_evidence) &&
+             mismatch.observed != judge::nothing_selected;
+    };
     try {
-      if (judge::assertions_hold(alone_, view_)) {
-        return false;
-      }
-      return !is_inner ||
-             std::ranges::any_of(judge::judge(alone_, view_).mismatches, [&](const auto& mismatch) {
-               return is_placed_in(target, mismatch.position);
-             });
+      return !judge::assertions_hold(alone_, view_) &&
+             std::ranges::any_of(judge::judge(alone_, view_).mismatches, refutes);
     } catch (const std::exception&) {
       return false;
     }

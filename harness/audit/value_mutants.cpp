@@ -154,7 +154,7 @@ class ValueMutator {
       mutant_.expectations = std::make_shared<judge::Expectations>(
           judge::read_expectations(mutant_.source->source, mutant_.lowered.scopes));
       return !judge::assertions_hold(mutant_, view_);
-    } catch (const std::runtime_error&) {
+    } catch (const std::exception&) {
       return false;
     }
   }

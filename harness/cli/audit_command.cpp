@@ -36,7 +36,7 @@ class AuditTotals {
       print_text(std::format("{}:{}:{}: survivor: {}", file, line, column, description));
     }
     for (const run::CaseResult& result : results.cases) {
-      if (!passes_gate(result.verdict)) {
+      if (result.verdict != run::Verdict::pass) {
         print_text(std::format("{}:{}: not audited, as its verdict is {}: {}", result.file,
                                result.position.line, name_of(result.verdict), result.id()));
       }

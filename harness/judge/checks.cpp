@@ -60,6 +60,19 @@ std::shared_ptr<const RE2> compiled(std::string_view expression) {
   return std::make_shared<const RE2>(expression, options);
 }
 
+/// The expression of a node that holds `<re:...>`, or nullptr for any other text.
+std::shared_ptr<const RE2> written_expression(const Node& node) {
+  const std::string_view token = node.text();
+  if (!token.starts_with("<re:") || !token.ends_with('>')) {
+    return nullptr;
+  }
+  auto expression = compiled(token.substr(4, token.size() - 5));
+  if (!expression->ok()) {
+    node.reject("not a regular expression of RE2: " + expression->error());
+  }
+  return expression;
+}
+
 std::optional<Pattern> token_format(const Node& node, const std::string& token) {
   if (token == "<uuid>") {
     static const auto uuid =
@@ -81,14 +94,8 @@ std::optional<Pattern> token_format(const Node& node, const std::string& token) 
   if (token == "<any>") {
     return accepting(node, token, [](const Json& observed) { return !observed.is_null(); });
   }
-  if (!token.starts_with("<re:")) {
-    return std::nullopt;
-  }
-  const auto expression = compiled(std::string_view(token).substr(4, token.size() - 5));
-  if (!expression->ok()) {
-    node.reject("not a regular expression of RE2: " + expression->error());
-  }
-  return matching(node, expression);
+  const auto expression = written_expression(node);
+  return expression != nullptr ? std::optional(matching(node, expression)) : std::nullopt;
 }
 
 Pattern value_matcher_pattern(const Node& node) {
@@ -110,7 +117,7 @@ Pattern value_matcher_pattern(const Node& node) {
   return check_pattern(node, shown(&written), check);
 }
 
-/// The strings of a list, or the one string. An empty list would assert nothing.
+/// The strings of a list, or the one string.
 std::vector<std::string> written_texts(const Node& node) {
   std::vector<std::string> texts;
   for (const Node& item : node.is_list() ? node.items() : std::span(&node, 1)) {
@@ -119,9 +126,35 @@ std::vector<std::string> written_texts(const Node& node) {
   return texts;
 }
 
+/// An entry of a list of keys: a name, or a pattern that stands for every name that it matches.
+struct WrittenKey {
+  std::string name;
+  std::shared_ptr<const RE2> expression;
+
+  [[nodiscard]] std::vector<std::string> found_in(const Json& mapping, bool nulls_differ) const {
+    std::vector<std::string> found;
+    for (const auto& entry : mapping.items()) {
+      const std::string& key = entry.key();
+      if ((expression != nullptr ? RE2::FullMatch(key, *expression) : key == name) &&
+          (nulls_differ || !entry.value().is_null())) {
+        found.push_back(key);
+      }
+    }
+    return found;
+  }
+};
+
+std::vector<WrittenKey> written_keys(const Node& node) {
+  std::vector<WrittenKey> keys;
+  for (const Node& item : node.is_list() ? node.items() : std::span(&node, 1)) {
+    keys.push_back({item.text(), written_expression(item)});
+  }
+  return keys;
+}
+
 Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
   const Json written = node.peek_json();
-  const auto check = [keys = written_texts(node), present, nulls_differ](
+  const auto check = [keys = written_keys(node), present, nulls_differ](
                          const Json* observed,
                          const Reading& reading) -> std::optional<std::string> {
     const Json& mapping = reading.observed;
@@ -129,9 +162,15 @@ Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
       return shown(observed);
     }
     std::string faulty;
-    for (const std::string& key : keys) {
-      if ((nulls_differ ? mapping.contains(key) : !member(mapping, key).is_null()) != present) {
-        faulty += (faulty.empty() ? "" : ", ") + key;
+    const auto blame = [&](const std::string& key) {
+      faulty += (faulty.empty() ? "" : ", ") + key;
+    };
+    for (const WrittenKey& key : keys) {
+      const std::vector<std::string> found = key.found_in(mapping, nulls_differ);
+      if (!present) {
+        std::ranges::for_each(found, blame);
+      } else if (found.empty()) {
+        blame(key.name);
       }
     }
     return faulty.empty() ? std::nullopt

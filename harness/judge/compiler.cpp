@@ -66,6 +66,17 @@ void repeat_tokens(const Pattern& pattern, std::vector<std::size_t>& uses) {
   }
 }
 
+/// A comparison or a parameter takes its value literally. With a token there, an assertion of
+/// absence would hold whatever happened.
+void require_literal(const Node& node, const std::string& key) {
+  if (node.is_text() && (is_binding_token(node.text()) || format_pattern(node))) {
+    node.reject("`" + key + "` takes no token; write the value itself");
+  }
+  for (const Node& child : node.children) {
+    require_literal(child, key);
+  }
+}
+
 /// A value that the compiler made up, such as a decoded string, placed where `origin` is written.
 Node node_of(const Json& value, const Node& origin) {
   Node node{.position = origin.position};
@@ -132,10 +143,14 @@ std::optional<Pattern> Compiler::compared(const Node& node, const Node& holder) 
       node.children.empty()) {
     node.reject("any text has every part of an empty list; give `" + node.key + "` one or more");
   }
-  if (match.empty()) {
+  if (match.empty() && !(node.is_null() && node.row->reads == ".")) {
     return typed(node);
   }
+  if (node.is_null() || (node.row->required && node.is_list() && node.children.empty())) {
+    node.reject("`" + node.key + "` has no value; give it one, or remove it");
+  }
   if (match == "parameter" || match == "count") {
+    require_literal(node, node.key);
     return std::nullopt;
   }
   if (match == "json") {
@@ -147,7 +162,10 @@ std::optional<Pattern> Compiler::compared(const Node& node, const Node& holder) 
   if (const auto quantifier = item_quantifier(match)) {
     return wrapped(*quantifier, typed(node));
   }
-  ++expectations_.written;
+  if (match != "absent" && match != "present") {
+    require_literal(node, node.key);
+  }
+  expectations_.written += node.is_scalar() || !node.children.empty() ? 1 : 0;
   return comparison_pattern(node, match);
 }
 
@@ -271,18 +289,26 @@ Pattern Compiler::listed(const Node& node) {
   if (const fixture::Shape* shape = node.type->parts[0].shape) {
     pattern.tree = shape->tree;
   }
+  if (node.children.empty() && pattern.kind == Kind::some) {
+    node.reject("`" + node.key + "` lists what must exist, so an empty list holds whatever " +
+                "happens; to say that there is none, write an entry with `count: 0`");
+  }
   const std::size_t written_before = expectations_.written;
   for (const Node& child : node.children) {
     add_part(pattern, typed(child));
-    if (pattern.parts.back().count == 0 && pattern.kind != Kind::some) {
+    const Pattern& entry = pattern.parts.back();
+    if (entry.count == 0 && pattern.kind != Kind::some) {
       child.reject("an entry with `count: 0` stands for nothing here; remove it");
     }
-    if (pattern.parts.back().multiplicity() > 1 && pattern.kind != Kind::some) {
-      repeat_tokens(pattern.parts.back(), expectations_.token_uses);
+    if (entry.multiplicity() > 1 && pattern.kind != Kind::some) {
+      repeat_tokens(entry, expectations_.token_uses);
     }
   }
-  // With no entry, or only `{}`, the list still says how many items there are.
-  expectations_.written = std::max(expectations_.written, written_before + 1);
+  // An entry `{}` still says how many items there are, and so does a complete list without any.
+  if (!node.children.empty() || pattern.kind == Kind::ordered || pattern.kind == Kind::unordered ||
+      pattern.kind == Kind::set) {
+    expectations_.written = std::max(expectations_.written, written_before + 1);
+  }
   return pattern;
 }
 
@@ -324,6 +350,10 @@ Pattern Compiler::data_mapping(const Node& node, Mode mode) {
 }
 
 Pattern Compiler::scalar(const Node& node, Mode mode) {
+  // YAML reads `{key:value}` as one key without a value, which any mapping would satisfy.
+  if (node.is_null() && node.key.find(':') != std::string::npos) {
+    node.reject("`" + node.key + "` is read as a key without a value; put a space after the colon");
+  }
   ++expectations_.written;
   if (auto format = format_pattern(node)) {
     return std::move(*format);

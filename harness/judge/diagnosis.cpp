@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 
 #include "harness/judge/checks.hpp"
+#include "harness/judge/unanswered.hpp"
 
 namespace conform::judge {
 namespace {
@@ -209,7 +210,7 @@ void Diagnosis::explain_closest(const Pattern& entry, const Json& items, const s
 void Diagnosis::explain_every(const Pattern& list, const Json& items, const std::string& path) {
   const Pattern& each = list.parts[0];
   if (items.empty()) {
-    report(list, path, wanted(each), "nothing to judge",
+    report(list, path, wanted(each), std::string(nothing_selected),
            "the claim's query selects nothing: what it speaks of is not in the evidence");
   }
   const std::size_t before = judgement.mismatches.size();

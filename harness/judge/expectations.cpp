@@ -24,7 +24,8 @@ const Node* find_below(const Node& node, const Test& test) {
 }
 
 bool says_call_raises(const Node& node) {
-  if (node.row == nullptr || node.row->raises.is_null() || node.is_null()) {
+  if (node.row == nullptr || node.row->raises.is_null() || node.is_null() ||
+      fixture::absent_keys_subject(node.key)) {
     return false;
   }
   return node.row->raises == true ? node.scalar != false : node.row->raises == node.scalar;

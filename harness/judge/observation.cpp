@@ -4,6 +4,7 @@
 
 #include "harness/judge/checks.hpp"
 #include "harness/judge/queries.hpp"
+#include "harness/judge/unanswered.hpp"
 
 namespace conform::judge {
 namespace {
@@ -37,6 +38,13 @@ Json joined_actions(const Json& all, const std::vector<std::size_t>& actions) {
 bool from_javascript(const Json& span) {
   const Json& language = member(member(span, "resource"), "telemetry.sdk.language");
   return language == "nodejs" || language == "webjs";
+}
+
+/// A reader's own complaint is a sentence. A query's or the JSON library's needs its cause said.
+std::string complaint_of(const std::exception& fault, const Pattern& pattern) {
+  const bool is_own =
+      pattern.source.claim == nullptr && dynamic_cast<const Json::exception*>(&fault) == nullptr;
+  return (is_own ? "" : std::string(unreadable_evidence)) + fault.what();
 }
 
 }  // namespace
@@ -88,7 +96,7 @@ Observed Observation::derive(const Pattern& pattern, const Json& from,
     } catch (const QueryInvalid&) {
       throw;
     } catch (const std::exception& fault) {
-      derived.fault = fault.what();
+      derived.fault = complaint_of(fault, pattern);
     }
   }
   return {&derived.value, derived.fault.empty() ? nullptr : &derived.fault};
@@ -133,7 +141,7 @@ std::optional<std::string> Observation::complaint(const Pattern& pattern,
   try {
     return pattern.check(observed, reading(pattern, observed));
   } catch (const std::exception& fault) {
-    return fault.what();
+    return complaint_of(fault, pattern);
   }
 }
 

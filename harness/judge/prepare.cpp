@@ -46,8 +46,7 @@ PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& voca
       std::make_shared<Expectations>(read_expectations(source.source, prepared.lowered.scopes));
   require_consumed(source.source);
   require_consumed(source.declarations);
-  const Expectations& expectations = *prepared.expectations;
-  if (expectations.written + expectations.unobservable == 0) {
+  if (prepared.expectations->written == 0) {
     source.source.reject("this case asserts nothing, so it could never fail; add to `expected`");
   }
   return prepared;

@@ -30,6 +30,16 @@ std::vector<std::string> fields_written_by(const Json& steps) {
   return names;
 }
 
+/// The first value at or below the node that is this text.
+const Node* find_mention(const Node& node, const std::string& text) {
+  for (const Node& child : node.children) {
+    if (const Node* found = find_mention(child, text)) {
+      return found;
+    }
+  }
+  return node.scalar == text ? &node : nullptr;
+}
+
 void attach_graph_middleware(Lowering& lowering, const Node& block, StateSchema& state,
                              Json& structure) {
   const auto lower_chain = [&](const Node& list) {
@@ -93,7 +103,8 @@ void GraphBuilder::build(const Node& root) {
   }
 }
 
-/// A borrowed field that no caller supplies stays undeclared, for the engine to object to.
+/// A borrowed field that no caller supplies is a slip, unless the case expects the engine to
+/// object.
 void GraphBuilder::supply_from_initial_state(StateSchema& state) const {
   std::vector<const Node*> callers = {&lowering_.source};
   if (const Node* invocations = lowering_.source.peek("invocations")) {
@@ -107,9 +118,15 @@ void GraphBuilder::supply_from_initial_state(StateSchema& state) const {
       const Node* initial = caller->peek("initial_state");
       supplied = supplied || (initial != nullptr && initial->has(field));
     }
-    if (!supplied) {
-      state.fields.erase(field);
+    if (supplied) {
+      continue;
     }
+    if (!lowering_.source.has("expected_compile_error")) {
+      const Node* mention = find_mention(lowering_.source, field);
+      (mention != nullptr ? *mention : lowering_.source)
+          .reject(std::format("the field `{}` is read, but no state declares it", field));
+    }
+    state.fields.erase(field);
   }
 }
 

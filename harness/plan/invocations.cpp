@@ -2,6 +2,7 @@
 #include <format>
 #include <utility>
 
+#include "harness/fixture/vocabulary.hpp"
 #include "harness/plan/graph.hpp"
 
 namespace conform::plan {
@@ -37,11 +38,12 @@ void read_call_arguments(Lowering& lowering, const Node& holder, Json& action) {
 
 /// Whether the case asserts on compiling and on nothing else.
 bool only_compiles(const Node& source) {
-  const auto has = [&source](std::string_view key) { return source.has(key); };
-  return (has("expected_compile_error") || has("expected_compile_warning")) &&
-         std::ranges::none_of(std::initializer_list<std::string_view>{"expected", "expected_error",
-                                                                      "invocations", "resume"},
-                              has);
+  const auto needs_call = [](const Node& key) {
+    return (!key.row->reads.empty() && !key.key.starts_with("expected_compile_")) ||
+           key.key == "invocations" || key.key == "sequential_invocations" || key.key == "resume";
+  };
+  return (source.has("expected_compile_error") || source.has("expected_compile_warning")) &&
+         std::ranges::none_of(source.children, needs_call);
 }
 
 std::vector<std::size_t> add_repeated_calls(Lowering& lowering, const Node* count) {

@@ -155,6 +155,10 @@ void lower_bucket_absence(Body& body, const Node& written) {
 }  // namespace
 
 void add_observer(Lowering& lowering, Json observer) {
+  if (!lowering.plan.contains("graphs")) {
+    lowering.source.reject(std::format("the observer `{}` would get no event, as there is no graph",
+                                       text_member(observer, "name")));
+  }
   lowering.plan["observers"].push_back(std::move(observer));
 }
 

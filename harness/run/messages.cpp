@@ -45,6 +45,20 @@ bool all_of_type(const Json& values, Json::value_t type) {
                      [type](const Json& value) { return value.type() == type; });
 }
 
+/// A result that does not say how its action ended would satisfy every assertion of absence.
+void check_result(const Json& result, const std::string& line) {
+  static const Json outcomes = {"completed", "errored", "suspended", "crashed"};
+  const Json& outcome = member(result, "outcome");
+  if (std::ranges::find(outcomes, outcome) == outcomes.end()) {
+    refuse_line("must give each result an `outcome`, one of " + json_text(outcomes), line);
+  }
+  const Json& error = member(result, "error");
+  if (outcome == "errored" ? !error.is_object() : outcome == "completed" && !error.is_null()) {
+    refuse_line("must give a result an `error` object when it errored, and none when it completed",
+                line);
+  }
+}
+
 }  // namespace
 
 std::string quoted_output(std::string_view text) {
@@ -104,6 +118,9 @@ Json read_reply(const std::string& line, int id, const Json& plan) {
     refuse_line(std::format("gave {} for {}", counted(results.size(), "result"),
                             counted(actions, "action")),
                 line);
+  }
+  for (const Json& result : results) {
+    check_result(result, line);
   }
   return reply;
 }

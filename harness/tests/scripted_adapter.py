@@ -106,6 +106,12 @@ class Acts:
     def omit_results(self) -> None:
         self.reply["results"] = []
 
+    def omit_outcome(self) -> None:
+        del self.reply["results"][0]["outcome"]
+
+    def hide_error(self) -> None:
+        self.reply["results"][0]["error"] = {"type": "Error", "message": "it broke"}
+
     def admit_fault(self) -> None:
         self.reply = {"id": self.reply["id"], "error": "KeyError: 'nodes'"}
 

@@ -66,6 +66,9 @@ def test_the_audit_passes_a_query_that_reads_the_evidence(conform):
     [
         ("{query: 'true'}", "true", "holds however the evidence is damaged"),
         ("{query: '$case.entry == \"a\"'}", "true", "holds however the evidence is damaged"),
+        ("{query: '.visits[] | true'}", "true", "holds however the evidence is damaged"),
+        ("{query: '.state.n + 1 | true'}", "true", "holds however the evidence is damaged"),
+        ("{query: '.visits[] | empty', absence: true}", "true", "holds however"),
         ("{query: 'select(.state.n == 1) | $written'}", "7", "changing 7 does not fail"),
     ],
 )

@@ -49,6 +49,8 @@ def assert_nothing_outlives(conform: Conform) -> None:
         ("answer_twice", "protocol_fault", "went on printing"),
         ("answer_wrong_id", "protocol_fault", "with the id `4711`"),
         ("omit_results", "protocol_fault", "0 results for 1 action"),
+        ("omit_outcome", "protocol_fault", "must give each result an `outcome`"),
+        ("hide_error", "protocol_fault", "none when it completed"),
         ("admit_fault", "adapter_error", "KeyError: 'nodes'"),
     ],
 )

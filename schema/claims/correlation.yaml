@@ -84,19 +84,24 @@ no_langfuse_observations_emitted:
   query: .outcome != null and .traces == [] and observations == []
   attach: [langfuse]
 
-# Reading metadata. A read is stored in the state, which is compared exactly.
+# Reading metadata. A read is stored in the state.
 
-read_returns_caller_baseline: &stored_read
+read_returns_caller_baseline: &keeps_baseline
+  query: metadata_reads[] | has_entries($case.caller_metadata)
+caller_baseline_stable_across_attempts: *keeps_baseline
+read_returns_in_node_write: &sees_write
+  query: reads_beside_writes | .written as $written | .read | has_entries($written)
+capture_after_augment_sees_write: *sees_write
+capture_before_augment_misses_write:
+  query: reads_beside_writes | .written as $written | .read | objects | has_entries($written) | not
+outermost_read_sees_pre_fan_out_baseline_only: &only_baseline
+  query: .state[$case.nodes[].capture_invocation_metadata_into | strings] == $case.caller_metadata
+no_global_aggregator_layered_across_join: *only_baseline
+per_instance_reads_isolated_from_siblings: &stored_read
+  doc: The state holds each read, and is compared exactly.
   implied_by: [final_state]
-read_returns_in_node_write: *stored_read
-per_instance_reads_isolated_from_siblings: *stored_read
-outermost_read_sees_pre_fan_out_baseline_only: *stored_read
-no_global_aggregator_layered_across_join: *stored_read
 prior_failed_attempt_writes_discarded: *stored_read
 successful_attempt_writes_visible_downstream: *stored_read
-caller_baseline_stable_across_attempts: *stored_read
-capture_after_augment_sees_write: *stored_read
-capture_before_augment_misses_write: *stored_read
 read_returns_immutable_mapping: &immutable_read
   query: .probes[] | select(.name == "metadata_immutable") | .value
 outside_invocation_return_is_immutable: *immutable_read

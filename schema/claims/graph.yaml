@@ -108,7 +108,7 @@ drain_returned_within_timeout:
     (node_drains[] | select(.timeout_ms) | {limit: .timeout_ms, took: .summary.elapsed_ms})
     | .took != null and .took <= .limit + 250
 graph_state_intact_after_timeout:
-  implied_by: [final_state, drain_summary.timeout_reached]
+  unobservable: It speaks of later calls on the same graph, which only their own assertions can show.
 drain_waited_for_all_events:
   query: fully_delivered and .drain.timeout_reached == false
 second_invocation_drain_independent_of_first:

@@ -16,10 +16,11 @@ callable_return_merges_via_reducer: *merged
 callable_receives_pre_merge_state:
   implied_by: [expected_failure_isolation_event.pre_state, expected_failure_isolation_event.post_state]
 non_matching_exception_propagates: &propagates
-  implied_by: [expected_error.category, no_failure_isolation_event]
+  query: .outcome == "errored" and node_events != [] and isolations == []
+  raises: true
 catch_non_matching_propagates: *propagates
 no_event_when_predicate_does_not_match: &silent
-  implied_by: [no_failure_isolation_event]
+  query: node_events != [] and isolations == []
 no_event_when_catch_does_not_match: *silent
 
 # The event.
@@ -28,7 +29,7 @@ event_is_distinct_from_node_event:
 event_name_is_caller_supplied:
   query: isolations[].event_name | IN(isolation_settings[].event_name)
 framework_event_still_emits_with_on_caught:
-  implied_by: [expected_failure_isolation_event]
+  query: isolations != []
 on_caught_fires_exactly_once:
   query: '[.probes[]? | select(.name == "on_caught_calls")] | length == 1'
 on_caught_receives_original_exception:

@@ -10,7 +10,7 @@ case:
   first_run_expected: {type: expected, reads: ., doc: Assertions on the run before the resume.}
   first_run_expected_error: {type: raised_error, reads: raised_error(), raises: true, doc: The run before the resume raised this error.}
   saved_record_assertions: {type: checkpoint_record, reads: checkpoint, doc: The record that the checkpointer holds once the first run has ended.}
-  every_save_assertions: {type: checkpoint_record, reads: checkpoint_saves, match: every_item, attach: [checkpoint_saves], doc: "Every record that was saved, of which there is at least one."}
+  every_save_assertions: {type: checkpoint_record, reads: every_save(), match: every_item, attach: [checkpoint_saves], doc: "Every record that was saved, of which there is at least one."}
   expected_chain_ambiguity_error: &ambiguity
     {type: string, reads: error_category(), raises: true, doc: "An error of this category was raised, at registration or on resuming."}
 

@@ -46,7 +46,16 @@ typed_event:
 
 absent_members:
   $doc: Members that fields of an event lack.
-  $other: {type: list<string>, match: absent, doc: Members that this field lacks.}
+  request_params: &lacks {type: list<string>, match: absent, doc: Members that this field lacks.}
+  request_extras: *lacks
+  caller_invocation_metadata: *lacks
+  usage: *lacks
+  active_prompt: *lacks
+  active_prompt_group: *lacks
+  token_budget: *lacks
+  arguments: *lacks
+  result: *lacks
+  entries: *lacks
 
 event_count:
   $doc: The number of events of a family.

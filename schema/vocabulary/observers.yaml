@@ -10,7 +10,7 @@ observer:
   attach: {type: "enum(graph, invocation)", doc: "Registers it on a compiled graph, or passes it to each call."}
   target: {type: string, doc: "The graph: `outer`, a subgraph, a node that runs one, or `inner` for the most deeply nested."}
   behavior: {type: "enum(record, accumulate, raise, otel)", doc: "`raise` also raises on every event. `otel` stands for the OTel observer."}
-  phases: {type: list<string>, doc: The phases that it subscribes to.}
+  phases: {type: "list<enum(started, completed, suspended)>", doc: The phases that it subscribes to.}
   sleep_ms_per_event: {type: number | observer_pace, doc: How long it sleeps before it records an event.}
 
 observer_pace:

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <stdexcept>
 
 #include "harness/judge/assertions.hpp"
 #include "harness/judge/assertions/graph.hpp"
@@ -104,6 +105,15 @@ Json read_parent_states_follow_nesting(const Reading& reading) {
 Json read_latest_save(const Reading& reading) {
   const Json& saves = member(reading.observed, "checkpoint_saves");
   return saves.empty() ? Json() : saves.back();
+}
+
+/// What is said of every record would hold for an engine that saves none.
+Json read_every_save(const Reading& reading) {
+  const Json& saves = member(reading.observed, "checkpoint_saves");
+  if (saves.empty()) {
+    throw std::runtime_error("no record was saved");
+  }
+  return saves;
 }
 
 Json read_holds_paused_invocation(const Reading& reading) {
@@ -223,6 +233,7 @@ AssertionFamily checkpoint_assertions() {
               {"has_completed_fan_out", read_has_completed_fan_out},
               {"has_parent_states", read_has_parent_states},
               {"parent_states_follow_nesting", read_parent_states_follow_nesting},
+              {"every_save", read_every_save},
               {"latest_save", read_latest_save},
               {"holds_paused_invocation", read_holds_paused_invocation},
               {"migrations_run", read_migrations_run},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <stdexcept>
 
 #include "harness/fixture/vocabulary.hpp"
 #include "harness/plan/family.hpp"
@@ -74,6 +75,11 @@ void mark_collected_failures(const Json& plan, Json& state) {
 }
 
 Json read_final_state(const Reading& reading) {
+  // A turn's final state is its session's, whatever the outcome.
+  if (member(reading.observed, "outcome") == "suspended" && !reading.holder.has("outcome") &&
+      !reading.observed.contains("turn")) {
+    throw std::runtime_error("none, as the call was suspended");
+  }
   Json state = member(reading.observed, "state");
   if (!state.is_object()) {
     return state;

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <map>
+#include <stdexcept>
 
 #include "harness/judge/assertions/graph.hpp"
 
@@ -13,11 +15,17 @@ Json read_middleware_log(const Reading& reading) {
   return probed(reading.block, "middleware_log");
 }
 
+bool plans_recorder(const Json& plan, const std::string& name) {
+  return member(plan, "recorder") == name ||
+         (plan.is_structured() &&
+          std::ranges::any_of(plan, [&](const Json& part) { return plans_recorder(part, name); }));
+}
+
 /// Joins each return to the latest entry of the same recorder in the same fan-out instance.
 Json read_trace_records(const Reading& reading) {
   Json recorders = Json::object();
   for (const fixture::Node& recorder : reading.written.children) {
-    if (recorder.children.empty()) {
+    if (plans_recorder(reading.plan, recorder.key)) {
       recorders[recorder.key] = Json::array();
     }
   }
@@ -50,6 +58,9 @@ Json read_isolation_events(const Reading& reading) {
 }
 
 Json read_isolated_nothing(const Reading& reading) {
+  if (member(reading.block, "events").empty()) {
+    throw std::runtime_error("no event at all");
+  }
   return read_isolation_events(reading).empty();
 }
 

@@ -30,7 +30,7 @@ std::vector<Json> compared_records(const Reading& reading, const Json& labels) {
 }
 
 Json sibling_parameter(const Reading& reading, std::string_view key) {
-  return reading.holder.peek(key)->peek_json();
+  return member(reading.holder.peek_json(), key);
 }
 
 Json read_captured_prompt(const Reading& reading) {
@@ -72,7 +72,7 @@ Json read_backend_states(const Reading& reading) {
 /// The captured group, with `member_names`, and whether its members are the results that it was
 /// given, in that order.
 Json read_prompt_group(const Reading& reading) {
-  const std::string label = reading.written.peek("of")->scalar.get<std::string>();
+  const std::string label = text_member(reading.written.peek_json(), "of");
   Json group = captured_record(reading, label);
   Json names = Json::array();
   for (const Json& result : group.at("members")) {

@@ -24,8 +24,9 @@ std::vector<Json> spans_named(const Json& block, std::string_view name) {
       named.push_back(span);
     }
   }
-  std::ranges::stable_sort(named, {},
-                           [](const Json& span) { return span.at("start").get<double>(); });
+  std::ranges::sort(named, {}, [](const Json& span) {
+    return std::pair(span.at("start").get<double>(), span.value("export_index", 0));
+  });
   return named;
 }
 
@@ -77,8 +78,20 @@ Json traced_invocation_id(const Reading& reading) {
   return ids.size() == 1 ? *ids.begin() : Json(ids);
 }
 
+/// Lists the spans of these trees that have this name, each with its `children`.
+void add_subtrees_named(const Json& trees, std::string_view name, Json& found) {
+  for (const Json& span : trees) {
+    if (span.at("name") == name) {
+      found.push_back(span);
+    }
+    add_subtrees_named(span.at("children"), name, found);
+  }
+}
+
 Json llm_attempts(const Reading& reading) {
-  std::vector<Json> spans = spans_named(reading.observed, llm_span_name);
+  Json subtrees = {{"spans", Json::array()}};
+  add_subtrees_named(forest(reading.observed.at("spans")), llm_span_name, subtrees["spans"]);
+  std::vector<Json> spans = spans_named(subtrees, llm_span_name);
   for (Json& span : spans) {
     const Json& category = attribute_of(span, "openarmature.error.category");
     const bool unexplained = category.is_null() && span.at("status") == "ERROR";

@@ -50,10 +50,19 @@ Json wire_request(const Reading& reading) {
   return sent.front();
 }
 
+/// For assertions on every request, which would otherwise hold when nothing was sent.
+std::vector<Json> at_least_one_request(const Json& block) {
+  std::vector<Json> requests = sent_requests(block);
+  if (requests.empty()) {
+    throw std::runtime_error("no request was sent");
+  }
+  return requests;
+}
+
 /// Every top-level member of any body.
 Json wire_members(const Reading& reading) {
   Json members = Json::object();
-  for (const Json& request : sent_requests(reading.block)) {
+  for (const Json& request : at_least_one_request(reading.block)) {
     for (const auto& [name, value] : member(request, "body").items()) {
       members[name] = value;
     }
@@ -64,15 +73,6 @@ Json wire_members(const Reading& reading) {
 Json wire_member_is_absent(const Reading& reading) {
   const std::string& key = reading.written.key;
   return !wire_members(reading).contains(key.substr(0, key.rfind("_absent")));
-}
-
-/// For assertions on every request, which would otherwise hold when nothing was sent.
-std::vector<Json> at_least_one_request(const Json& block) {
-  std::vector<Json> requests = sent_requests(block);
-  if (requests.empty()) {
-    throw std::runtime_error("no request was sent");
-  }
-  return requests;
 }
 
 /// For each request, its headers under the names as written.
