@@ -170,7 +170,8 @@ bool find_damage(Json& view, const Hints& hints, const std::function<bool()>& no
     });
   };
   return search({&columns[""]}, {refuting(hints.refutation)}) || search(mentioned, blind) ||
-         search(mentioned, guided) || search(others, blind) || search(others, guided);
+         search(mentioned, guided) || search(mentioned, {adding_members(hints.case_keys, "~")}) ||
+         search(others, blind) || search(others, guided);
 }
 
 }  // namespace conform::audit

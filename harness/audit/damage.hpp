@@ -13,6 +13,8 @@ namespace conform::audit {
 struct Hints {
   /// The keys and strings that it mentions.
   std::set<std::string> words;
+  /// The keys of the whole case, from which a query may learn what to look for.
+  std::set<std::string> case_keys;
   /// Items that it says do not exist.
   std::vector<Json> items;
   /// Fields of an action that break it. Lists are appended to the action's own.

@@ -72,6 +72,13 @@ void add_hints(const Node& node, Hints& hints) {
   }
 }
 
+void add_keys(const Node& node, std::set<std::string>& keys) {
+  for (const Node& child : node.children) {
+    keys.insert(child.key);
+    add_keys(child, keys);
+  }
+}
+
 class EvidenceMutator {
  public:
   EvidenceMutator(judge::PreparedCase prepared, Json view, const std::vector<const Node*>& absences,
@@ -118,6 +125,7 @@ class EvidenceMutator {
     Hints hints{.refutation = target.row != nullptr ? target.row->refuted_by : Json()};
     hints.only_add = std::ranges::count(absences_, &target) > 0 && !switches_check_on(target);
     add_hints(target, hints);
+    add_keys(alone_.source->source, hints.case_keys);
     hints.items.push_back(target.peek_json());
     for (const Node& entry : target.children) {
       hints.items.push_back(entry.peek_json());

@@ -93,7 +93,7 @@ read_returns_in_node_write: &sees_write
   query: reads_beside_writes | .written as $written | .read | has_entries($written)
 capture_after_augment_sees_write: *sees_write
 capture_before_augment_misses_write:
-  query: reads_beside_writes | .written as $written | .read | objects | has_entries($written) | not
+  query: reads_beside_writes | .read == ($case.caller_metadata // {})
 outermost_read_sees_pre_fan_out_baseline_only: &only_baseline
   query: .state[$case.nodes[].capture_invocation_metadata_into | strings] == $case.caller_metadata
 no_global_aggregator_layered_across_join: *only_baseline

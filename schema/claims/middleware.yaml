@@ -119,10 +119,10 @@ contributions_merge_via_parent_reducer:
   implied_by: [final_state]
 when_false_branch_skipped: &skipped
   query: >-
-    select(watched | length > 0)
-    | $case.nodes[].parallel_branches.branches // {} | to_entries[]
-    | select(.value.when and ($block.visits[0].state[.value.when.field] | not))
-    | watched_branch(.key) == []
+    [$case.nodes[].parallel_branches.branches // {} | to_entries[]]
+    | map(select(.value.when == null or $block.visits[0].state[.value.when.field]).key) as $dispatched
+    | select(length > ($dispatched | length))
+    | watched | every(.branch_name | IN(null, $dispatched[]))
 skipped_branch_emits_no_event: *skipped
 skipped_branch_no_contribution:
   implied_by: [final_state]
