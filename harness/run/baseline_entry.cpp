@@ -7,6 +7,7 @@
 
 #include "harness/fixture/case.hpp"
 #include "harness/run/selection.hpp"
+#include "harness/run/steady_pattern.hpp"
 #include "harness/run/text.hpp"
 
 namespace conform::run {
@@ -108,7 +109,10 @@ bool PinnedText::matches(const std::string& text) const {
          json_text(literal_) == text;
 }
 
-Json pinned_form(const std::string& text) {
+Json pinned_form(const std::string& text, const std::string& path) {
+  if (const std::optional<std::string> pattern = steady_pattern(text, path)) {
+    return std::format("{}{}>", pattern_opening, *pattern);
+  }
   if (written_as_pattern(text)) {
     return std::format("{}{}>", pattern_opening, literal_pattern(text));
   }

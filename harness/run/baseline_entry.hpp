@@ -25,8 +25,8 @@ class PinnedText {
   std::shared_ptr<const re2::RE2> pattern_;
 };
 
-/// What to write in a baseline for a mismatch's text.
-Json pinned_form(const std::string& text);
+/// What to write in a baseline for a mismatch's path, or for the text observed at `path`.
+Json pinned_form(const std::string& text, const std::string& path = {});
 
 /// A mismatch that a baseline excuses.
 struct Excuse {

@@ -98,8 +98,14 @@ void BaselineRevision::excuse_mismatches(const CaseResult& result, const Assessm
   for (std::size_t index = 0; index < result.findings.size(); ++index) {
     if (assessment.excusers[index] == nullptr) {
       const judge::Mismatch& mismatch = result.findings[index].mismatch;
-      entry["mismatches"].push_back(
-          {{"path", pinned_form(mismatch.path)}, {"observed", pinned_form(mismatch.observed)}});
+      const Json excuse = {{"path", pinned_form(mismatch.path)},
+                           {"observed", pinned_form(mismatch.observed, mismatch.path)}};
+      Json& excuses = entry["mismatches"];
+      // A pattern for the path excuses all that it matches, so a second like it would be stale.
+      if (excuse["path"] == mismatch.path ||
+          std::find(excuses.begin(), excuses.end(), excuse) == excuses.end()) {
+        excuses.push_back(excuse);
+      }
     }
   }
 }

@@ -196,6 +196,50 @@ def test_update_pins_any_text_exactly(conform: Conform, text: str) -> None:
     assert conform.verdicts(*RUN) == {"a": "fail"}
 
 
+def many(item: str) -> str:
+    return ",".join([item] * 30)
+
+
+@pytest.mark.parametrize(
+    ("first", "next_run", "regression"),
+    [
+        ("took 0.0102242869 s", "took 9.5e-05 s", "lost 0.0102242869 s"),
+        ("duration 0.04 in 2 calls", "duration 1.5 in 2 calls", "duration 0.04 in 3 calls"),
+        ("at 2027-01-04T12:00:01.25Z", "at 2027-02-01T09:10:11Z", "at noon"),
+        ("at 1799065234046 ms", "at 1799065299999 ms", "at no ms"),
+        ("<Node at 0x7f3a2c1b9d60>", "<Node at 0x7fe0aa01c2f0>", "<Edge at 0x7f3a2c1b9d60>"),
+        (many("a 0.12345678"), many("a 0.98765432101"), many("b 0.12345678")),
+        ("version 1.25 of 2027", "version 1.25 of 2027", "version 1.26 of 2027"),
+    ],
+)
+def test_update_leaves_open_only_what_varies_between_runs(
+    conform: Conform, first: str, next_run: str, regression: str
+) -> None:
+    def verdict(text: str, *options: str) -> str:
+        written = case(text=text, expected=final_state(text="right"))
+        conform.write("s/f.yaml", fixture({"a": written}))
+        return conform.verdicts(*RUN, *options)["a"]
+
+    assert verdict(first, "--update-baseline") == "known"
+    assert verdict(next_run) == "known"
+    assert verdict(regression) == "fail"
+
+
+def test_update_leaves_open_a_spans_width_and_the_id_in_its_name(conform: Conform) -> None:
+    def verdict(ms: int, digit: str, *options: str) -> str:
+        names = [f"job {digit * 31}{last}" for last in "ab"]
+        nodes = {name: {"sleep_ms": ms, "update": {"value": 1}} for name in ["only", *names]}
+        edges = [{"from": one, "to": to} for one, to in zip(nodes, [*names, "END"], strict=True)]
+        tree = [{"children": [{"name": "only", "duration_ms": {"max": 1}}]}]
+        written = case(nodes=nodes, edges=edges, expected={"span_tree": tree})
+        conform.write("s/f.yaml", fixture({"a": written}))
+        return conform.verdicts("run", "s", "--baseline", "b.yaml", *options)["a"]
+
+    assert verdict(5, "1", "--update-baseline") == "known"
+    assert verdict(70, "2") == "known"
+    assert verdict(0, "2") == "stale"
+
+
 WRITTEN_BY_HAND = """\
 # What we know of.
 format: 1
