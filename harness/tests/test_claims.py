@@ -1,6 +1,7 @@
 """Named claims, and the audit that proves that they and the other assertions can fail."""
 
 import pytest
+import yaml
 
 CASE = """\
 state: {fields: {n: {type: int, default: 0}}}
@@ -89,3 +90,9 @@ def test_the_audit_does_not_pass_a_case_that_fails(conform):
     done = conform("audit", *arguments(conform, "{query: .state.n}", "2"))
     assert done.returncode == 1
     assert "not audited" in done.stdout
+
+
+def test_few_claims_of_the_catalogue_are_unobservable(repository):
+    files = (repository / "schema/claims").glob("*.yaml")
+    claims = [claim for file in files for claim in yaml.safe_load(file.read_text()).values()]
+    assert 0 < sum("unobservable" in claim for claim in claims) <= 0.03 * len(claims)

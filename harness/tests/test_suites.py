@@ -1,8 +1,12 @@
 """The project's fixtures and upstream's corpus, on the reference engine."""
 
+import re
+
 import pytest
 
 ERRATA = "fixtures/baselines/reference"
+# A case in the baseline is not audited, so the baseline must stay short.
+MOST_ERRATA = 40
 
 
 @pytest.fixture
@@ -36,3 +40,5 @@ def test_every_upstream_case_passes_but_for_the_errata(conform, corpus, observer
 def test_no_mutant_of_the_upstream_cases_survives(conform, corpus):
     done = conform("audit", *corpus)
     assert done.returncode == 0, done.stdout
+    audited, cases = map(int, re.search(r"Audited (\d+) of (\d+) cases", done.stdout).groups())
+    assert cases - audited <= MOST_ERRATA
