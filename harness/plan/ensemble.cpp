@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
 #include "harness/plan/family.hpp"
@@ -74,7 +75,11 @@ class EnsembleLowering {
 
   void declare_agents() {
     Json& agents = action_["agents"] = Json::object();
+    std::set<std::string> roles;
     for (const Node& written : ensemble_.items("agents")) {
+      if (!roles.insert(absl::AsciiStrToLower(written.key)).second) {
+        written.reject("delegation ignores the case of a role, so roles must differ by more");
+      }
       Json agent = {{"tools", Json::array()}, {"allow_delegation", false}};
       copy(written, "model_name", agent, "ensemble.model_name");
       if (written.flag("remote")) {
@@ -159,6 +164,9 @@ class EnsembleLowering {
   capture::MockReply reply_to(const Node& turn, const Node& role) {
     if (const Node* failure = turn.find("fails")) {
       return {.status = 500, .body = Json{{"error", {{"message", failure->text()}}}}};
+    }
+    if (const Node* answer = turn.find("answers"); answer != nullptr && answer->text().empty()) {
+      answer->reject("an answer needs some text, or a client may take the reply for a faulty one");
     }
     Json message = {{"role", "assistant"}, {"content", turn.value("answers")}};
     if (!turn.has("answers")) {

@@ -48,6 +48,8 @@ ALMANAC = {"tools": {"almanac": {}}}
         (case(work("Look", delegation(agent="Scout"), ANSWER)), "cannot delegate to itself"),
         (case(work("Look", delegation(), ANSWER), **TWO_AGENTS), "give it one"),
         (case(agents={"Scout": {"remote": True}}), "a remote agent owns no task"),
+        (case(agents={"Scout": {}, "scout": {}}), "ignores the case of a role"),
+        (case(work("Look", {"answers": ""})), "an answer needs some text"),
         (case(workflow="hierarchical"), "sequential"),
         (case(colour="red"), "colour"),
         (case() | {"otel_observer": {}}, "no OpenTelemetry observer"),
