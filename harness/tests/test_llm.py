@@ -177,3 +177,44 @@ def test_the_engine_refuses_a_base_url_that_is_not_the_loopback(
     lines = [{"id": 0, "hello": {"protocol": 1}}, {"id": 1, "plan": plan}]
     done = conform("adapter", "serve", stdin="".join(json.dumps(line) + "\n" for line in lines))
     assert "only http://127.0.0.1" in json.loads(done.stdout.splitlines()[1])["error"]
+
+
+@pytest.mark.parametrize(
+    ("capability", "mapping", "has_native_output", "request_without_it"),
+    [
+        (
+            "llm_strict_native_schema",
+            "openai",
+            True,
+            {"response_format": {"json_schema": {"strict": False}}},
+        ),
+        (
+            "llm_prompt_augmentation_fallback",
+            "openai",
+            False,
+            {"response_format": {"type": "json_schema"}},
+        ),
+        ("anthropic_fallback_tool_coercion", "anthropic", False, {"system": "<any-string>"}),
+    ],
+)
+def test_a_capability_taken_from_the_engine_changes_its_request(
+    conform, capability, mapping, has_native_output, request_without_it
+):
+    case = {
+        "mapping": mapping,
+        "call": {
+            "operation": "complete",
+            "messages": [{"role": "user", "content": "Describe nothing."}],
+            "config": {"max_tokens": 8},
+            "response_schema": {"type": "object", "properties": {}, "additionalProperties": False},
+        },
+        "mock_provider": {
+            "capabilities": {"supports_native_structured_output": has_native_output},
+            "responses": [{"status": 503}],
+        },
+        "expected_wire_request_includes": request_without_it,
+        "expected": {"raises": {"category": "provider_unavailable"}},
+    }
+    file = conform.write("gated.yaml", json.dumps(case))
+    assert conform.verdicts("run", file) == {"gated": "fail"}
+    assert conform.verdicts("run", file, "--without", capability) == {"gated": "pass"}

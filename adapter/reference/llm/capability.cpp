@@ -61,9 +61,9 @@ Capability llm_capability() {
   return {.features = {"llm.openai", "llm.anthropic", "llm.gemini", "llm.atomic_stub", "llm.ready",
                        "llm.stream", "llm.retry", "llm.adaptive_retry", "llm.structured_output",
                        "caller_metadata_on_events"},
-          .declared = {{"llm_strict_native_schema", true},
-                       {"llm_prompt_augmentation_fallback", true},
-                       {"anthropic_fallback_tool_coercion", true},
+          .declared = {{llm::strict_native_schema, true},
+                       {llm::prompt_augmentation_fallback, true},
+                       {llm::fallback_tool_coercion, true},
                        {"wrapper_lineage_reaches_dispatch_middleware", true}},
           .install = install_llm};
 }

@@ -8,6 +8,7 @@
 #include "adapter/reference/provider/call.hpp"
 #include "adapter/reference/provider/errors.hpp"
 #include "adapter/reference/provider/wire_json.hpp"
+#include "adapter/reference/runtime/engine.hpp"
 
 namespace conform::llm {
 namespace {
@@ -40,7 +41,19 @@ bool rejects_content(const provider::HttpReply& reply, const Mapping& mapping) {
 Client::Client(const Json& provider, const reference::Context& context)
     : provider_(provider),
       context_(context),
-      mapping_(mapping_of(text_member(provider, "vendor"))) {}
+      mapping_(mapping_of(text_member(provider, "vendor"))),
+      sends_schema_natively_(member(provider, "native_structured_output") != false) {
+  const auto& withheld = context.engine->options().withheld;
+  mapping_.coerces_tool_call =
+      mapping_.coerces_tool_call && !withheld.contains(fallback_tool_coercion);
+  if (mapping_.system == "openai") {
+    sends_schema_natively_ =
+        sends_schema_natively_ || withheld.contains(prompt_augmentation_fallback);
+    if (withheld.contains(strict_native_schema)) {
+      mapping_.enforces = [](const Json&) { return false; };
+    }
+  }
+}
 
 Json Client::identity() const {
   return {{"provider", text_member(provider_, "system", mapping_.system)},
@@ -107,8 +120,7 @@ reference::Task<> Client::send(const Json& arguments, Attempt& attempt,
     provider::reject_request("this mapping does not support streaming");
   }
   Request sent = request;
-  const std::string output_path =
-      choose_output_path(sent, mapping_, member(provider_, "native_structured_output") != false);
+  const std::string output_path = choose_output_path(sent, mapping_, sends_schema_natively_);
   const WireRequest wire = mapping_.encode(sent, text_member(provider_, "model"));
 
   attempt.output_path = output_path;

@@ -9,6 +9,11 @@
 
 namespace conform::llm {
 
+/// The behaviour that llm-provider §8 only recommends, by the names of its capabilities.
+inline constexpr const char* strict_native_schema = "llm_strict_native_schema";
+inline constexpr const char* prompt_augmentation_fallback = "llm_prompt_augmentation_fallback";
+inline constexpr const char* fallback_tool_coercion = "anthropic_fallback_tool_coercion";
+
 /// One request of a call, and what came of it.
 struct Attempt {
   /// The messages as sent, or as the caller gave them if none were.
@@ -51,6 +56,8 @@ class Client {
   const Json& provider_;
   const reference::Context& context_;
   Mapping mapping_;
+  /// Whether a `response_schema` goes in the vendor's own field for it.
+  bool sends_schema_natively_;
 };
 
 }  // namespace conform::llm

@@ -101,7 +101,7 @@ WireRequest encode(const Request& request, const std::string& model) {
   if (!request.response_schema.is_null()) {
     const Json format = {{"name", "response"},
                          {"schema", request.response_schema},
-                         {"strict", allows_strict_mode(request.response_schema)}};
+                         {"strict", request.schema_is_enforced}};
     body["response_format"] = {{"type", "json_schema"}, {"json_schema", format}};
   }
   if (request.stream) {

@@ -26,6 +26,8 @@ struct Request {
   Json extras = Json::object();
   /// Null for free-form output.
   Json response_schema;
+  /// Whether the vendor is to hold its output to that schema.
+  bool schema_is_enforced = false;
   bool stream = false;
 
   /// The system messages joined by blank lines, for vendors that take them apart.

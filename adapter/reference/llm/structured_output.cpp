@@ -29,7 +29,8 @@ std::string choose_output_path(Request& request, const Mapping& mapping, bool na
     return {};
   }
   if (native_support) {
-    return mapping.enforces(request.response_schema) ? "native" : "native_unenforced";
+    request.schema_is_enforced = mapping.enforces(request.response_schema);
+    return request.schema_is_enforced ? "native" : "native_unenforced";
   }
   const Json schema = std::exchange(request.response_schema, nullptr);
   if (mapping.coerces_tool_call && request.tools.empty()) {
