@@ -95,9 +95,34 @@ Change adding_members(const std::set<std::string>& keys, const Json& filler) {
   };
 }
 
+void change_mappings_below(Json& value, const Change& change) {
+  if (value.is_structured()) {
+    for (Json& inner : value) {
+      change_mappings_below(inner, change);
+    }
+  }
+  if (value.is_object()) {
+    change(value, 0);
+  }
+}
+
+/// Applies the change to every mapping in a payload, which is JSON text.
+Change within_payload(const Change& change) {
+  return [change](Json& value, std::size_t /*index*/) {
+    auto payload = value.is_string() ? try_parse_json(value.get<std::string>()) : std::nullopt;
+    if (!payload || !payload->is_structured()) {
+      return false;
+    }
+    change_mappings_below(*payload, change);
+    value = json_text(*payload);
+    return true;
+  };
+}
+
 /// Changes that bring about what the assertion mentions.
 std::vector<Change> guided_changes(const Hints& hints) {
-  std::vector<Change> changes{adding_members(hints.words, "~"), adding_members(hints.words, 1)};
+  std::vector<Change> changes{adding_members(hints.words, "~"), adding_members(hints.words, 1),
+                              within_payload(adding_members(hints.words, "~"))};
   for (const Json& item : hints.items) {
     changes.push_back(on_list(0, [&item](auto& items) { items.push_back(item); }));
   }

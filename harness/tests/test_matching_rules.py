@@ -148,3 +148,12 @@ def test_the_audit_gets_past_a_neighbour_in_an_existence_list(conform):
     )
     done = conform("audit", conform.write("attempts.yaml", json.dumps(case)))
     assert done.returncode == 0, done.stdout
+
+
+def test_the_audit_refutes_an_absence_inside_a_payload(conform):
+    case = parsed_call({"a": 1, "b": 2})
+    parsed = case["expected"]["llm_spans"][0]["attribute_parses_as_messages"]
+    parsed["openarmature.llm.input.messages"][0] = {"absent_keys": ["signature"]}
+    case["expected"]["no_failure_isolation_event"] = True
+    done = conform("audit", conform.write("absences.yaml", json.dumps(case)))
+    assert done.returncode == 0, done.stdout

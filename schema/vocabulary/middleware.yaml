@@ -83,7 +83,7 @@ expected:
   timing_records: {type: list<timing_record>, reads: probed_values(), doc: "What timing middleware passed to its callback, in order."}
   on_caught_calls: {type: list<caught_call>, reads: probed_values(), doc: "Each call of an `on_caught` callback, in order."}
   expected_failure_isolation_event: {type: isolation_event, reads: isolation_events(), match: only_item, doc: "Exactly one failure was isolated, with this event."}
-  no_failure_isolation_event: {type: bool, reads: isolated_nothing(), doc: No failure was isolated.}
+  no_failure_isolation_event: {type: bool, reads: isolated_nothing(), refuted_by: {events: [{type: FailureIsolatedEvent}]}, doc: No failure was isolated.}
 
 trace_record:
   $doc: One dispatch through a `trace_recorder`.
