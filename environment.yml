@@ -18,5 +18,6 @@ dependencies:
   - rapidcheck=2023.4.13
   - re2=2025.11.05
   - simdjson=4.6
+  - tomlplusplus=3.3
   - yaml-cpp=0.8
   - zlib=1.3
