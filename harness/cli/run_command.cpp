@@ -9,6 +9,9 @@
 namespace conform::cli {
 namespace {
 
+/// A case's placements are listed before the first is run.
+constexpr int most_placements_allowed = 1'000'000;
+
 struct RunOptions {
   GateOptions gate;
   ReportOptions reports;
@@ -25,8 +28,9 @@ void refuse_contradictions(const RunOptions& chosen) {
   if (chosen.repeat < 1 || (chosen.serve && chosen.repeat > 1)) {
     throw std::runtime_error("--repeat takes a number from 1, and does not go with --serve");
   }
-  if (chosen.max_placements < 1) {
-    throw std::runtime_error("--max-placements takes a number from 1");
+  if (chosen.max_placements < 1 || chosen.max_placements > most_placements_allowed) {
+    throw std::runtime_error(
+        std::format("--max-placements takes a number from 1 to {}", most_placements_allowed));
   }
   if (chosen.interleavings && chosen.serve) {
     throw std::runtime_error("--interleavings does not go with --serve");

@@ -246,8 +246,6 @@ Document write_document(const Shape& unlabelled) {
   Json outermost = writer.graph(shape.root);
 
   Json fixture = Json::object();
-  // Growing an ordered object copies its members.
-  fixture.get_ref<Json::object_t&>().reserve(12);
   if (relies_on_lane_lineage(shape.root)) {
     fixture["requires_capability"][boundary_lineage] = true;
   }

@@ -69,13 +69,6 @@ bool is_plain_node(const Happening& happening) {
   return happening.role == Role::node || happening.role == Role::dispatcher;
 }
 
-/// Growing an ordered object copies its members, so one that will hold a tree gets room first.
-Json roomy_object() {
-  Json::object_t members;
-  members.reserve(8);
-  return members;
-}
-
 class ExpectedWriter {
  public:
   explicit ExpectedWriter(const Shape& shape) : checks_(shape.checks) {
@@ -89,7 +82,7 @@ class ExpectedWriter {
   }
 
   Expected write(const Happening& invocation) && {
-    Json& block = expected_.block = roomy_object();
+    Json& block = expected_.block = Json::object();
     if (checks_.spans) {
       add_spans(invocation, block["span_tree"]);
     }
@@ -117,7 +110,7 @@ class ExpectedWriter {
 
   /// What §5.2, §5.4 and §5.7 require of a span, and §8.4.2 of its observation.
   [[nodiscard]] Json facts(const Happening& happening, const char* FactNames::* spelling) const {
-    Json found = roomy_object();
+    Json found = Json::object();
     const auto add = [&](const FactNames& names, Json value) {
       if (!value.is_null()) {
         found[names.*spelling] = std::move(value);
@@ -183,7 +176,7 @@ class ExpectedWriter {
     const bool retried = happening.call != nullptr && happening.call->retried;
     for (int attempt = 0; attempt < (retried ? 2 : 1); ++attempt) {
       note(Surface::spans, happening.role);
-      Json entry = roomy_object();
+      Json entry = Json::object();
       entry["name"] = span_name(happening);
       if (checks_.statuses && happening.outcome != Happening::Outcome::unfixed) {
         const bool fails = happening.outcome == Happening::Outcome::fails;
@@ -213,7 +206,7 @@ class ExpectedWriter {
   void add_observation(const Happening& happening, Json& siblings) {
     note(Surface::observations, happening.role);
     const bool is_trace = happening.role == Role::invocation;
-    Json entry = roomy_object();
+    Json entry = Json::object();
     if (!is_trace) {
       entry["name"] = span_name(happening);
     }
@@ -236,7 +229,7 @@ class ExpectedWriter {
   void add_events(const Happening& happening) {
     const bool from_call = is_call(happening.role);
     if (from_call ? !happening.unit->is_lane() : is_plain_node(happening)) {
-      Json event = roomy_object();
+      Json event = Json::object();
       if (!from_call) {
         event["phase"] = "started";
       }

@@ -34,6 +34,11 @@ class ShapeDrawer {
     const int budget = random_.pick(execution_budgets);
     fill_graph(shape.root, 0, budget);
     normalise(shape);
+    // Each observer changes the schedule of the others, and costs as much as the graph itself.
+    if (shape.checks.spans) {
+      shape.checks.observations = random_.chance(50) && shape.checks.observations;
+      shape.checks.events = random_.chance(35);
+    }
     return shape;
   }
 

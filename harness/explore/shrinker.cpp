@@ -89,6 +89,12 @@ class Neighbours {
     }
   }
 
+  void replace_each_step(Step::Kind kind, Step::Kind other) {
+    at_each_step(kind, [&](Script& /*script*/, Script::iterator step) {
+      return changed_to(step->kind, other);
+    });
+  }
+
  private:
   void list_units(const Unit& unit, std::string path,
                   std::map<std::string, std::vector<std::size_t>>& by_namespace) {
@@ -202,9 +208,7 @@ void add_pauses_in_place_of_work(Neighbours& neighbours, const Repertoire& reper
       return without_contents(unit);
     });
     for (const Step::Kind call : repertoire.calls) {
-      neighbours.at_each_step(call, [&](Script& /*script*/, Script::iterator step) {
-        return changed_to(step->kind, pause);
-      });
+      neighbours.replace_each_step(call, pause);
     }
   }
 }
@@ -241,9 +245,7 @@ std::vector<Shape> removals(const Failure& failure, const Repertoire& repertoire
     neighbours.at_each_unit([&](Unit& unit) { return changed_to(unit.*trait, false); });
   }
   neighbours.at_each_unit(without_shared_name);
-  if (!is_call(failure.symptom.role)) {
-    add_pauses_in_place_of_work(neighbours, repertoire);
-  }
+  add_pauses_in_place_of_work(neighbours, repertoire);
   return std::move(neighbours.shapes);
 }
 
@@ -321,13 +323,24 @@ std::vector<Shape> replacements(const Failure& failure, const Repertoire& repert
   }
   neighbours.at_each_unit(lane_middleware_on_nodes);
   neighbours.at_each_unit(middleware_in_body);
-  for (const Step::Kind kind : every_step_kind) {
-    neighbours.at_each_step(kind, [&](Script& /*script*/, Script::iterator step) {
-      // A barrier is the pause whose effect depends least on the scheduler.
-      return step->kind != Step::Kind::metadata &&
-             changed_to(step->kind,
-                        step->is_call() ? repertoire.calls.front() : repertoire.pauses.back());
+  for (const Step::Kind kind : repertoire.calls) {
+    for (const Step::Kind plainer : repertoire.calls) {
+      if (plainer < kind) {
+        neighbours.replace_each_step(kind, plainer);
+      }
+    }
+  }
+  // A provider call gives way to other tasks, as a tool call does only with a pause after it.
+  for (const Step::Kind kind : repertoire.calls) {
+    neighbours.at_each_step(kind, [&](Script& script, Script::iterator step) {
+      const bool replaced = changed_to(step->kind, repertoire.calls.front());
+      script.insert(step + 1, {.kind = repertoire.pauses.back()});
+      return replaced;
     });
+  }
+  // A barrier, which comes last, is the pause whose effect depends least on the scheduler.
+  for (const Step::Kind pause : repertoire.pauses) {
+    neighbours.replace_each_step(pause, repertoire.pauses.back());
   }
   return std::move(neighbours.shapes);
 }

@@ -98,15 +98,17 @@ class EntryIndex {
 Symptom symptom_of(const judge::Mismatch& mismatch, const EntryIndex::Entry& entry) {
   Symptom symptom{.surface = entry.surface, .role = entry.role};
   const std::string last = mismatch.path.substr(mismatch.path.rfind('/') + 1);
-  const bool names_entry = std::ranges::all_of(last, ::isdigit);
+  const bool names_entry = last.find_first_not_of("0123456789") == std::string::npos;
   if (entry.surface == Surface::none) {
     // The path of a broken rule ends in the name of a span.
     symptom.detail = mismatch.path.starts_with("rules/")
                          ? mismatch.path.substr(0, mismatch.path.rfind('/'))
                          : mismatch.path;
-  } else if (last.starts_with('+')) {
+  } else if (mismatch.expected == "absent") {
     symptom.kind = Symptom::Kind::extra;
-    symptom.role = last.starts_with("+openarmature.") ? Role::body_call : entry.role;
+    const bool of_call =
+        last.starts_with("+openarmature.") && !last.starts_with("+openarmature.invocation");
+    symptom.role = of_call ? Role::body_call : entry.role;
   } else if (mismatch.expected == "present" || names_entry) {
     symptom.kind = Symptom::Kind::missing;
   } else if (mismatch.expected.starts_with("under ") || mismatch.expected == "at the top") {
@@ -147,6 +149,9 @@ Symptom Symptom::family() const {
 }
 
 bool Symptom::may_follow_from(const Symptom& other) const {
+  if (other.surface == Surface::none) {
+    return other.detail == "raised" && surface != Surface::none;
+  }
   if (widespread || other.widespread || surface != other.surface || !other.is_structural()) {
     return false;
   }
@@ -167,7 +172,7 @@ std::string Symptom::sentence() const {
     case Kind::field:
       return subject + (detail == leaked_metadata_field ? " has " : " has the wrong ") + detail;
     default:
-      return "the case ends in " + detail;
+      return "the case fails as a whole: " + detail;
   }
 }
 
