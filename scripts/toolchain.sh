@@ -70,3 +70,15 @@ ensure_virtualenv() {
       --root-user-action ignore --requirement "$2" >&2 &&
     cp "$2" "$prefix/requirements.txt"
 }
+
+# ensure_node_packages NAME PACKAGE_FILE: installs a package.json's dependencies in $toolchain/NAME.
+ensure_node_packages() {
+  local prefix=$toolchain/$1
+  ensure_environment node nodejs=22 || return
+  cmp -s "$2" "$prefix/installed.json" && return
+  echo "conform: installing $2 in $prefix" >&2
+  rm -rf "$prefix" && mkdir -p "$prefix" && cp "$2" "$prefix/package.json" &&
+    PATH=$toolchain/node/bin:$PATH npm install --prefix "$prefix" --ignore-scripts --no-audit \
+      --no-fund --no-package-lock --loglevel error >&2 &&
+    cp "$2" "$prefix/installed.json"
+}

@@ -7,6 +7,7 @@
 #include <set>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
 #include "harness/capture/otlp.hpp"
@@ -35,8 +36,9 @@ Timestamp time_field(const Json& record, const char* key) {
     return 0;
   }
   absl::Time time;
-  if (!text.is_string() ||
-      !absl::ParseTime(absl::RFC3339_full, text.get<std::string>(), &time, nullptr) ||
+  // RFC 3339 lets a space stand for the T.
+  const std::string written = absl::StrReplaceAll(text_member(record, key), {{" ", "T"}});
+  if (!absl::ParseTime(absl::RFC3339_full, written, &time, nullptr) ||
       time < absl::UnixEpoch()) {
     throw DecodeError(std::format("the Langfuse time `{}: {}` is not RFC 3339", key, text.dump()));
   }

@@ -2,9 +2,19 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <unordered_set>
 
 namespace conform::capture {
+
+void Telemetry::append(Telemetry more) {
+  if (spans.capacity() == 0) {
+    spans = std::move(more.spans);
+  } else {
+    spans.insert(spans.end(), std::move_iterator(more.spans.begin()), std::move_iterator(more.spans.end()));
+  }
+  std::ranges::move(more.logs, std::back_inserter(logs));
+}
 
 void drop_repeated_spans(std::vector<Span>& spans) {
   // Only spans that share an id need their content compared, and those are rare.

@@ -13,6 +13,8 @@ namespace conform::capture {
 struct Telemetry {
   std::vector<Span> spans;
   std::vector<LogRecord> logs;
+
+  void append(Telemetry more);
 };
 
 /// Input that is not what it should be; the message says what it is instead, where that is known.
@@ -26,8 +28,8 @@ enum class Signal : std::uint8_t { traces, logs };
 /// Decodes an export request, or a `TracesData` or `LogsData` message. Throws `DecodeError`.
 Telemetry decode_otlp_protobuf(std::string_view bytes, Signal signal);
 
-/// Decodes any number of OTLP/JSON documents, one after another as in JSON Lines, without building
-/// a tree of them. Also reads what tools write besides the standard: snake_case keys, enums by
+/// Decodes any number of OTLP/JSON documents, one after another as in JSON Lines.
+/// Also reads what tools write besides the standard: snake_case keys, enums by
 /// name, base64 ids, Tempo's `batches`, a bare `ResourceSpans`, a list of documents. Metrics are
 /// passed over. Throws `DecodeError` for anything else: no other shape reads as empty.
 Telemetry decode_otlp_json(std::string_view text);

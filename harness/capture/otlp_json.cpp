@@ -1,8 +1,14 @@
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <format>
+#include <future>
+#include <numeric>
+#include <optional>
+#include <thread>
 
 #include <absl/strings/ascii.h>
+#include <simdjson.h>
 
 #include "harness/capture/encoding.hpp"
 #include "harness/capture/otlp.hpp"
@@ -58,17 +64,17 @@ class OtlpEvents {
   bool boolean(bool value) { return literal(value); }
   bool number_integer(std::int64_t value) { return literal(value); }
   bool number_unsigned(std::uint64_t value) { return literal(value); }
-  bool number_float(double value, const std::string& /*text*/) { return literal(value); }
+  bool number_float(double value, std::string_view /*text*/) { return literal(value); }
   static bool binary(const Json::binary_t& /*value*/) { return false; }
 
-  bool string(const std::string& text) {
+  bool string(std::string_view text) {
     if (const otlp::Field* field = field_of_single_value()) {
       otlp::set_from_string(builder_, *field, text);
     }
     return true;
   }
 
-  bool key(const std::string& name) {
+  bool key(std::string_view name) {
     if (skipped_depth_ > 0) {
       return true;
     }
@@ -129,8 +135,9 @@ class OtlpEvents {
     return true;
   }
 
-  static bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+  bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
                           const Json::exception& error) {
+    foreign_shape_ = {};  // Whatever the format, this is what is wrong with it.
     // The parser's own position counts from the current document, and its quotation is unbounded.
     std::string_view reason = error.what();
     reason = reason.substr(0, std::min(reason.find("; last read"), reason.find(" '")));
@@ -205,9 +212,8 @@ struct SharedCursor {
   const char** at;
 };
 
-}  // namespace
-
-Telemetry decode_otlp_json(std::string_view text) {
+/// The slower parser, which takes any layout and damaged text, and knows the line of a fault.
+Telemetry decode_with_repairs(std::string_view text) {
   const std::string repaired = parsable_json_text(text);
   const char* at = repaired.data();
   const char* end = at + repaired.size();
@@ -229,6 +235,118 @@ Telemetry decode_otlp_json(std::string_view text) {
     throw DecodeError(std::format("not OTLP/JSON: line {}: {}", line, error.what()));
   }
   return events.take();
+}
+
+void replay(simdjson::dom::element value, OtlpEvents& events) {
+  using Kind = simdjson::dom::element_type;
+  switch (value.type()) {
+    case Kind::OBJECT:
+      events.start_object(0);
+      for (const auto [name, part] : simdjson::dom::object(value)) {
+        events.key(name);
+        replay(part, events);
+      }
+      events.end_object();
+      break;
+    case Kind::ARRAY:
+      events.start_array(0);
+      for (const simdjson::dom::element item : simdjson::dom::array(value)) {
+        replay(item, events);
+      }
+      events.end_array();
+      break;
+    case Kind::STRING:
+      events.string(std::string_view(value));
+      break;
+    case Kind::INT64:
+      events.number_integer(std::int64_t(value));
+      break;
+    case Kind::UINT64:
+      events.number_unsigned(std::uint64_t(value));
+      break;
+    case Kind::BOOL:
+      events.boolean(bool(value));
+      break;
+    case Kind::NULL_VALUE:
+      events.null();
+      break;
+    default:
+      events.number_float(double(value), {});
+      break;
+  }
+}
+
+/// Gives nothing unless the text is flawless: one document, or with `by_lines` one on each line.
+std::optional<Telemetry> decode_flawless(std::string_view text, bool by_lines) {
+  simdjson::dom::parser parser;
+  OtlpEvents events;
+  try {
+    while (!text.empty()) {
+      const std::string_view document = by_lines ? text.substr(0, text.find('\n')) : text;
+      const bool needs_padding = text.size() < document.size() + simdjson::SIMDJSON_PADDING;
+      if (!absl::StripAsciiWhitespace(document).empty()) {
+        replay(parser.parse(document.data(), document.size(), needs_padding).value(), events);
+      }
+      text.remove_prefix(std::min(document.size() + 1, text.size()));
+    }
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+  return events.take();
+}
+
+/// The text, cut before lines that seem to start a document. Parts are small enough to stay in a
+/// processor's cache.
+std::vector<std::string_view> parts_of(std::string_view text) {
+  constexpr std::size_t smallest_part = std::size_t{256} << 10U;
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    parts.push_back(text.substr(0, text.find("\n{", smallest_part)));
+    text.remove_prefix(parts.back().size());
+  }
+  return parts;
+}
+
+/// Uses every core. Gives nothing unless each line is a flawless document.
+std::optional<Telemetry> decode_parts(const std::vector<std::string_view>& parts) {
+  std::vector<Telemetry> decoded(parts.size());
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> failed = false;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < parts.size() && !failed; index = next++) {
+      if (std::optional<Telemetry> part = decode_flawless(parts[index], true)) {
+        decoded[index] = std::move(*part);
+      } else {
+        failed = true;
+      }
+    }
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min<std::size_t>(std::thread::hardware_concurrency(), parts.size())) {
+    helpers.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  std::ranges::for_each(helpers, &std::future<void>::get);
+  if (failed) {
+    return std::nullopt;
+  }
+  Telemetry whole;
+  whole.spans.reserve(std::transform_reduce(decoded.begin(), decoded.end(), std::size_t{0}, std::plus(),
+                                            [](const Telemetry& part) { return part.spans.size(); }));
+  for (Telemetry& part : decoded) {
+    whole.append(std::move(part));
+  }
+  return whole;
+}
+
+}  // namespace
+
+Telemetry decode_otlp_json(std::string_view text) {
+  std::optional<Telemetry> telemetry = decode_parts(parts_of(text));
+  if (!telemetry) {
+    telemetry = decode_flawless(text, false);
+  }
+  return telemetry ? std::move(*telemetry) : decode_with_repairs(text);
 }
 
 }  // namespace conform::capture

@@ -46,7 +46,7 @@ std::optional<std::uint64_t> enumerator_named(Part part, std::string_view text) 
 }
 
 /// Ids are hex, but writers that use protobuf's own JSON mapping send padded base64.
-bool set_encoded_bytes(Builder& builder, const Field& field, const std::string& text) {
+bool set_encoded_bytes(Builder& builder, const Field& field, std::string_view text) {
   std::string bytes;
   const bool decoded =
       field.type == Type::id && !text.ends_with('=')
@@ -62,7 +62,7 @@ bool is_unsigned_type(Type type) {
   return type == Type::varint || type == Type::fixed32 || type == Type::fixed64;
 }
 
-bool set_spelt_number(Builder& builder, const Field& field, const std::string& text) {
+bool set_spelt_number(Builder& builder, const Field& field, std::string_view text) {
   if (double real = 0; field.type == Type::real && absl::SimpleAtod(text, &real)) {
     builder.set_real(real);
   } else if (std::int64_t integer = 0;
@@ -127,9 +127,9 @@ void refuse_value(const Field& field, std::string_view found) {
       std::format("`{}` holds {} where OTLP has {}", field.name, found, described(field.type)));
 }
 
-void set_from_string(Builder& builder, const Field& field, const std::string& text) {
+void set_from_string(Builder& builder, const Field& field, std::string_view text) {
   if (field.type == Type::text) {
-    builder.set_text(field, text);
+    builder.set_text(field, std::string(text));
     return;
   }
   const bool encoded = field.type == Type::id || field.type == Type::bytes;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <string_view>
 
 #include "harness/capture/otlp_builder.hpp"
 
@@ -8,7 +8,7 @@
 /// builder's open message, or throws `DecodeError` if the field cannot hold such a value.
 namespace conform::capture::otlp {
 
-void set_from_string(Builder& builder, const Field& field, const std::string& text);
+void set_from_string(Builder& builder, const Field& field, std::string_view text);
 
 /// `value` is a number, a boolean or null.
 void set_from_literal(Builder& builder, const Field& field, const Json& value);

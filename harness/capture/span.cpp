@@ -39,14 +39,6 @@ std::shared_ptr<const Origin> origin_of(const Json& view) {
                                                .scope_attributes = view.at("scope_attributes")});
 }
 
-/// An object copies its members whenever it grows, so a view starts with room for all of them.
-Json roomy_object() {
-  constexpr std::size_t most_members = 20;
-  Json view = Json::object();
-  view.get_ref<Json::object_t&>().reserve(most_members);
-  return view;
-}
-
 }  // namespace
 
 double milliseconds_since(Timestamp epoch, Timestamp time) {
@@ -66,8 +58,9 @@ Json span_view(Span span, Timestamp epoch) {
                      {"target_span_id", text_or_null(std::move(link.span_id))},
                      {"attributes", std::move(link.attributes)}});
   }
-  Json view = roomy_object();
-  auto& members = view.get_ref<Json::object_t&>();
+  // Room for its origin, and for the one member that a list or a tree adds.
+  Json::object_t members;
+  members.reserve(span.origin ? 20 : 16);
   members.emplace_back("id", std::move(span.id));
   members.emplace_back("parent", text_or_null(std::move(span.parent)));
   members.emplace_back("trace_id", std::move(span.trace_id));
@@ -83,6 +76,7 @@ Json span_view(Span span, Timestamp epoch) {
   members.emplace_back("duration_ms", milliseconds_since(span.start, span.end));
   members.emplace_back("remote_parent", span.remote_parent);
   members.emplace_back("dropped_attributes", span.dropped_attributes);
+  Json view = std::move(members);
   add_origin(view, span.origin);
   return view;
 }
@@ -116,7 +110,7 @@ Span span_from_view(const Json& view, Timestamp epoch) {
 
 Json log_view(const LogRecord& record, Timestamp epoch) {
   const std::uint64_t range = (record.severity - 1) / severities_per_level;
-  Json view = roomy_object();
+  Json view = Json::object();
   view["body"] = record.body;
   view["level"] = range < level_names.size() ? Json(level_names.at(range)) : Json();
   view["severity"] = record.severity;

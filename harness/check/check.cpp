@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <format>
 #include <optional>
+#include <thread>
 
+#include "harness/judge/assertions.hpp"
 #include "harness/judge/rules.hpp"
 #include "harness/run/baseline.hpp"
 #include "harness/run/interruption.hpp"
@@ -22,22 +24,6 @@ run::CaseResult unnamed_case(const Inputs& inputs) {
   const std::string file = source == "-" ? "stdin" : source;
   const std::string stem = std::filesystem::path(file).stem();
   return {.suite = "check", .stem = stem, .name = stem, .file = file};
-}
-
-/// After a leak, the rest is judged on a view without the secrets, so that no message, tree or
-/// timeline can quote one, whole or cut short.
-judge::Judgement judge_expectation(const ExpectationFile& expectation, TracesView& view) {
-  judge::Judgement judgement = judge::judge(expectation.prepared, view.evidence);
-  const std::optional<std::string> leaks =
-      judgement.mismatches.empty() ? std::nullopt : expectation.secrets.leaks_in(view.action());
-  if (leaks) {
-    expectation.secrets.hide(view.action());
-    judgement = judge::judge(expectation.prepared, view.evidence);
-    judgement.mismatches.push_back({"never_exported", std::string(judge::no_secret_wanted), *leaks,
-                                    "found " + *leaks,
-                                    expectation.assertion("never_exported")->position});
-  }
-  return judgement;
 }
 
 /// What was not in the view may hold a secret too: the file's own text, and the command line.
@@ -69,31 +55,43 @@ std::string extent_of(const TracesView& view, const std::vector<std::string>& ru
                      rules.empty() ? "none" : run::join(rules, ", "));
 }
 
+/// Uses up the view's spans, unless an assertion needs them as a list too.
+judge::Judgement judge_expectation(const ExpectationFile& expectation, TracesView& view) {
+  if (expectation.asserts_on_spans()) {
+    view.action()["span_forest"] = expectation.assertion("spans_anywhere") != nullptr ? judge::forest(view.list("spans")) : view.take_span_forest();
+  }
+  judge::Judgement judgement = judge::judge(expectation.prepared, view.evidence);
+  judgement.assertions += expectation.secrets.size();
+  return judgement;
+}
+
 void give_verdict(const CheckSettings& settings, const ExpectationFile* expectation,
                   Gathered& gathered, run::CaseResult& result) {
   TracesView& view = gathered.view;
-  judge::Judgement judgement;
-  if (expectation != nullptr && !view.is_empty()) {
-    judgement = judge_expectation(*expectation, view);
-  }
-  std::vector<judge::Mismatch> general = std::move(gathered.faults);
-  std::ranges::move(judge::summarise_rules(settings.rules, view.evidence),
-                    std::back_inserter(general));
-  for (judge::Mismatch& mismatch : general) {
+  std::vector<judge::Mismatch> found = std::move(gathered.faults);
+  std::ranges::move(judge::summarise_rules(settings.rules, view.evidence), std::back_inserter(found));
+  for (judge::Mismatch& mismatch : found) {
     mismatch.position = result.position;
   }
-  judgement.mismatches.insert(judgement.mismatches.begin(), general.begin(), general.end());
-  result.conclude(std::move(judgement));
+  if (gathered.leak) {
+    found.push_back(*gathered.leak);
+  }
   if (settings.timelines) {
     result.spans = run::timeline_of(view.evidence, "spans");
     result.observations = run::timeline_of(view.evidence, "observations");
   }
+  judge::Judgement judgement;
+  if (expectation != nullptr && !view.is_empty()) {
+    judgement = judge_expectation(*expectation, view);
+  }
+  judgement.mismatches.insert(judgement.mismatches.begin(), found.begin(), found.end());
+  result.conclude(std::move(judgement));
 }
 
 void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expectation,
                       run::RunResults& results) {
   Gathered gathered = gather(settings.inputs, expectation);
-  const TracesView& view = gathered.view;
+  TracesView& view = gathered.view;
   run::CaseResult& result = results.cases.front();
   results.notes = std::move(gathered.notes);
   if (!view.services.empty()) {
@@ -103,17 +101,17 @@ void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expe
     result.conclude(run::Verdict::error, gathered.error_category, gathered.error);
     return;
   }
+  if (expectation != nullptr && expectation->asserts_on_spans() && view.list("spans").empty() && !view.is_empty()) {
+    results.notes.emplace_back("There is only Langfuse data, which `langfuse_traces` asserts on.");
+  }
+  results.notes.push_back(extent_of(view, settings.rules));
   try {
     give_verdict(settings, expectation, gathered, result);
   } catch (const std::runtime_error& error) {
     result.conclude(run::Verdict::error, "not_judged", error.what());
-    return;
   }
-  if (expectation != nullptr && expectation->assertion("span_tree") != nullptr &&
-      view.list("spans").empty() && !view.is_empty()) {
-    results.notes.emplace_back("There is only Langfuse data, which `langfuse_traces` asserts on.");
-  }
-  results.notes.push_back(extent_of(view, settings.rules));
+  // Freeing a large view takes as long as reading it, and nothing needs to wait for that.
+  std::thread([spent = std::move(view.evidence)] {}).detach();
 }
 
 }  // namespace

@@ -24,10 +24,12 @@ ExpectationFile::ExpectationFile(fixture::Case loaded)
   if (expected != nullptr ? expected->children.empty() : prepared.lowered.mocks.empty()) {
     source.reject("this file asserts nothing, so it could never fail; add to `expected`");
   }
-  if (const fixture::Node* list = assertion("never_exported")) {
-    if (list->children.empty()) {
-      list->reject("`never_exported` needs a list of one text or more");
+  for (const char* key : {"never_exported", "span_tree_include", "log_records_absent"}) {
+    if (const fixture::Node* list = assertion(key); list != nullptr && list->children.empty()) {
+      list->reject(std::string("`") + key + "` asserts nothing without a list of one entry or more");
     }
+  }
+  if (const fixture::Node* list = assertion("never_exported")) {
     secrets = judge::Secrets(*list);
   }
 }
@@ -35,6 +37,10 @@ ExpectationFile::ExpectationFile(fixture::Case loaded)
 const fixture::Node* ExpectationFile::assertion(std::string_view key) const {
   const fixture::Node* expected = prepared.source->source.peek("expected");
   return expected != nullptr ? expected->peek(key) : nullptr;
+}
+
+bool ExpectationFile::asserts_on_spans() const {
+  return assertion("span_tree") != nullptr || assertion("span_tree_include") != nullptr;
 }
 
 }  // namespace conform::check

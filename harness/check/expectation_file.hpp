@@ -18,6 +18,7 @@ struct ExpectationFile {
 
   /// The member of its `expected`, or nullptr.
   [[nodiscard]] const fixture::Node* assertion(std::string_view key) const;
+  [[nodiscard]] bool asserts_on_spans() const;
 
   fixture::Vocabulary vocabulary;
   judge::PreparedCase prepared;

@@ -32,6 +32,17 @@ void gather_from_command(const TracedCommand& command, const capture::MockScript
   }
 }
 
+/// Hides what leaked, so that no later message, tree or timeline can quote it, whole or cut short.
+std::optional<judge::Mismatch> find_and_hide_leaks(const ExpectationFile& expectation, TracesView& view) {
+  const std::optional<std::string> leaks = expectation.secrets.leaks_in(view.action());
+  if (!leaks) {
+    return std::nullopt;
+  }
+  expectation.secrets.hide(view.action());
+  return judge::Mismatch{"never_exported", std::string(judge::no_secret_wanted), *leaks,
+                         "found " + *leaks, expectation.assertion("never_exported")->position};
+}
+
 }  // namespace
 
 Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
@@ -52,6 +63,9 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
              ? "no span at all arrived; the command must export OTLP over HTTP, not gRPC, to the "
                "endpoint in its environment, and flush before it exits"
              : "there is no span at all in what was read"});
+  }
+  if (expectation != nullptr) {
+    gathered.leak = find_and_hide_leaks(*expectation, gathered.view);
   }
   return gathered;
 }

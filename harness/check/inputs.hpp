@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Gathered {
   TracesView view;
   /// What fails the gate whatever is expected: a command that failed, or no span at all.
   std::vector<judge::Mismatch> faults;
+  /// Where texts of `never_exported` were found. They are no longer in the view.
+  std::optional<judge::Mismatch> leak;
   /// Why no verdict can be given, if `error_category` is not empty.
   std::string error_category;
   std::string error;

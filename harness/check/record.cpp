@@ -15,7 +15,7 @@ constexpr std::string_view recording_header =
     "# Made by `conform record`. Remove what may vary, and tighten the tokens that matter.\n";
 
 /// What the program needs in order to run again, and what no trace could say.
-Json recorded_file(const ExpectationFile* earlier, const TracesView& view) {
+Json recorded_file(const ExpectationFile* earlier, TracesView& view) {
   Json file = Json::object();
   Json expected = recorded_trees(view);
   if (earlier != nullptr) {
@@ -43,10 +43,8 @@ Recording record_gathered(Gathered gathered, const ExpectationFile* earlier) {
     return recording;
   }
   const std::string warning = "`conform check` will fail: ";
-  if (const auto leaks =
-          earlier != nullptr ? earlier->secrets.leaks_in(view.action()) : std::nullopt) {
-    earlier->secrets.hide(view.action());
-    recording.complaints.push_back(warning + "never_exported: found " + *leaks);
+  if (gathered.leak) {
+    recording.complaints.push_back(warning + "never_exported: " + gathered.leak->message);
   }
   for (const judge::Mismatch& breach : judge::summarise_rules(default_rule_sets, view.evidence)) {
     recording.complaints.push_back(warning + breach.message);

@@ -46,8 +46,8 @@ std::string token_for(const Json& value) {
 /// Makes entries of trees, and numbers them so that equal subtrees have one number.
 class TreeRecorder {
  public:
-  Json span_tree(const Json& spans) {
-    return listed(folded(judge::forest(spans), &TreeRecorder::span_fields, 0));
+  Json span_tree(const Json& roots) {
+    return listed(folded(roots, &TreeRecorder::span_fields, 0));
   }
 
   Json langfuse_traces(const Json& traces, const Json& observations) {
@@ -58,7 +58,7 @@ class TreeRecorder {
     Json tops = Json::array();
     for (const Json& trace : traces) {
       Json& top = tops.emplace_back(Json{{"name", member(trace, "name")}});
-      top["children"] = judge::forest(by_trace[text_member(trace, "id")]);
+      top["children"] = judge::forest(std::move(by_trace[text_member(trace, "id")]));
     }
     return listed(folded(tops, &TreeRecorder::observation_fields, 0), "observations");
   }
@@ -74,7 +74,7 @@ class TreeRecorder {
   };
 
   Siblings folded(const Json& items, Fields fields_of, std::size_t depth) {
-    if (depth > deepest_recorded_tree) {
+    if (depth >= deepest_recorded_tree && !items.empty()) {
       throw std::runtime_error(
           std::format("a tree is deeper than the limit of {}", deepest_recorded_tree));
     }
@@ -201,11 +201,11 @@ class TreeRecorder {
 
 }  // namespace
 
-Json recorded_trees(const TracesView& view) {
+Json recorded_trees(TracesView& view) {
   TreeRecorder recorder;
   Json expected = Json::object();
   if (!view.list("spans").empty()) {
-    expected["span_tree"] = recorder.span_tree(view.list("spans"));
+    expected["span_tree"] = recorder.span_tree(view.take_span_forest());
   }
   if (!view.list("traces").empty()) {
     expected["langfuse_traces"] =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <format>
 #include <iterator>
 #include <system_error>
@@ -43,6 +44,9 @@ std::string read_all_of(const std::string& file) {
   if (!input.is_open() || fstat(input.number(), &status) != 0) {
     throw DecodeError(std::generic_category().message(errno));
   }
+  if (S_ISDIR(status.st_mode)) {
+    throw DecodeError("it is a folder; name the files in it");
+  }
   if (std::cmp_greater(status.st_size, max_trace_file_bytes)) {
     refuse_size();
   }
@@ -69,18 +73,11 @@ bool is_protobuf(std::string_view bytes) {
          });
 }
 
-template <typename Item>
-void append_moved(std::vector<Item>& whole, std::vector<Item> more) {
-  if (whole.empty()) {
-    whole = std::move(more);
-  } else {
-    std::ranges::move(more, std::back_inserter(whole));
-  }
-}
-
-void add_telemetry(capture::Telemetry telemetry, Traces& traces) {
-  append_moved(traces.traffic.spans, std::move(telemetry.spans));
-  append_moved(traces.traffic.logs, std::move(telemetry.logs));
+void add_telemetry(capture::Telemetry more, Traces& traces) {
+  capture::Telemetry all{std::move(traces.traffic.spans), std::move(traces.traffic.logs)};
+  all.append(std::move(more));
+  traces.traffic.spans = std::move(all.spans);
+  traces.traffic.logs = std::move(all.logs);
 }
 
 /// A message does not say which signal it holds, but a log record cannot be read as a span.
@@ -150,17 +147,23 @@ void read_json(std::string_view bytes, Traces& traces) {
     }
     for (Json& document : documents) {
       if (capture::is_langfuse_export(document)) {
+        capture::read_langfuse_export(document, traces.exported);
         traces.langfuse_exports.push_back(std::move(document));
       } else {
-        append_moved(traces.traffic.langfuse_events,
-                     std::move(document["batch"].get_ref<Json::array_t&>()));
+        std::ranges::move(document["batch"], std::back_inserter(traces.traffic.langfuse_events));
       }
     }
   }
 }
 
-void read_trace_file(const std::string& file, Traces& traces) {
-  std::string bytes = read_all_of(file);
+std::size_t size_of(const Traces& traces) {
+  return traces.traffic.spans.size() + traces.traffic.logs.size() +
+         traces.traffic.langfuse_events.size() + traces.langfuse_exports.size();
+}
+
+}  // namespace
+
+void read_trace_bytes(std::string bytes, Traces& traces) {
   if (bytes.starts_with("\x1F\x8B")) {
     std::optional<std::string> inflated = capture::inflate_within(bytes, max_trace_file_bytes);
     if (!inflated) {
@@ -182,12 +185,17 @@ void read_trace_file(const std::string& file, Traces& traces) {
   }
 }
 
-std::size_t size_of(const Traces& traces) {
-  return traces.traffic.spans.size() + traces.traffic.logs.size() +
-         traces.traffic.langfuse_events.size() + traces.langfuse_exports.size();
+bool holds_traces(const std::string& file) {
+  Traces traces;
+  try {
+    if (std::filesystem::is_regular_file(file)) {
+      read_trace_bytes(read_all_of(file), traces);
+    }
+  } catch (const DecodeError&) {
+    return false;
+  }
+  return size_of(traces) > 0;
 }
-
-}  // namespace
 
 Traces read_trace_files(const std::vector<std::string>& files, std::vector<std::string>& notes) {
   Traces traces;
@@ -195,7 +203,7 @@ Traces read_trace_files(const std::vector<std::string>& files, std::vector<std::
     const std::string name = file == "-" ? "standard input" : file;
     const std::size_t before = size_of(traces);
     try {
-      read_trace_file(file, traces);
+      read_trace_bytes(read_all_of(file), traces);
     } catch (const DecodeError& error) {
       throw std::runtime_error(name + ": " + error.what());
     }

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "harness/capture/langfuse.hpp"
 #include "harness/capture/otlp.hpp"
+#include "harness/judge/assertions.hpp"
 
 namespace conform::check {
 namespace {
@@ -102,10 +102,7 @@ void drop_invented_parents(const Json& traces, Json::array_t& observations) {
 }
 
 void add_langfuse_data(Json& action, Traces& traces, capture::Timestamp epoch) {
-  capture::LangfuseRecords records;
-  for (const Json& document : traces.langfuse_exports) {
-    capture::read_langfuse_export(document, records);
-  }
+  capture::LangfuseRecords& records = traces.exported;
   capture::ingest_langfuse_spans(traces.traffic.langfuse_spans, records);
   capture::ingest_langfuse_events(traces.traffic.langfuse_events, records);
   capture::add_langfuse_view(action, records, epoch);
@@ -125,7 +122,11 @@ const Json& TracesView::list(std::string_view name) const {
 }
 
 bool TracesView::is_empty() const {
-  return list("spans").empty() && list("traces").empty();
+  return list("spans").empty() && list("observations").empty();
+}
+
+Json TracesView::take_span_forest() {
+  return judge::forest(std::exchange(action()["spans"], Json::array()));
 }
 
 TracesView view_of(Traces traces) {
@@ -134,11 +135,7 @@ TracesView view_of(Traces traces) {
   const capture::Timestamp epoch = earliest_start(traffic);
   TracesView view;
   Json& action = view.evidence["actions"][0];
-  // An object copies its members whenever it grows, so the long lists go into slots made first.
-  for (const char* slot : {"spans", "logs", "requests", "traces", "observations", "langfuse_spans",
-                           "langfuse_sent", "whole_doubles_as_integers"}) {
-    action[slot] = Json::array();
-  }
+  action = {{"logs", Json::array()}, {"requests", Json::array()}};
   add_langfuse_data(action, traces, epoch);
   SpanViews views(epoch);
   action["spans"] = views.of(std::move(traffic.spans));

@@ -4,13 +4,15 @@
 #include <vector>
 
 #include "harness/capture/evidence.hpp"
+#include "harness/capture/langfuse.hpp"
 
 namespace conform::check {
 
 /// All that was read from files, or received from a command.
 struct Traces {
   capture::Traffic traffic;
-  /// Documents that `capture::read_langfuse_export` reads.
+  /// What Langfuse's exports held, and the documents themselves.
+  capture::LangfuseRecords exported;
   std::vector<Json> langfuse_exports;
 };
 
@@ -24,8 +26,10 @@ struct TracesView {
 
   [[nodiscard]] const Json& list(std::string_view name) const;
   [[nodiscard]] Json& action() { return evidence.at("actions").at(0); }
-  /// Whether there is neither a span nor a Langfuse trace.
+  /// Whether there is neither a span nor a Langfuse observation.
   [[nodiscard]] bool is_empty() const;
+  /// The roots of the spans, with their `children`. It leaves the view without spans.
+  Json take_span_forest();
 };
 
 /// What was sent twice is in the view once. Throws capture::DecodeError for bad Langfuse data.

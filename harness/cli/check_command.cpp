@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "harness/check/check.hpp"
+#include "harness/check/trace_files.hpp"
 #include "harness/cli/adapter_options.hpp"
 #include "harness/cli/commands.hpp"
 #include "harness/cli/report_options.hpp"
@@ -17,7 +18,17 @@ struct TraceCheckOptions {
   std::vector<std::string> baselines;
 };
 
+/// In `check --json a.json b.json`, the first trace would be taken for the report's name.
+void protect_traces(const ReportOptions& reports) {
+  for (const std::string& file : {reports.junit, reports.json, reports.markdown, reports.html}) {
+    if (check::holds_traces(file)) {
+      throw std::runtime_error(file + " holds traces; give the report a file name of its own");
+    }
+  }
+}
+
 ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
+  protect_traces(chosen.reports);
   std::vector<std::string> words;
   append_arguments(words, "--rules", chosen.rules);
   append_arguments(words, "--baseline", chosen.baselines);

@@ -63,6 +63,6 @@ AssertionFamily llm_assertions();
 AssertionFamily wire_assertions();
 
 /// The roots of a flat list of spans or observations, each with its `children`, in order of start.
-Json forest(const Json& flat);
+Json forest(Json flat);
 
 }  // namespace conform::judge

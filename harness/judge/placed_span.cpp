@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <unordered_map>
-#include <utility>
 
 #include <absl/strings/match.h>
 
@@ -60,29 +58,6 @@ Role role_of(const PlacedSpan& span) {
   return names_model ? Role::generation : Role::other;
 }
 
-using SpanKey = std::pair<std::string_view, std::string_view>;
-
-struct SpanKeyHash {
-  std::size_t operator()(const SpanKey& key) const {
-    const std::hash<std::string_view> hash;
-    return (hash(key.first) * 31) + hash(key.second);
-  }
-};
-
-void find_parents(std::vector<PlacedSpan>& spans) {
-  std::unordered_map<SpanKey, PlacedSpan*, SpanKeyHash> by_id(spans.size());
-  for (PlacedSpan& span : spans) {
-    const SpanKey key{text_in(span["trace_id"]), text_in(span["id"])};
-    span.repeats_id = !by_id.emplace(key, &span).second;
-  }
-  for (PlacedSpan& span : spans) {
-    if (const Json& id = span["parent"]; id.is_string()) {
-      const auto parent = by_id.find({text_in(span["trace_id"]), text_in(id)});
-      span.parent = parent != by_id.end() ? parent->second : nullptr;
-    }
-  }
-}
-
 void mark_cycles(std::vector<PlacedSpan>& spans) {
   for (PlacedSpan& first : spans) {
     PlacedSpan* at = &first;
@@ -102,21 +77,43 @@ std::string_view text_in(const Json& value) {
   return text != nullptr ? std::string_view(*text) : std::string_view();
 }
 
+std::size_t SpanIndex::KeyHash::operator()(const Key& key) const {
+  const std::hash<std::string_view> hash;
+  return (hash(key.first) * 31) + hash(key.second);
+}
+
+bool SpanIndex::add(const Json& span, std::size_t position) {
+  const Key key{text_in(member(span, "trace_id")), text_in(member(span, "id"))};
+  return positions_.try_emplace(key, position).second;
+}
+
+std::optional<std::size_t> SpanIndex::parent_of(const Json& span) const {
+  const Json& id = member(span, "parent");
+  const auto found = positions_.find({text_in(member(span, "trace_id")), text_in(id)});
+  return id.is_string() && found != positions_.end() ? std::optional(found->second) : std::nullopt;
+}
+
 std::vector<PlacedSpan> place_spans(const Json& view,
                                     std::initializer_list<std::string_view> lists) {
   std::vector<PlacedSpan> spans;
   for (const Json& action : member(view, "actions")) {
     for (const std::string_view list : lists) {
       for (const Json& item : member(action, list)) {
-        PlacedSpan& span = spans.emplace_back();
-        span.span = &item;
-        span.is_observation = list == "observations";
-        span.attributes = &member(span.is_observation ? span["metadata"] : item, "attributes");
-        span.role = role_of(span);
+        spans.push_back({.span = &item, .is_observation = list == "observations"});
       }
     }
   }
-  find_parents(spans);
+  SpanIndex index(spans.size());
+  for (std::size_t position = 0; position < spans.size(); ++position) {
+    PlacedSpan& span = spans[position];
+    span.attributes = &member(span.is_observation ? span["metadata"] : *span.span, "attributes");
+    span.role = role_of(span);
+    span.repeats_id = !index.add(*span.span, position);
+  }
+  for (PlacedSpan& span : spans) {
+    const std::optional<std::size_t> parent = index.parent_of(*span.span);
+    span.parent = parent ? &spans[*parent] : nullptr;
+  }
   mark_cycles(spans);
   return spans;
 }

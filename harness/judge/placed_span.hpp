@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string_view>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "adapter/protocol/json.hpp"
@@ -37,6 +40,24 @@ struct PlacedSpan {
 
 /// The text of a string, and nothing for any other value.
 std::string_view text_in(const Json& value);
+
+/// Positions in a list of spans or observations, by trace and id. The list must outlive it.
+class SpanIndex {
+ public:
+  explicit SpanIndex(std::size_t size) : positions_(size) {}
+
+  /// Says whether the span's id is new. Otherwise the earlier position stays.
+  bool add(const Json& span, std::size_t position);
+  [[nodiscard]] std::optional<std::size_t> parent_of(const Json& span) const;
+
+ private:
+  using Key = std::pair<std::string_view, std::string_view>;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const;
+  };
+
+  std::unordered_map<Key, std::size_t, KeyHash> positions_;
+};
 
 /// The items of these lists in every action, since a parent may be in any of them.
 std::vector<PlacedSpan> place_spans(const Json& view,

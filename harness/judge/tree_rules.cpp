@@ -9,16 +9,24 @@ namespace {
 /// JavaScript's SDK and Langfuse cut times to whole milliseconds, on either span.
 constexpr double start_tolerance_ms = 2;
 
-/// The Langfuse SDK invents a parent for a span that is to be the root of a given trace.
-bool has_parent_elsewhere(const PlacedSpan& span) {
-  const Json& as_root = span.attribute("langfuse.internal.as_root");
-  return span["remote_parent"] == true || as_root == true || text_in(as_root) == "true";
+/// Langfuse's attributes are booleans on a span, and text on an observation.
+bool is_marked(const PlacedSpan& span, std::string_view key) {
+  return span.attribute(key) == true || text_in(span.attribute(key)) == "true";
 }
 
+/// For a span that is to be the root of a given trace, Langfuse's Python SDK invents a parent. With
+/// the JavaScript SDK the caller does, by custom with one well-known id.
 std::optional<Breach> missing_parent(const PlacedSpan& span) {
-  return breach_if(
-      span.parent == nullptr && span["parent"].is_string() && !has_parent_elsewhere(span),
-      "a parent that was never exported");
+  if (span.parent != nullptr || !span["parent"].is_string() || span["remote_parent"] == true ||
+      is_marked(span, "langfuse.internal.as_root")) {
+    return std::nullopt;
+  }
+  const bool tops_langfuse_trace = is_marked(span, "langfuse.internal.is_app_root");
+  if (tops_langfuse_trace && text_in(span["parent"]) == "0123456789abcdef") {
+    return std::nullopt;
+  }
+  return Breach{"a parent that was never exported",
+                tops_langfuse_trace ? "; the Langfuse SDK's span filter may have left it out" : ""};
 }
 
 std::optional<Breach> missing_id(const PlacedSpan& span) {

@@ -18,7 +18,7 @@ literal:
   - gen_ai\.request\.(model|temperature|top_[pk]|max_tokens|(frequency|presence)_penalty|stream|choice\.count)
   - llm\.(model_name|provider|system|request\.type)
   - (openinference|traceloop)\.span\.kind
-  - langfuse\.observation\.(type|level|model\.name|prompt\.name)
+  - langfuse\.observation\.(type|level|model\.name)
   - openarmature\.(graph\.entry_node|(node|subgraph|tool)\.name|node\.branch_name|llm\.(model|finish_reason)|error\.category)
   - (tool|agent)\.name
   - error\.type

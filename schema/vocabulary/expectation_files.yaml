@@ -1,4 +1,5 @@
-# What `conform check --expect` reads.
+# What `conform check --expect` reads. `check` itself looks for `never_exported`, before it hides
+# those texts from the matcher, and nests the spans into `span_forest`.
 
 expectation_file:
   $doc: What a program's traces must hold, for `conform check`.
@@ -14,10 +15,10 @@ expectation_file:
 
 expected_traces:
   $doc: Assertions on all the traces that were read or received.
-  span_tree: {type: unordered<span>, reads: all_span_trees(), doc: The root spans of all the traces.}
+  span_tree: {type: unordered<span>, reads: span_forest, doc: The root spans of all the traces.}
   span_tree_include:
     type: includes<span>
-    reads: all_span_trees()
+    reads: span_forest
     excludes: [span_tree]
     doc: Root spans that are there among others.
   spans_anywhere: {type: some<lone_span>, reads: spans, doc: "Spans under whatever parent. Each entry is matched by itself."}
@@ -27,8 +28,7 @@ expected_traces:
   log_records_absent: {type: none<log_record>, reads: log_records(), doc: Log records of which none is there.}
   never_exported:
     type: list<string>
-    reads: .
-    match: never_exported
+    match: parameter
     doc: Texts that are in no span, log record or Langfuse data.
 
 counted_langfuse_trace:

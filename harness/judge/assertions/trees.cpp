@@ -1,74 +1,65 @@
 #include <algorithm>
-#include <numeric>
+#include <iterator>
+#include <limits>
 #include <set>
-#include <unordered_map>
+#include <utility>
 
 #include "harness/judge/assertions.hpp"
+#include "harness/judge/placed_span.hpp"
 #include "harness/judge/secrets.hpp"
 
 namespace conform::judge {
 namespace {
 
+/// Nests the items that it is given, without copying them.
 class ForestBuilder {
  public:
-  explicit ForestBuilder(std::vector<const Json*> items)
-      : items_(std::move(items)), children_(items_.size()), placed_(items_.size()) {
-    std::ranges::stable_sort(items_, [](const Json* left, const Json* right) {
-      return member(*left, "start") < member(*right, "start");
-    });
-    std::unordered_map<std::string, std::size_t> index_of;
-    for (std::size_t index = 0; index < items_.size(); ++index) {
-      index_of.try_emplace(key(index, "id"), index);
+  explicit ForestBuilder(Json::array_t items) : items_(std::move(items)), children_(items_.size()) {
+    std::vector<std::pair<double, std::size_t>> starts;
+    starts.reserve(items_.size());
+    for (const Json& item : items_) {
+      const Json& start = member(item, "start");
+      starts.emplace_back(start.is_number() ? start.get<double>() : std::numeric_limits<double>::lowest(), starts.size());
     }
-    for (std::size_t index = 0; index < items_.size(); ++index) {
-      const auto parent = index_of.find(key(index, "parent"));
-      const bool is_root = parent == index_of.end() || member(*items_[index], "parent").is_null();
-      (is_root ? roots_ : children_[parent->second]).push_back(index);
+    std::ranges::sort(starts);
+    SpanIndex index(items_.size());
+    for (const auto& [start, position] : starts) {
+      index.add(items_[position], position);
+      in_order_.push_back(position);
+    }
+    for (const std::size_t position : in_order_) {
+      const std::optional<std::size_t> parent = index.parent_of(items_[position]);
+      (parent ? children_[*parent] : roots_).push_back(position);
     }
   }
 
   /// Items whose parents form a cycle are under no root, so they are listed as roots too.
   Json build() {
-    Json roots = subtrees(roots_, 0);
-    std::vector<std::size_t> all(items_.size());
-    std::iota(all.begin(), all.end(), 0);
-    for (Json& stray : subtrees(all, 0)) {
-      roots.push_back(std::move(stray));
-    }
+    Json::array_t roots = subtrees(roots_, 0);
+    std::ranges::move(subtrees(in_order_, 0), std::back_inserter(roots));
     return roots;
   }
 
  private:
-  [[nodiscard]] std::string key(std::size_t index, std::string_view field) const {
-    return text_member(*items_[index], "trace_id") + "/" + text_member(*items_[index], field);
-  }
-
-  Json subtrees(const std::vector<std::size_t>& indexes, std::size_t depth) {
+  Json::array_t subtrees(const std::vector<std::size_t>& positions, std::size_t depth) {
     if (depth > max_json_depth) {
       throw std::runtime_error("a tree deeper than the limit of " + std::to_string(max_json_depth));
     }
-    Json trees = Json::array();
-    for (const std::size_t index : indexes) {
-      if (!placed_[index]) {
-        placed_[index] = true;
-        // Growing an ordered object copies its members, so the room for `children` comes first.
-        const auto& fields = items_[index]->get_ref<const Json::object_t&>();
-        Json::object_t tree;
-        tree.reserve(fields.size() + 1);
-        for (const auto& [name, value] : fields) {
-          tree.emplace_back(name, value);
-        }
-        tree["children"] = subtrees(children_[index], depth + 1);
-        trees.emplace_back(std::move(tree));
+    Json::array_t trees;
+    for (const std::size_t position : positions) {
+      if (!items_[position].is_null()) {
+        Json& tree = trees.emplace_back(std::exchange(items_[position], nullptr));
+        tree["children"] = subtrees(children_[position], depth + 1);
       }
     }
     return trees;
   }
 
-  std::vector<const Json*> items_;
+  /// Each becomes null when it takes its place in a tree.
+  Json::array_t items_;
   std::vector<std::vector<std::size_t>> children_;
   std::vector<std::size_t> roots_;
-  std::vector<bool> placed_;
+  std::vector<std::size_t> in_order_;
 };
 
 Json all_span_trees(const Reading& reading) {
@@ -86,10 +77,10 @@ Json invocation_span_tree(const Reading& reading) {
       }
     }
   }
-  std::vector<const Json*> kept;
+  Json::array_t kept;
   for (const Json& span : spans) {
     if (!detached.contains(text_member(span, "trace_id"))) {
-      kept.push_back(&span);
+      kept.push_back(span);
     }
   }
   return ForestBuilder(std::move(kept)).build();
@@ -103,12 +94,8 @@ Json exception_recorded(const Reading& reading) {
 
 }  // namespace
 
-Json forest(const Json& flat) {
-  std::vector<const Json*> items;
-  for (const Json& item : flat) {
-    items.push_back(&item);
-  }
-  return ForestBuilder(std::move(items)).build();
+Json forest(Json flat) {
+  return flat.is_null() ? Json::array() : ForestBuilder(std::move(flat.get_ref<Json::array_t&>())).build();
 }
 
 AssertionFamily tree_assertions() {

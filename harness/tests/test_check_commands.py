@@ -1,0 +1,157 @@
+"""`conform check -- COMMAND`, with small programs that speak HTTP themselves."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from conftest import Conform
+from otlp_traces import AGENT_RUN_EXPECTED, agent_run, json_line
+
+PRELUDE = f"""
+import gzip, json, os, subprocess, sys, time, urllib.error, urllib.request
+
+def post(url, body, **headers):
+    request = urllib.request.Request(url, body, {{"content-type": "application/json", **headers}})
+    try:
+        return urllib.request.urlopen(request).read()
+    except urllib.error.HTTPError as error:
+        return error.read()
+
+SPANS = {json_line(agent_run()).encode()!r}
+
+def export(body=SPANS, **headers):
+    post(os.environ["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"], body, **headers)
+
+def ask():
+    return post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b"{{}}")
+"""
+LINGER = "child = subprocess.Popen(['sleep', '600']); print(child.pid, file=open('pid', 'w'), flush=True)\n"
+
+
+def program(conform: Conform, body: str) -> list[object]:
+    return ["--", sys.executable, conform.write("program.py", PRELUDE + body)]
+
+
+def has_ended(pid_file: Path) -> bool:
+    """Whether the process ends, now that it may have been killed. Nobody may reap it."""
+    state = Path(f"/proc/{pid_file.read_text().strip()}/stat")
+    for _ in range(600):
+        try:
+            if state.read_text().split()[2] == "Z":
+                return True
+        except (FileNotFoundError, ProcessLookupError):
+            return True
+        time.sleep(0.05)
+    return False
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "export()",
+        "export(); export()",
+        "export(gzip.compress(SPANS), **{'content-encoding': 'gzip'})",
+        "export(iter([SPANS[:99], SPANS[99:]]))",
+        "post(os.environ['OTEL_EXPORTER_OTLP_ENDPOINT'] + '/v1/traces', SPANS)",
+    ],
+    ids=["plain", "twice", "gzip", "chunked", "general endpoint"],
+)
+def test_what_a_command_exports_is_judged(conform: Conform, body: str) -> None:
+    for tool, code in (("search", 0), ("fetch", 1)):
+        expectation = conform.write("run.yaml", AGENT_RUN_EXPECTED.replace("search", tool))
+        assert conform("check", "--expect", expectation, *program(conform, body)).returncode == code
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        ("export(); sys.exit(3)", "the command exited with status 3"),
+        ("export(); os.kill(os.getpid(), 9)", "the command was killed by signal 9"),
+        ("pass", "no span at all"),
+        ("export(); export(b'{\"spans\": 1}')", "evidence_incomplete"),
+        ("export(); ask()", "write `mock_llm`"),
+    ],
+)
+def test_a_command_at_fault_fails_the_gate(conform: Conform, body: str, complaint: str) -> None:
+    done = conform("check", *program(conform, body))
+    assert done.returncode == 1
+    assert complaint in done.stdout
+    recorded = conform("record", *program(conform, body))
+    assert (recorded.returncode, recorded.stdout) == (1, "")
+
+
+def test_the_mock_answers_in_order_and_an_extra_request_fails(conform: Conform) -> None:
+    mock = conform.write("mock.yaml", "mock_llm: [{body: {n: 1}}, {body: {n: 2}}]")
+    done = conform("check", "--expect", mock, *program(conform, "export(); print(ask(), ask())"))
+    assert done.returncode == 0
+    assert """b'{"n":1}' b'{"n":2}'""" in done.stdout
+    done = conform("check", "--expect", mock, *program(conform, "export(); ask(); ask(); ask()"))
+    assert done.returncode == 1
+    assert "has no reply for the request POST /v1/chat/completions" in done.stdout
+
+
+def test_streams_pass_through_but_a_recording_has_standard_output_to_itself(conform: Conform) -> None:
+    command = program(conform, "export(); print('out', input()); print('err', file=sys.stderr)")
+    done = conform("check", *command, stdin="in\n")
+    assert done.stdout.startswith("out in\n")
+    assert done.stderr == "err\n"
+    done = conform("record", *command, stdin="in\n")
+    assert done.stdout.startswith("# Made by")
+    assert sorted(done.stderr.splitlines()) == ["err", "out in"]
+
+
+def environment_of(conform: Conform, inherited: dict[str, str], *options: str) -> dict[str, str]:
+    command = program(conform, "json.dump(dict(os.environ), open('variables', 'w'))")
+    conform("check", *options, *command, env=inherited)
+    return json.loads((conform.folder / "variables").read_text())
+
+
+def test_no_inherited_variable_leads_elsewhere(conform: Conform) -> None:
+    signals = ("", "TRACES_", "LOGS_", "METRICS_")
+    settings = ("ENDPOINT", "PROTOCOL", "HEADERS", "CERTIFICATE")
+    names = [f"OTEL_EXPORTER_OTLP_{kind}{setting}" for kind in signals for setting in settings]
+    names += ["OTEL_TRACES_EXPORTER", "OTEL_EXPORTER_ZIPKIN_ENDPOINT", "OTEL_CONFIG_FILE"]
+    names += ["OTEL_SDK_DISABLED", "OTEL_TRACES_SAMPLER", "LANGFUSE_TRACING_ENABLED"]
+    names += ["LANGFUSE_HOST", "LANGFUSE_BASE_URL", "LANGFUSE_BASEURL", "LANGFUSE_SECRET_KEY"]
+    names += ["LANGFUSE_OTEL_TRACES_EXPORT_PATH", "OPENAI_BASE_URL", "OPENAI_API_BASE", "OPENAI_API_KEY"]
+    kept = {"OTEL_SERVICE_NAME": "shop", "LANGFUSE_RELEASE": "7"}
+    seen = environment_of(conform, dict.fromkeys(names, "inherited") | kept | {"no_proxy": "a"})
+    assert "inherited" not in seen.values()
+    assert kept.items() <= seen.items()
+    assert seen["no_proxy"] == seen["NO_PROXY"] == "a,127.0.0.1,localhost"
+
+
+def test_a_provider_is_kept_if_it_is_local_or_asked_for(conform: Conform) -> None:
+    for url, options in (("http://localhost:9/v1", []), ("inherited", ["--real-llm"])):
+        inherited = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "own"}
+        assert inherited.items() <= environment_of(conform, inherited, *options).items()
+
+
+def test_what_the_command_leaves_behind_is_ended(conform: Conform) -> None:
+    assert conform("check", *program(conform, LINGER + "export()")).returncode == 0
+    assert has_ended(conform.folder / "pid")
+
+
+def test_a_command_that_ignores_the_time_out_is_killed(conform: Conform) -> None:
+    command = ["--", "sh", "-c", "trap '' TERM; sleep 600"]
+    (case,) = conform.cases("check", "--timeout", "0.3", *command).values()
+    assert (case["verdict"], case["category"]) == ("error", "command_timeout")
+
+
+def test_a_signal_ends_the_command_and_fails_the_gate(conform: Conform) -> None:
+    body = LINGER + "export(); print('ready', flush=True); time.sleep(600)"
+    with subprocess.Popen(
+        [conform.binary, "check", "--junit", "junit.xml", *map(str, program(conform, body))],
+        cwd=conform.folder,
+        stdout=subprocess.PIPE,
+    ) as process:
+        assert process.stdout and process.stdout.readline() == b"ready\n"
+        process.send_signal(signal.SIGTERM)
+        process.communicate(timeout=120)
+    assert process.returncode == 1
+    assert "a signal stopped the command" in (conform.folder / "junit.xml").read_text()
+    assert has_ended(conform.folder / "pid")

@@ -1,0 +1,121 @@
+"""`check --` and `record --` on programs that use the real SDKs, and a real agent framework."""
+
+import json
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pytest
+from conftest import REPOSITORY, Conform
+
+pytestmark = pytest.mark.adapters
+
+PROGRAMS = Path(__file__).parent / "programs"
+INSTALL = """
+set -euo pipefail
+source scripts/toolchain.sh
+ensure_virtualenv sdks-python "$1/requirements.txt"
+ensure_node_packages sdks-node "$1/package.json"
+echo "$toolchain"
+"""
+
+OTEL = """
+expected:
+  span_tree:
+    - name: "<re:run .+>"
+      children: [{name: chat, count: 3, attributes: {gen_ai.request.temperature: 1.0}}]
+  never_exported: [the vault code]
+"""
+LANGFUSE = """
+expected:
+  langfuse_trace:
+    observations:
+      - name: run
+        children:
+          - {name: started, type: event}
+          - {name: answer, type: generation, model: small, usage: {input: 3}}
+  never_exported: [the vault code]
+"""
+
+
+def completion(number: int, finish_reason: str, **message: Any) -> dict[str, Any]:
+    choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", **message}}
+    usage = {"prompt_tokens": 9, "completion_tokens": 4, "total_tokens": 13}
+    head = {"id": f"reply-{number}", "object": "chat.completion", "created": 1, "model": "small"}
+    return {"body": head | {"choices": [choice], "usage": usage}}
+
+
+TOOL_CALLS = [
+    {"id": city, "type": "function", "function": {"name": "weather", "arguments": json.dumps({"city": city})}}
+    for city in ("Oslo", "Bergen")
+]
+AGENT = f"""
+mock_llm:
+  - {json.dumps(completion(1, "tool_calls", tool_calls=TOOL_CALLS))}
+  - {json.dumps(completion(2, "stop", content="Rain in both."))}
+expected:
+  span_tree:
+    - name: invoke_agent forecaster
+      children:
+        - {{name: chat small, count: 2, kind: CLIENT, attributes: {{gen_ai.usage.input_tokens: 9}}}}
+        - {{name: execute_tool weather, count: 2}}
+  never_exported: [the vault code]
+"""
+
+# Each program's expectation, and a mismatch of its faulty twin besides the leak.
+CASES = {
+    "otel_app.py": (OTEL, "is at the top"),
+    "otel_app.cjs": (OTEL, "is at the top"),
+    "langfuse_app.py": (LANGFUSE, "answer has a parent that was never exported"),
+    "langfuse_app.cjs": (LANGFUSE, "answer has a parent that was never exported"),
+    "agent_app.py": (AGENT, "gen_ai.input.messages"),
+}
+
+
+@dataclass(frozen=True)
+class Sdks:
+    toolchain: Path
+
+    def command(self, program: str) -> list[object]:
+        if program.endswith(".py"):
+            return ["--", self.toolchain / "sdks-python/bin/python", PROGRAMS / program]
+        modules = f"NODE_PATH={self.toolchain / 'sdks-node/node_modules'}"
+        return ["--", "env", modules, self.toolchain / "node/bin/node", PROGRAMS / program]
+
+
+@pytest.fixture(scope="module")
+def sdks() -> Sdks:
+    done = subprocess.run(
+        ["bash", "-c", INSTALL, "install", PROGRAMS],
+        cwd=REPOSITORY,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    return Sdks(REPOSITORY / done.stdout.strip())
+
+
+@pytest.mark.parametrize("program", CASES)
+def test_a_program_passes_and_its_faulty_twin_fails(conform: Conform, sdks: Sdks, program: str) -> None:
+    expected, complaint = CASES[program]
+    check = ["check", "--verbose", "--expect", conform.write("e.yaml", expected), *sdks.command(program)]
+    # As on a developer's machine, where these would switch the export off.
+    inherited = {"OTEL_TRACES_EXPORTER": "none", "OTEL_SDK_DISABLED": "true", "LANGFUSE_SAMPLE_RATE": "0"}
+    done = conform(*check, env=inherited)
+    assert done.returncode == 0, done.stdout + done.stderr
+    done = conform(*check, "faulty")
+    assert done.returncode == 1
+    assert complaint in done.stdout
+    assert "found entry 1 in" in done.stdout
+    assert "vault" not in done.stdout
+
+
+@pytest.mark.parametrize("program", CASES)
+def test_a_second_run_satisfies_the_recording(conform: Conform, sdks: Sdks, program: str) -> None:
+    earlier = conform.write("e.yaml", CASES[program][0])
+    recorded = conform("record", "--expect", earlier, *sdks.command(program))
+    assert recorded.returncode == 0, recorded.stderr
+    done = conform("check", "--expect", conform.write("r.yaml", recorded.stdout), *sdks.command(program))
+    assert done.returncode == 0, recorded.stdout + done.stdout

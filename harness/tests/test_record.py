@@ -1,0 +1,139 @@
+"""What `conform record` prints, and what satisfies it."""
+
+import json
+import random
+import uuid
+from pathlib import Path
+from typing import Any
+
+import pytest
+import yaml
+from conftest import Conform
+from otlp_traces import Span, agent_run, chat, json_line, langfuse_export, observation, span
+
+
+def record(conform: Conform, trace: str, *options: object) -> str:
+    done = conform("record", *options, stdin=trace)
+    assert done.returncode == 0, done.stderr
+    conform.write("recorded.yaml", done.stdout)
+    return done.stdout
+
+
+def satisfies_recording(conform: Conform, trace: str) -> bool:
+    done = conform("check", "--expect", "recorded.yaml", "--rules", "none", stdin=trace)
+    assert "ERROR check" not in done.stdout and done.returncode in (0, 1), done.stdout
+    return done.returncode == 0
+
+
+def test_identical_siblings_are_folded(conform: Conform) -> None:
+    (root,) = yaml.safe_load(record(conform, json_line(agent_run())))["expected"]["span_tree"]
+    calls, tool = root["children"]
+    assert (calls["name"], calls["count"], "count" in tool) == ("chat small", 2, False)
+    assert calls["attributes"]["gen_ai.request.model"] == "small"
+    assert calls["attributes"]["gen_ai.response.id"] == "<any>"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"name": "chat large"},
+        {"kind": 1},
+        {"status": {"code": 2}},
+        {"parentSpanId": agent_run()[1]["spanId"]},
+        {"spanId": agent_run()[1]["spanId"], "attributes": agent_run()[1]["attributes"]},
+        {"attributes": []},
+        chat(3, 1, {"gen_ai.request.model": "large"}),
+    ],
+    ids=["name", "kind", "status", "parent", "count", "attributes", "model"],
+)
+def test_a_recording_notices_a_change(conform: Conform, change: dict[str, Any]) -> None:
+    spans = agent_run()
+    record(conform, json_line(spans))
+    assert satisfies_recording(conform, json_line(spans))
+    spans[2] |= change
+    assert not satisfies_recording(conform, json_line(spans))
+
+
+def concurrent_run(seed: int) -> list[Span]:
+    """One program, whose ids, times, counts and order vary with the seed."""
+    draw = random.Random(seed)
+    run_id = str(uuid.UUID(int=draw.getrandbits(128), version=4))
+    spans = [span(1, None, f"run {run_id}", values={"run.id": run_id, "pid": draw.random()})]
+    for number in range(10, 100, 10):
+        name = f"job {draw.getrandbits(64):016x} at 2026-03-0{draw.randint(1, 9)}T10:00:0{seed}Z"
+        spans.append(span(number, 1, name, draw.random(), values={"worker": draw.choice("ab")}))
+        usage = {"gen_ai.usage.input_tokens": draw.randint(1, 99), "gen_ai.response.id": f"r{seed}"}
+        spans.append(chat(number + 1, number, usage, start=draw.uniform(5, 20)))
+        spans.append(span(number + 2, number, f"GET :{draw.randint(1024, 65535)}", draw.uniform(5, 20)))
+    return draw.sample(spans, len(spans))
+
+
+def test_another_run_of_a_concurrent_program_satisfies_it(conform: Conform) -> None:
+    assert "count: 9" in record(conform, json_line(concurrent_run(0)))
+    for seed in range(1, 6):
+        assert satisfies_recording(conform, json_line(concurrent_run(seed)))
+
+
+def test_payloads_and_secrets_are_left_out(conform: Conform) -> None:
+    keys = ["gen_ai.input.messages", "input.value", "db.password", "user.email", "city", "url.full"]
+    names = ["GET /a?key=saffron", "mail saffron@shop.test", "use sk-saffron1", "ask " + "about saffron " * 9]
+    spans = [span(1, None, "run", values=dict.fromkeys(keys, "saffron"), status={"code": 2, "message": "saffron"})]
+    spans += [span(2 + n, 1, name.replace("about", "me about")) for n, name in enumerate(names)]
+    export = langfuse_export(observation("run", None, input="saffron", metadata={"a": "saffron"}), userId="saffron")
+    for trace in (json_line(spans), export):
+        assert "saffron" not in record(conform, trace)
+        assert satisfies_recording(conform, trace)
+
+
+def test_any_text_reads_back_as_itself(conform: Conform) -> None:
+    texts = ["<any>", "<re:(>", "<id_a>", "", "null", "1.0", "it's", "a: b #", "\n\x7f\x85", "é\u2028😀", "GET /{id}", "<<", "x_absent_keys"]
+    spans = [span(n + 1, None, text, values={text: 1, "error.type": text}) for n, text in enumerate(texts)]
+    record(conform, json_line(spans))
+    assert satisfies_recording(conform, json_line(spans))
+    for position in (0, 6, 10):
+        renamed = spans[position] | {"name": texts[position] + "x"}
+        assert not satisfies_recording(conform, json_line([*spans[:position], renamed, *spans[position + 1 :]]))
+
+
+def test_random_names_satisfy_their_recording(conform: Conform) -> None:
+    draw = random.Random(7)
+    parts = [*"a B 7 . - : / @ ? = é < > ( \\".split(), " ", "\n", "://", "sk-", "key=", '{"', "2026-01-05", "T10:00", "c0ffee12", "+01:00"]
+    names = ["".join(draw.choices(parts, k=draw.choice([1, 3, 8, 60]))) for _ in range(400)]
+    trace = json_line([span(n + 1, None, name, values={f"n{n:03}": 1}) for n, name in enumerate(names)])
+    record(conform, trace)
+    assert satisfies_recording(conform, trace)
+
+
+def test_the_mock_and_the_secrets_of_an_earlier_file_are_kept(conform: Conform) -> None:
+    earlier = {"mock_llm": [{"body": {"a": 1}}], "expected": {"never_exported": ["search"], "span_tree": []}}
+    done = conform("record", "--expect", conform.write("e.yaml", json.dumps(earlier)), stdin=json_line(agent_run()))
+    recorded = yaml.safe_load(done.stdout)
+    assert recorded["mock_llm"] == earlier["mock_llm"]
+    assert recorded["expected"].pop("never_exported") == ["search"]
+    assert "search" not in json.dumps(recorded) + done.stderr
+    assert "`conform check` will fail: never_exported" in done.stderr
+
+
+def test_a_broken_rule_is_pointed_out(conform: Conform) -> None:
+    done = conform("record", stdin=json_line(agent_run()[1:]))
+    assert done.returncode == 0
+    assert "a parent that was never exported" in done.stderr
+
+
+def test_the_deepest_tree_is_recorded_and_a_deeper_one_refused(conform: Conform) -> None:
+    chain = [span(n, n - 1 or None, "level") for n in range(1, 202)]
+    record(conform, json_line(chain[:200]))
+    assert satisfies_recording(conform, json_line(chain[:200]))
+    done = conform("record", stdin=json_line(chain))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "limit of 200" in done.stderr
+
+
+def test_every_sample_trace_satisfies_its_recording(conform: Conform, shared: Path) -> None:
+    samples = [[file] for file in (shared / "traces/langfuse").glob("*.json")]
+    samples.append(sorted((shared / "traces/otlp").glob("*.json")))
+    assert len(samples) > 1
+    for files in samples:
+        record(conform, "", *files)
+        done = conform("check", "--expect", "recorded.yaml", *files)
+        assert done.returncode == 0, done.stdout
