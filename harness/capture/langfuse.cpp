@@ -38,8 +38,7 @@ Timestamp time_field(const Json& record, const char* key) {
   absl::Time time;
   // RFC 3339 lets a space stand for the T.
   const std::string written = absl::StrReplaceAll(text_member(record, key), {{" ", "T"}});
-  if (!absl::ParseTime(absl::RFC3339_full, written, &time, nullptr) ||
-      time < absl::UnixEpoch()) {
+  if (!absl::ParseTime(absl::RFC3339_full, written, &time, nullptr) || time < absl::UnixEpoch()) {
     throw DecodeError(std::format("the Langfuse time `{}: {}` is not RFC 3339", key, text.dump()));
   }
   return static_cast<Timestamp>(absl::ToUnixNanos(time));

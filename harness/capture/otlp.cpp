@@ -11,7 +11,8 @@ void Telemetry::append(Telemetry more) {
   if (spans.capacity() == 0) {
     spans = std::move(more.spans);
   } else {
-    spans.insert(spans.end(), std::move_iterator(more.spans.begin()), std::move_iterator(more.spans.end()));
+    spans.insert(spans.end(), std::move_iterator(more.spans.begin()),
+                 std::move_iterator(more.spans.end()));
   }
   std::ranges::move(more.logs, std::back_inserter(logs));
 }

@@ -135,8 +135,7 @@ class OtlpEvents {
     return true;
   }
 
-  bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
-                          const Json::exception& error) {
+  bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const Json::exception& error) {
     foreign_shape_ = {};  // Whatever the format, this is what is wrong with it.
     // The parser's own position counts from the current document, and its quotation is unbounded.
     std::string_view reason = error.what();
@@ -322,7 +321,8 @@ std::optional<Telemetry> decode_parts(const std::vector<std::string_view>& parts
     }
   };
   std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<std::size_t>(std::thread::hardware_concurrency(), parts.size())) {
+  while (helpers.size() + 1 <
+         std::min<std::size_t>(std::thread::hardware_concurrency(), parts.size())) {
     helpers.push_back(std::async(std::launch::async, work));
   }
   work();
@@ -331,8 +331,9 @@ std::optional<Telemetry> decode_parts(const std::vector<std::string_view>& parts
     return std::nullopt;
   }
   Telemetry whole;
-  whole.spans.reserve(std::transform_reduce(decoded.begin(), decoded.end(), std::size_t{0}, std::plus(),
-                                            [](const Telemetry& part) { return part.spans.size(); }));
+  whole.spans.reserve(
+      std::transform_reduce(decoded.begin(), decoded.end(), std::size_t{0}, std::plus(),
+                            [](const Telemetry& part) { return part.spans.size(); }));
   for (Telemetry& part : decoded) {
     whole.append(std::move(part));
   }

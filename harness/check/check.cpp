@@ -58,7 +58,9 @@ std::string extent_of(const TracesView& view, const std::vector<std::string>& ru
 /// Uses up the view's spans, unless an assertion needs them as a list too.
 judge::Judgement judge_expectation(const ExpectationFile& expectation, TracesView& view) {
   if (expectation.asserts_on_spans()) {
-    view.action()["span_forest"] = expectation.assertion("spans_anywhere") != nullptr ? judge::forest(view.list("spans")) : view.take_span_forest();
+    view.action()["span_forest"] = expectation.assertion("spans_anywhere") != nullptr
+                                       ? judge::forest(view.list("spans"))
+                                       : view.take_span_forest();
   }
   judge::Judgement judgement = judge::judge(expectation.prepared, view.evidence);
   judgement.assertions += expectation.secrets.size();
@@ -69,7 +71,8 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
                   Gathered& gathered, run::CaseResult& result) {
   TracesView& view = gathered.view;
   std::vector<judge::Mismatch> found = std::move(gathered.faults);
-  std::ranges::move(judge::summarise_rules(settings.rules, view.evidence), std::back_inserter(found));
+  std::ranges::move(judge::summarise_rules(settings.rules, view.evidence),
+                    std::back_inserter(found));
   for (judge::Mismatch& mismatch : found) {
     mismatch.position = result.position;
   }
@@ -101,7 +104,8 @@ void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expe
     result.conclude(run::Verdict::error, gathered.error_category, gathered.error);
     return;
   }
-  if (expectation != nullptr && expectation->asserts_on_spans() && view.list("spans").empty() && !view.is_empty()) {
+  if (expectation != nullptr && expectation->asserts_on_spans() && view.list("spans").empty() &&
+      !view.is_empty()) {
     results.notes.emplace_back("There is only Langfuse data, which `langfuse_traces` asserts on.");
   }
   results.notes.push_back(extent_of(view, settings.rules));

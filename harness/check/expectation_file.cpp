@@ -26,7 +26,8 @@ ExpectationFile::ExpectationFile(fixture::Case loaded)
   }
   for (const char* key : {"never_exported", "span_tree_include", "log_records_absent"}) {
     if (const fixture::Node* list = assertion(key); list != nullptr && list->children.empty()) {
-      list->reject(std::string("`") + key + "` asserts nothing without a list of one entry or more");
+      list->reject(std::string("`") + key +
+                   "` asserts nothing without a list of one entry or more");
     }
   }
   if (const fixture::Node* list = assertion("never_exported")) {

@@ -33,7 +33,8 @@ void gather_from_command(const TracedCommand& command, const capture::MockScript
 }
 
 /// Hides what leaked, so that no later message, tree or timeline can quote it, whole or cut short.
-std::optional<judge::Mismatch> find_and_hide_leaks(const ExpectationFile& expectation, TracesView& view) {
+std::optional<judge::Mismatch> find_and_hide_leaks(const ExpectationFile& expectation,
+                                                   TracesView& view) {
   const std::optional<std::string> leaks = expectation.secrets.leaks_in(view.action());
   if (!leaks) {
     return std::nullopt;

@@ -46,9 +46,7 @@ std::string token_for(const Json& value) {
 /// Makes entries of trees, and numbers them so that equal subtrees have one number.
 class TreeRecorder {
  public:
-  Json span_tree(const Json& roots) {
-    return listed(folded(roots, &TreeRecorder::span_fields, 0));
-  }
+  Json span_tree(const Json& roots) { return listed(folded(roots, &TreeRecorder::span_fields, 0)); }
 
   Json langfuse_traces(const Json& traces, const Json& observations) {
     std::map<std::string, Json> by_trace;

@@ -14,8 +14,9 @@ void read_trace_bytes(std::string bytes, Traces& traces);
 /// Whether there is such a file, and it holds spans, log records or Langfuse data.
 bool holds_traces(const std::string& file);
 
-/// Reads each file by its content, whatever it is called. `-` is standard input. Throws std::runtime_error, naming the
-/// file, for one that cannot be read. `notes` gets a sentence for each that holds nothing to judge.
+/// Reads each file by its content, whatever it is called. `-` is standard input. Throws
+/// std::runtime_error, naming the file, for one that cannot be read. `notes` gets a sentence for
+/// each that holds nothing to judge.
 Traces read_trace_files(const std::vector<std::string>& files, std::vector<std::string>& notes);
 
 }  // namespace conform::check

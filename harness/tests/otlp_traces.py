@@ -102,9 +102,13 @@ expected:
 """
 
 
-def chat(number: int, parent: int | None, values: dict[str, Any] | None = None, **more: Any) -> Span:
+def chat(
+    number: int, parent: int | None, values: dict[str, Any] | None = None, **more: Any
+) -> Span:
     values = CHAT | {"gen_ai.response.id": f"reply-{number}"} | (values or {})
-    return span(number, parent, "chat small", values=values, **{"start": 10, "end": 40, "kind": 3} | more)
+    return span(
+        number, parent, "chat small", values=values, **{"start": 10, "end": 40, "kind": 3} | more
+    )
 
 
 def agent_run() -> list[Span]:

@@ -94,7 +94,9 @@ def test_the_mock_answers_in_order_and_an_extra_request_fails(conform: Conform) 
     assert "has no reply for the request POST /v1/chat/completions" in done.stdout
 
 
-def test_streams_pass_through_but_a_recording_has_standard_output_to_itself(conform: Conform) -> None:
+def test_streams_pass_through_but_a_recording_has_standard_output_to_itself(
+    conform: Conform,
+) -> None:
     command = program(conform, "export(); print('out', input()); print('err', file=sys.stderr)")
     done = conform("check", *command, stdin="in\n")
     assert done.stdout.startswith("out in\n")
@@ -117,7 +119,12 @@ def test_no_inherited_variable_leads_elsewhere(conform: Conform) -> None:
     names += ["OTEL_TRACES_EXPORTER", "OTEL_EXPORTER_ZIPKIN_ENDPOINT", "OTEL_CONFIG_FILE"]
     names += ["OTEL_SDK_DISABLED", "OTEL_TRACES_SAMPLER", "LANGFUSE_TRACING_ENABLED"]
     names += ["LANGFUSE_HOST", "LANGFUSE_BASE_URL", "LANGFUSE_BASEURL", "LANGFUSE_SECRET_KEY"]
-    names += ["LANGFUSE_OTEL_TRACES_EXPORT_PATH", "OPENAI_BASE_URL", "OPENAI_API_BASE", "OPENAI_API_KEY"]
+    names += [
+        "LANGFUSE_OTEL_TRACES_EXPORT_PATH",
+        "OPENAI_BASE_URL",
+        "OPENAI_API_BASE",
+        "OPENAI_API_KEY",
+    ]
     kept = {"OTEL_SERVICE_NAME": "shop", "LANGFUSE_RELEASE": "7"}
     seen = environment_of(conform, dict.fromkeys(names, "inherited") | kept | {"no_proxy": "a"})
     assert "inherited" not in seen.values()

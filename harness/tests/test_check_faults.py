@@ -149,7 +149,9 @@ def test_the_clean_run_meets_its_expectation(conform: Conform) -> None:
     ],
     ids=["split in two traces", "parallel call under another", "no tool span", "dropped"],
 )
-def test_an_expectation_says_what_is_wrong(conform: Conform, spans: list[Span], message: str) -> None:
+def test_an_expectation_says_what_is_wrong(
+    conform: Conform, spans: list[Span], message: str
+) -> None:
     assert any(message in found for found in judged(conform, spans).values())
 
 
@@ -196,7 +198,9 @@ def test_spans_that_break_a_rule_alike_are_one_mismatch(conform: Conform) -> Non
 
 def test_semconv_applies_only_when_it_is_chosen(conform: Conform) -> None:
     old = {"gen_ai.system": "openai", "gen_ai.request.model": "small"}
-    trace = json_line([span(1, None, "a", values=old, droppedAttributesCount=2), span(2, None, "b", values=CHAT)])
+    trace = json_line(
+        [span(1, None, "a", values=old, droppedAttributesCount=2), span(2, None, "b", values=CHAT)]
+    )
     assert findings(conform, trace) == {}
     found = findings(conform, trace, "--rules", "semconv")
     assert list(found) == [
@@ -204,7 +208,9 @@ def test_semconv_applies_only_when_it_is_chosen(conform: Conform) -> None:
         "rules/semconv/span_name/b",
         "rules/semconv/retired_attribute/a",
     ]
-    assert "no gen_ai.operation.name; the SDK dropped 2" in found["rules/semconv/missing_attribute/a"]
+    assert (
+        "no gen_ai.operation.name; the SDK dropped 2" in found["rules/semconv/missing_attribute/a"]
+    )
     assert findings(conform, json_line(agent_run()), "--rules", "semconv") == {}
 
 
@@ -293,7 +299,9 @@ def test_a_secret_is_found_inside_json_text(conform: Conform) -> None:
 
 
 def test_the_reference_engine_keeps_the_rules(conform: Conform) -> None:
-    done = conform("run", REPOSITORY / "fixtures/observability", "--rules", "structure,timing,genai")
+    done = conform(
+        "run", REPOSITORY / "fixtures/observability", "--rules", "structure,timing,genai"
+    )
     assert done.returncode == 0, done.stdout
 
 

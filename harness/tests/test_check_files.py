@@ -24,7 +24,9 @@ from otlp_traces import (
 )
 
 
-def respelt(pattern: str, replacement: Callable[[re.Match[str]], str] | str) -> Callable[[list[Span]], str]:
+def respelt(
+    pattern: str, replacement: Callable[[re.Match[str]], str] | str
+) -> Callable[[list[Span]], str]:
     def write(spans: list[Span]) -> str:
         text, count = re.subn(pattern, replacement, json_line(spans))
         assert count > 0
@@ -49,7 +51,9 @@ SPELLINGS: dict[str, Callable[[list[Span]], str | bytes]] = {
     "shuffled": lambda spans: lines(random.Random(4).sample(spans, len(spans))),
     "reversed": lambda spans: json_line(spans[::-1]),
     "sent twice": lambda spans: lines(spans) * 2,
-    "BOM, CRLF and blank lines": lambda spans: "\ufeff\r\n" + lines(spans).replace("\n", "\r\n\r\n"),
+    "BOM, CRLF and blank lines": lambda spans: (
+        "\ufeff\r\n" + lines(spans).replace("\n", "\r\n\r\n")
+    ),
     "a blank line first": lambda spans: "\n" + lines(spans),
     "upper-case span ids": respelt(r'(?<="spanId": ")\w+', lambda found: found[0].upper()),
     "64-bit numbers": respelt(r'(Nano|intValue)": "(\d+)"', r'\1": \2'),
@@ -76,7 +80,10 @@ def store(conform: Conform, content: str | bytes, name: str = "trace") -> str:
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_every_spelling_gets_the_same_verdict(conform: Conform, spelling: str) -> None:
     expectation = conform.write("run.yaml", AGENT_RUN_EXPECTED)
-    for spans, paths in ((agent_run(), []), (agent_run()[:3], ["span_tree/run/execute_tool search"])):
+    for spans, paths in (
+        (agent_run(), []),
+        (agent_run()[:3], ["span_tree/run/execute_tool search"]),
+    ):
         trace = store(conform, SPELLINGS[spelling](spans))
         case = conform.cases("check", trace, "--expect", expectation)["run"]
         assert [each["path"] for each in case.get("mismatches", [])] == paths
@@ -85,7 +92,10 @@ def test_every_spelling_gets_the_same_verdict(conform: Conform, spelling: str) -
 
 def test_a_trace_is_joined_from_files_of_any_format_and_standard_input(conform: Conform) -> None:
     root, first, *rest = agent_run()
-    files = [store(conform, json_line([root]), "a"), store(conform, protobuf(document([first])), "b")]
+    files = [
+        store(conform, json_line([root]), "a"),
+        store(conform, protobuf(document([first])), "b"),
+    ]
     expectation = conform.write("run.yaml", AGENT_RUN_EXPECTED)
     assert conform("check", "--expect", expectation, *files, "-", stdin=lines(rest)).returncode == 0
     assert conform("check", "--expect", expectation, *files).returncode == 1
@@ -103,7 +113,10 @@ def test_standard_input_is_read_when_nothing_is_named(conform: Conform) -> None:
 
 
 def test_a_large_file_keeps_every_span_and_the_line_of_a_fault(conform: Conform) -> None:
-    spans = [span(1, None, "run"), *(span(n, 1, "step", values={"a": "x" * 400}) for n in range(2, 6001))]
+    spans = [
+        span(1, None, "run"),
+        *(span(n, 1, "step", values={"a": "x" * 400}) for n in range(2, 6001)),
+    ]
     expectation = conform.write(
         "e.yaml", "expected: {span_tree: [{children: [{name: step, count: 5999}]}]}"
     )
@@ -156,14 +169,18 @@ def test_langfuse_exports_are_read(conform: Conform, export: str) -> None:
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 26 else "",
 )
-def test_another_shape_is_refused_by_name(conform: Conform, content: str | bytes, complaint: str) -> None:
+def test_another_shape_is_refused_by_name(
+    conform: Conform, content: str | bytes, complaint: str
+) -> None:
     done = conform("check", store(conform, json_line(agent_run()), "good"), store(conform, content))
     assert done.returncode == 2
     assert done.stderr.startswith("conform: trace: ")
     assert complaint in done.stderr
 
 
-@pytest.mark.parametrize("content", ["", "{}", "[]", '{"resourceSpans": []}', '{"resourceMetrics": []}'])
+@pytest.mark.parametrize(
+    "content", ["", "{}", "[]", '{"resourceSpans": []}', '{"resourceMetrics": []}']
+)
 def test_no_span_at_all_fails_the_gate(conform: Conform, content: str) -> None:
     done = conform("check", store(conform, content), "--rules", "none")
     assert done.returncode == 1
@@ -185,7 +202,9 @@ def test_no_span_at_all_fails_the_gate(conform: Conform, content: str) -> None:
         ("cases: [{name: a, expected: {}}, {name: b, expected: {}}]", "has one `expected`"),
     ],
 )
-def test_a_bad_expectation_is_an_error_and_starts_nothing(conform: Conform, text: str, complaint: str) -> None:
+def test_a_bad_expectation_is_an_error_and_starts_nothing(
+    conform: Conform, text: str, complaint: str
+) -> None:
     case = conform.cases("check", "--expect", conform.write("e.yaml", text), "--", "touch", "ran")
     (result,) = case.values()
     assert result["verdict"] == "error"
@@ -215,6 +234,8 @@ def test_bad_usage_judges_nothing(conform: Conform, arguments: list[str], compla
 
 
 def test_the_guides_expectation_file_is_met(conform: Conform, repository: Path) -> None:
-    (example,) = re.findall(r"```yaml\n(.*?)```", (repository / "docs/checking-traces.md").read_text(), re.S)
+    (example,) = re.findall(
+        r"```yaml\n(.*?)```", (repository / "docs/checking-traces.md").read_text(), re.S
+    )
     done = conform("check", "--expect", conform.write("e.yaml", example), stdin=lines(agent_run()))
     assert done.returncode == 0, done.stdout

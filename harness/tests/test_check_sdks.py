@@ -40,14 +40,22 @@ expected:
 
 
 def completion(number: int, finish_reason: str, **message: Any) -> dict[str, Any]:
-    choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", **message}}
+    choice = {
+        "index": 0,
+        "finish_reason": finish_reason,
+        "message": {"role": "assistant", **message},
+    }
     usage = {"prompt_tokens": 9, "completion_tokens": 4, "total_tokens": 13}
     head = {"id": f"reply-{number}", "object": "chat.completion", "created": 1, "model": "small"}
     return {"body": head | {"choices": [choice], "usage": usage}}
 
 
 TOOL_CALLS = [
-    {"id": city, "type": "function", "function": {"name": "weather", "arguments": json.dumps({"city": city})}}
+    {
+        "id": city,
+        "type": "function",
+        "function": {"name": "weather", "arguments": json.dumps({"city": city})},
+    }
     for city in ("Oslo", "Bergen")
 ]
 AGENT = f"""
@@ -98,11 +106,23 @@ def sdks() -> Sdks:
 
 
 @pytest.mark.parametrize("program", CASES)
-def test_a_program_passes_and_its_faulty_twin_fails(conform: Conform, sdks: Sdks, program: str) -> None:
+def test_a_program_passes_and_its_faulty_twin_fails(
+    conform: Conform, sdks: Sdks, program: str
+) -> None:
     expected, complaint = CASES[program]
-    check = ["check", "--verbose", "--expect", conform.write("e.yaml", expected), *sdks.command(program)]
+    check = [
+        "check",
+        "--verbose",
+        "--expect",
+        conform.write("e.yaml", expected),
+        *sdks.command(program),
+    ]
     # As on a developer's machine, where these would switch the export off.
-    inherited = {"OTEL_TRACES_EXPORTER": "none", "OTEL_SDK_DISABLED": "true", "LANGFUSE_SAMPLE_RATE": "0"}
+    inherited = {
+        "OTEL_TRACES_EXPORTER": "none",
+        "OTEL_SDK_DISABLED": "true",
+        "LANGFUSE_SAMPLE_RATE": "0",
+    }
     done = conform(*check, env=inherited)
     assert done.returncode == 0, done.stdout + done.stderr
     done = conform(*check, "faulty")
@@ -117,5 +137,7 @@ def test_a_second_run_satisfies_the_recording(conform: Conform, sdks: Sdks, prog
     earlier = conform.write("e.yaml", CASES[program][0])
     recorded = conform("record", "--expect", earlier, *sdks.command(program))
     assert recorded.returncode == 0, recorded.stderr
-    done = conform("check", "--expect", conform.write("r.yaml", recorded.stdout), *sdks.command(program))
+    done = conform(
+        "check", "--expect", conform.write("r.yaml", recorded.stdout), *sdks.command(program)
+    )
     assert done.returncode == 0, recorded.stdout + done.stdout

@@ -64,7 +64,9 @@ def concurrent_run(seed: int) -> list[Span]:
         spans.append(span(number, 1, name, draw.random(), values={"worker": draw.choice("ab")}))
         usage = {"gen_ai.usage.input_tokens": draw.randint(1, 99), "gen_ai.response.id": f"r{seed}"}
         spans.append(chat(number + 1, number, usage, start=draw.uniform(5, 20)))
-        spans.append(span(number + 2, number, f"GET :{draw.randint(1024, 65535)}", draw.uniform(5, 20)))
+        spans.append(
+            span(number + 2, number, f"GET :{draw.randint(1024, 65535)}", draw.uniform(5, 20))
+        )
     return draw.sample(spans, len(spans))
 
 
@@ -76,37 +78,93 @@ def test_another_run_of_a_concurrent_program_satisfies_it(conform: Conform) -> N
 
 def test_payloads_and_secrets_are_left_out(conform: Conform) -> None:
     keys = ["gen_ai.input.messages", "input.value", "db.password", "user.email", "city", "url.full"]
-    names = ["GET /a?key=saffron", "mail saffron@shop.test", "use sk-saffron1", "ask " + "about saffron " * 9]
-    spans = [span(1, None, "run", values=dict.fromkeys(keys, "saffron"), status={"code": 2, "message": "saffron"})]
+    names = [
+        "GET /a?key=saffron",
+        "mail saffron@shop.test",
+        "use sk-saffron1",
+        "ask " + "about saffron " * 9,
+    ]
+    spans = [
+        span(
+            1,
+            None,
+            "run",
+            values=dict.fromkeys(keys, "saffron"),
+            status={"code": 2, "message": "saffron"},
+        )
+    ]
     spans += [span(2 + n, 1, name.replace("about", "me about")) for n, name in enumerate(names)]
-    export = langfuse_export(observation("run", None, input="saffron", metadata={"a": "saffron"}), userId="saffron")
+    export = langfuse_export(
+        observation("run", None, input="saffron", metadata={"a": "saffron"}), userId="saffron"
+    )
     for trace in (json_line(spans), export):
         assert "saffron" not in record(conform, trace)
         assert satisfies_recording(conform, trace)
 
 
 def test_any_text_reads_back_as_itself(conform: Conform) -> None:
-    texts = ["<any>", "<re:(>", "<id_a>", "", "null", "1.0", "it's", "a: b #", "\n\x7f\x85", "é\u2028😀", "GET /{id}", "<<", "x_absent_keys"]
-    spans = [span(n + 1, None, text, values={text: 1, "error.type": text}) for n, text in enumerate(texts)]
+    texts = [
+        "<any>",
+        "<re:(>",
+        "<id_a>",
+        "",
+        "null",
+        "1.0",
+        "it's",
+        "a: b #",
+        "\n\x7f\x85",
+        "é\u2028😀",
+        "GET /{id}",
+        "<<",
+        "x_absent_keys",
+    ]
+    spans = [
+        span(n + 1, None, text, values={text: 1, "error.type": text})
+        for n, text in enumerate(texts)
+    ]
     record(conform, json_line(spans))
     assert satisfies_recording(conform, json_line(spans))
     for position in (0, 6, 10):
         renamed = spans[position] | {"name": texts[position] + "x"}
-        assert not satisfies_recording(conform, json_line([*spans[:position], renamed, *spans[position + 1 :]]))
+        assert not satisfies_recording(
+            conform, json_line([*spans[:position], renamed, *spans[position + 1 :]])
+        )
 
 
 def test_random_names_satisfy_their_recording(conform: Conform) -> None:
     draw = random.Random(7)
-    parts = [*"a B 7 . - : / @ ? = é < > ( \\".split(), " ", "\n", "://", "sk-", "key=", '{"', "2026-01-05", "T10:00", "c0ffee12", "+01:00"]
+    parts = [
+        *"a B 7 . - : / @ ? = é < > ( \\".split(),
+        " ",
+        "\n",
+        "://",
+        "sk-",
+        "key=",
+        '{"',
+        "2026-01-05",
+        "T10:00",
+        "c0ffee12",
+        "+01:00",
+    ]
     names = ["".join(draw.choices(parts, k=draw.choice([1, 3, 8, 60]))) for _ in range(400)]
-    trace = json_line([span(n + 1, None, name, values={f"n{n:03}": 1}) for n, name in enumerate(names)])
+    trace = json_line(
+        [span(n + 1, None, name, values={f"n{n:03}": 1}) for n, name in enumerate(names)]
+    )
     record(conform, trace)
     assert satisfies_recording(conform, trace)
 
 
 def test_the_mock_and_the_secrets_of_an_earlier_file_are_kept(conform: Conform) -> None:
-    earlier = {"mock_llm": [{"body": {"a": 1}}], "expected": {"never_exported": ["search"], "span_tree": []}}
-    done = conform("record", "--expect", conform.write("e.yaml", json.dumps(earlier)), stdin=json_line(agent_run()))
+    earlier = {
+        "mock_llm": [{"body": {"a": 1}}],
+        "expected": {"never_exported": ["search"], "span_tree": []},
+    }
+    done = conform(
+        "record",
+        "--expect",
+        conform.write("e.yaml", json.dumps(earlier)),
+        stdin=json_line(agent_run()),
+    )
     recorded = yaml.safe_load(done.stdout)
     assert recorded["mock_llm"] == earlier["mock_llm"]
     assert recorded["expected"].pop("never_exported") == ["search"]

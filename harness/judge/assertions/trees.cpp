@@ -19,7 +19,9 @@ class ForestBuilder {
     starts.reserve(items_.size());
     for (const Json& item : items_) {
       const Json& start = member(item, "start");
-      starts.emplace_back(start.is_number() ? start.get<double>() : std::numeric_limits<double>::lowest(), starts.size());
+      starts.emplace_back(
+          start.is_number() ? start.get<double>() : std::numeric_limits<double>::lowest(),
+          starts.size());
     }
     std::ranges::sort(starts);
     SpanIndex index(items_.size());
@@ -95,7 +97,8 @@ Json exception_recorded(const Reading& reading) {
 }  // namespace
 
 Json forest(Json flat) {
-  return flat.is_null() ? Json::array() : ForestBuilder(std::move(flat.get_ref<Json::array_t&>())).build();
+  return flat.is_null() ? Json::array()
+                        : ForestBuilder(std::move(flat.get_ref<Json::array_t&>())).build();
 }
 
 AssertionFamily tree_assertions() {

@@ -9,7 +9,9 @@ from pydantic_ai import Agent, InstrumentationSettings
 
 provider = TracerProvider()
 provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
-Agent.instrument_all(InstrumentationSettings(tracer_provider=provider, include_content="faulty" in sys.argv))
+Agent.instrument_all(
+    InstrumentationSettings(tracer_provider=provider, include_content="faulty" in sys.argv)
+)
 agent = Agent("openai-chat:small", name="forecaster")
 
 

@@ -18,7 +18,9 @@ tracer = provider.get_tracer("app")
 
 def call(parent: Context) -> None:
     attributes = {"gen_ai.operation.name": "chat", "gen_ai.request.temperature": 1.0}
-    with tracer.start_as_current_span("chat", None if FAULTY else parent, attributes=attributes) as span:
+    with tracer.start_as_current_span(
+        "chat", None if FAULTY else parent, attributes=attributes
+    ) as span:
         span.set_attribute("gen_ai.response.id", uuid.uuid4().hex)
         if FAULTY:
             span.record_exception(ValueError("cannot parse the vault code"))
