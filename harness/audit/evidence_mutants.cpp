@@ -8,6 +8,7 @@
 #include "harness/judge/pattern.hpp"
 #include "harness/judge/queries.hpp"
 #include "harness/judge/unanswered.hpp"
+#include "harness/run/interruption.hpp"
 
 namespace conform::audit {
 namespace {
@@ -144,6 +145,9 @@ class EvidenceMutator {
 
   /// The target must have a mismatch at its own place in the file, which compares a value.
   [[nodiscard]] bool fails(const Node& target) const {
+    if (run::interrupted()) {
+      throw run::Interrupted{};
+    }
     const auto refutes = [&](const judge::Mismatch& mismatch) {
       return is_placed_in(target, mismatch.position) &&
              !mismatch.observed.starts_with(judge::unreadable_evidence) &&

@@ -4,6 +4,7 @@
 
 #include "harness/judge/checks.hpp"
 #include "harness/judge/expectations.hpp"
+#include "harness/run/interruption.hpp"
 
 namespace conform::audit {
 namespace {
@@ -150,6 +151,9 @@ class ValueMutator {
 
   /// A mutant that is refused, or on which the judge gives up, is an error and so no kill.
   bool fails() {
+    if (run::interrupted()) {
+      throw run::Interrupted{};
+    }
     try {
       mutant_.expectations = std::make_shared<judge::Expectations>(
           judge::read_expectations(mutant_.source->source, mutant_.lowered.scopes));

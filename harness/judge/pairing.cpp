@@ -41,7 +41,11 @@ class PairingSearch {
       const std::size_t entry = queue[next];
       for (const std::size_t item : problem_.groups[problem_.entries[entry].group]) {
         const std::size_t owner = entry_of_[item];
-        if (reached_by_[item] != unpaired || owner == entry || !problem_.fits(entry, item)) {
+        // `take_free` has tried the free items for `start`. Trying them again would double the
+        // work at each level of a tree.
+        const bool tried = entry == start && owner == unpaired;
+        if (tried || reached_by_[item] != unpaired || owner == entry ||
+            !problem_.fits(entry, item)) {
           continue;
         }
         reached_by_[item] = entry;

@@ -61,6 +61,21 @@ def test_an_error_rises_through_two_hundred_subgraphs(conform: Conform) -> None:
     assert run(conform, case)["verdict"] == "pass"
 
 
+def test_a_mismatch_at_the_bottom_of_a_deep_tree_is_found(conform: Conform) -> None:
+    levels = {f"level{n}": one_node({"subgraph": f"level{n + 1}"}, COUNTER) for n in range(60)}
+    levels["level60"] = one_node({"update": {"n": 1}}, COUNTER)
+    span: Graph = {"name": "only", "status": "ERROR"}
+    for _ in levels:
+        span = {"name": "only", "children": [span]}
+    case = {
+        **one_node({"subgraph": "level0"}, COUNTER),
+        "subgraphs": levels,
+        "expected": {"span_tree": [{"name": "openarmature.invocation", "children": [span]}]},
+    }
+    paths = [mismatch["path"] for mismatch in run(conform, case)["mismatches"]]
+    assert paths == [f"span_tree/openarmature.invocation{'/only' * 62}/status"]
+
+
 def test_a_loop_that_never_ends_is_an_error_that_says_so(conform: Conform) -> None:
     loop = one_node({"update": {"n": 1}}, COUNTER, to="only")
     result = run(conform, {**loop, "expected": {"final_state": {"n": 1}}})
