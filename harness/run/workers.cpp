@@ -23,6 +23,10 @@ constexpr std::size_t tasks_worth_a_worker = 16;
 /// A case that is written to sleep for longer than this, and has lasted this long, is leaving its
 /// core idle. An engine with a virtual clock never gets there.
 constexpr std::chrono::milliseconds asleep_after{100};
+/// An interpreter or a JVM goes on starting during its first cases, so another adapter is repaid
+/// only by several times the wait for the first one's greeting, and by no less than this.
+constexpr std::chrono::milliseconds least_sleep_worth_a_worker{3000};
+constexpr int greetings_worth_a_worker = 5;
 /// Beyond this, starting adapters costs more than overlapping their sleeps gains.
 constexpr std::size_t most_workers_a_core = 3;
 
@@ -99,7 +103,7 @@ class Workers::Pool {
     if (stopped_) {
       return false;
     }
-    queue_.emplace(sleep_ms, std::move(task));
+    waiting_sleep_ += queue_.emplace(Sleep(sleep_ms), std::move(task))->first;
     work_.notify_one();
     if (short_of_workers(Clock::now())) {
       demand_.notify_one();
@@ -117,6 +121,8 @@ class Workers::Pool {
   }
 
  private:
+  using Sleep = std::chrono::duration<double, std::milli>;
+
   struct Seat {
     /// When its present case, if that is a sleeper, begins to count as asleep.
     std::optional<Clock::time_point> asleep_from;
@@ -168,10 +174,13 @@ class Workers::Pool {
   /// The first adapter must start. Should a later one fail to, that costs only the case it takes.
   void greet(Worker& worker, bool first) {
     try {
+      const Clock::time_point began = Clock::now();
       protocol::Description description = worker.start();
       if (first) {
         const std::scoped_lock lock(mutex_);
         engine_ = std::move(description);
+        sleep_worth_a_worker_ =
+            std::max(sleep_worth_a_worker_, greetings_worth_a_worker * (Clock::now() - began));
         wake_everybody();
       }
     } catch (const std::runtime_error&) {
@@ -208,8 +217,11 @@ class Workers::Pool {
     }
     auto next = queue_.extract(queue_.begin());
     ++running_;
-    if (std::chrono::duration<double, std::milli>(next.key()) > asleep_after) {
-      seat.asleep_from = Clock::now() + asleep_after;
+    waiting_sleep_ -= next.key();
+    const Clock::duration patience =
+        waiting_sleep_ > sleep_worth_a_worker_ ? asleep_after : sleep_worth_a_worker_;
+    if (next.key() > patience) {
+      seat.asleep_from = Clock::now() + patience;
       demand_.notify_one();
     }
     room_.notify_one();
@@ -250,7 +262,10 @@ class Workers::Pool {
   std::condition_variable demand_;
   std::condition_variable settled_;
   /// By sleep, longest first, and then in order of arrival.
-  std::multimap<double, Task, std::greater<>> queue_;
+  std::multimap<Sleep, Task, std::greater<>> queue_;
+  Sleep waiting_sleep_{};
+  /// Of the waiting cases together, or of one case so far.
+  Clock::duration sleep_worth_a_worker_ = least_sleep_worth_a_worker;
   std::size_t running_ = 0;
   bool stopped_ = false;
   std::exception_ptr failure_;

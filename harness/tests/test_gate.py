@@ -189,13 +189,16 @@ def test_a_few_cases_start_one_adapter_and_jobs_is_the_limit(conform: Conform) -
     assert starts(conform) == 3
 
 
-def test_sleepers_start_first_and_bring_more_workers(conform: Conform) -> None:
-    sleeper = case("nap", nodes={"only": {"update": {"value": 1}, "sleep_ms": 500}})
+@pytest.mark.parametrize(("sleep_ms", "worth_a_worker"), [(500, False), (600_000, True)])
+def test_sleepers_start_first_and_long_ones_bring_more_workers(
+    conform: Conform, sleep_ms: int, worth_a_worker: bool
+) -> None:
+    sleeper = case("nap", nodes={"only": {"update": {"value": 1}, "sleep_ms": sleep_ms}})
     file = conform.write("s/f.yaml", fixture({"a": case(), "b": sleeper, "c": sleeper}))
     # The greeting is held back until every case is loaded.
     assert conform("run", file, "--adapter", f"sleep 1; {adapter()[1]}").returncode == 0
     assert '"nap"' in requests(conform)[0]
-    assert starts(conform) > 1
+    assert (starts(conform) > 1) == worth_a_worker
 
 
 def run_shards(conform: Conform, count: int, *options: str) -> list[Path]:
