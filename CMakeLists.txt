@@ -10,6 +10,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
   # -O1 builds much sooner than -O2, and the first build is part of every user's first run.
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
+  # All JSON is parsed, copied, printed and destroyed by this target's code.
+  set(protocol_options -O2)
 endif()
 
 find_package(Threads REQUIRED)
@@ -38,6 +40,8 @@ include(scripts/targets.cmake)
 
 conform_library(conform_protocol adapter/protocol
   LINKS nlohmann_json::nlohmann_json Threads::Threads)
+target_compile_options(conform_protocol PRIVATE ${protocol_options})
+set_target_properties(conform_protocol PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 # The YAML reader is a target of its own because the embedding tool needs it.
 set(yaml_sources harness/fixture/node.cpp harness/fixture/yaml.cpp)
@@ -81,6 +85,12 @@ add_executable(conform harness/cli/main.cpp)
 target_link_libraries(conform PRIVATE conform_cli)
 target_link_options(conform PRIVATE LINKER:--as-needed)
 conform_compile(conform harness/cli/main.cpp)
+
+# Much of a run goes to allocating small JSON values. A sanitizer brings an allocator of its own.
+find_library(JEMALLOC_LIBRARY jemalloc)
+if(JEMALLOC_LIBRARY AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(conform PRIVATE ${JEMALLOC_LIBRARY})
+endif()
 
 find_package(Catch2 3 QUIET)
 find_library(RAPIDCHECK_LIBRARY rapidcheck)
