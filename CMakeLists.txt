@@ -72,7 +72,8 @@ conform_library(conform_capture harness/capture
   LINKS conform_protocol httplib ZLIB::ZLIB re2::re2 absl::strings absl::time)
 target_link_libraries(conform_capture PRIVATE simdjson::simdjson)
 conform_library(conform_plan harness/plan LINKS conform_fixture conform_capture)
-conform_library(conform_judge harness/judge LINKS conform_plan conform_capture jq)
+conform_library(conform_judge harness/judge LINKS conform_plan conform_capture jq
+  absl::flat_hash_map)
 conform_library(conform_run harness/run LINKS conform_judge yaml-cpp::yaml-cpp)
 conform_library(conform_reports reports LINKS conform_run pugixml::pugixml)
 conform_library(conform_audit harness/audit LINKS conform_run)

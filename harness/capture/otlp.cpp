@@ -18,11 +18,12 @@ void Telemetry::append(Telemetry more) {
 }
 
 void drop_repeated_spans(std::vector<Span>& spans) {
-  // Only spans that share an id need their content compared, and those are rare.
+  // Only spans that share their ids need their content compared, and those are rare.
   std::vector<std::pair<std::size_t, std::size_t>> by_id;
+  const std::hash<std::string> hash;
   by_id.reserve(spans.size());
   for (const Span& span : spans) {
-    by_id.emplace_back(std::hash<std::string>{}(span.id), by_id.size());
+    by_id.emplace_back((hash(span.trace_id) * 31) + hash(span.id), by_id.size());
   }
   std::ranges::sort(by_id);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
 #include <absl/strings/match.h>
 
@@ -77,11 +76,6 @@ std::string_view text_in(const Json& value) {
   return text != nullptr ? std::string_view(*text) : std::string_view();
 }
 
-std::size_t SpanIndex::KeyHash::operator()(const Key& key) const {
-  const std::hash<std::string_view> hash;
-  return (hash(key.first) * 31) + hash(key.second);
-}
-
 bool SpanIndex::add(const Json& span, std::size_t position) {
   const Key key{text_in(member(span, "trace_id")), text_in(member(span, "id"))};
   return positions_.try_emplace(key, position).second;
@@ -89,7 +83,7 @@ bool SpanIndex::add(const Json& span, std::size_t position) {
 
 std::optional<std::size_t> SpanIndex::parent_of(const Json& span) const {
   const Json& id = member(span, "parent");
-  const auto found = positions_.find({text_in(member(span, "trace_id")), text_in(id)});
+  const auto found = positions_.find(Key{text_in(member(span, "trace_id")), text_in(id)});
   return id.is_string() && found != positions_.end() ? std::optional(found->second) : std::nullopt;
 }
 

@@ -4,9 +4,10 @@
 #include <initializer_list>
 #include <optional>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
+
+#include <absl/container/flat_hash_map.h>
 
 #include "adapter/protocol/json.hpp"
 
@@ -44,7 +45,7 @@ std::string_view text_in(const Json& value);
 /// Positions in a list of spans or observations, by trace and id. The list must outlive it.
 class SpanIndex {
  public:
-  explicit SpanIndex(std::size_t size) : positions_(size) {}
+  explicit SpanIndex(std::size_t size) { positions_.reserve(size); }
 
   /// Says whether the span's id is new. Otherwise the earlier position stays.
   bool add(const Json& span, std::size_t position);
@@ -52,11 +53,7 @@ class SpanIndex {
 
  private:
   using Key = std::pair<std::string_view, std::string_view>;
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const;
-  };
-
-  std::unordered_map<Key, std::size_t, KeyHash> positions_;
+  absl::flat_hash_map<Key, std::size_t> positions_;
 };
 
 /// The items of these lists in every action, since a parent may be in any of them.

@@ -29,7 +29,7 @@ def export(body=SPANS, **headers):
 def ask():
     return post(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b"{{}}")
 """
-LINGER = "child = subprocess.Popen(['sleep', '600']); print(child.pid, file=open('pid', 'w'), flush=True)\n"
+LINGER = "print(subprocess.Popen(['sleep', '600']).pid, file=open('pid', 'w'), flush=True)\n"
 
 
 def program(conform: Conform, body: str) -> list[object]:

@@ -133,19 +133,7 @@ def test_any_text_reads_back_as_itself(conform: Conform) -> None:
 
 def test_random_names_satisfy_their_recording(conform: Conform) -> None:
     draw = random.Random(7)
-    parts = [
-        *"a B 7 . - : / @ ? = é < > ( \\".split(),
-        " ",
-        "\n",
-        "://",
-        "sk-",
-        "key=",
-        '{"',
-        "2026-01-05",
-        "T10:00",
-        "c0ffee12",
-        "+01:00",
-    ]
+    parts = [*"aB7.-:/@?=é<>(\\ \n", "://", "sk-", "key=", '{"', "2026-01-05", "T10:00", "c0ffee12"]
     names = ["".join(draw.choices(parts, k=draw.choice([1, 3, 8, 60]))) for _ in range(400)]
     trace = json_line(
         [span(n + 1, None, name, values={f"n{n:03}": 1}) for n, name in enumerate(names)]

@@ -1,4 +1,4 @@
-"""A run with a given trace id, traced with Langfuse. With `faulty`, the SDK filters out a parent."""
+"""A run with a given trace id, traced with Langfuse. With `faulty`, a parent is filtered out."""
 
 import sys
 import uuid

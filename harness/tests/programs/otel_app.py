@@ -1,4 +1,4 @@
-"""Three parallel model calls, traced with OpenTelemetry. With `faulty`, the threads lose their context."""
+"""Three parallel model calls, traced with OpenTelemetry. With `faulty`, they lose their parent."""
 
 import sys
 import uuid
