@@ -1,3 +1,4 @@
+#include <charconv>
 #include <chrono>
 #include <filesystem>
 #include <format>
@@ -21,18 +22,29 @@ constexpr std::size_t most_symptoms_listed = 3;
 struct ExploreOptions {
   AdapterOptions adapter;
   std::vector<std::string> baselines;
-  int seed = 1;
+  /// As text, since the number of a CI run makes a good seed and may not fit an int.
+  std::string seed = "1";
   int count = 200;
   std::string out = "findings";
   ReportOptions reports;
 };
+
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const char* end = text.data() + text.size();
+  if (const auto read = std::from_chars(text.data(), end, seed);
+      read.ec != std::errc() || read.ptr != end) {
+    throw std::runtime_error("--seed takes a whole number from 0, of at most 64 bits");
+  }
+  return seed;
+}
 
 explore::Exploration explore_with_progress(const ExploreOptions& chosen) {
   ProgressLine progress;
   return explore::explore(
       {.workers = chosen.adapter.settings(),
        .baselines = chosen.baselines,
-       .seed = static_cast<std::uint32_t>(chosen.seed),
+       .seed = parse_seed(chosen.seed),
        .count = static_cast<std::size_t>(chosen.count),
        .folder = chosen.out,
        .on_progress = [&](const run::VerdictCounts& finished, std::size_t total) {

@@ -73,7 +73,7 @@ class Explorer {
   void run_batch(std::size_t first, std::size_t end) {
     std::vector<Shape> shapes;
     for (std::size_t index = first; index < end; ++index) {
-      shapes.push_back(generate(repertoire_, settings_.seed, static_cast<std::uint32_t>(index)));
+      shapes.push_back(generate(repertoire_, settings_.seed, index));
     }
     std::vector<std::vector<Symptom>> symptoms(shapes.size());
     std::mutex mutex;

@@ -14,7 +14,7 @@ namespace conform::explore {
 struct Settings {
   run::WorkerSettings workers;
   std::vector<std::string> baselines;
-  std::uint32_t seed = 0;
+  std::uint64_t seed = 0;
   std::size_t count = 0;
   /// Where the fixtures go.
   std::filesystem::path folder;

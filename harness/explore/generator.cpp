@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <stdexcept>
 
 #include "harness/run/random.hpp"
@@ -184,8 +185,8 @@ Repertoire::Repertoire(const protocol::Description& adapter)
       noted(boundary_lineage, lineage != adapter.capabilities.end() && lineage->second);
 }
 
-Shape generate(const Repertoire& repertoire, std::uint32_t seed, std::uint32_t index) {
-  return ShapeDrawer(repertoire, (std::uint64_t{seed} << 32U) | index).draw();
+Shape generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index) {
+  return ShapeDrawer(repertoire, std::rotl(seed, 32) ^ index).draw();
 }
 
 }  // namespace conform::explore

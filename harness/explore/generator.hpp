@@ -33,6 +33,6 @@ struct Repertoire {
 };
 
 /// The `index`th shape of a seed. It depends on nothing but the arguments.
-Shape generate(const Repertoire& repertoire, std::uint32_t seed, std::uint32_t index);
+Shape generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index);
 
 }  // namespace conform::explore

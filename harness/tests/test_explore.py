@@ -68,11 +68,11 @@ def test_the_seed_alone_decides_a_run(conform):
     def outcome(folder, *options):
         done = conform("explore", "--count", 30, *ORPHAN_FAULT, "--out", folder, *options)
         assert done.returncode == 1
-        return re.sub(rf"in \S+ s|seed \d|{folder}/?", "", done.stdout), written(conform, folder)
+        return re.sub(rf"in \S+ s|seed \d+|{folder}/?", "", done.stdout), written(conform, folder)
 
     alone = outcome("alone", "--jobs", 1)
     assert outcome("together", "--jobs", 3) == alone
-    other = outcome("reseeded", "--seed", 2)
+    other = outcome("reseeded", "--seed", 2**40)
     assert other[0] != alone[0]
     assert other[1].keys() == alone[1].keys(), "one cause shrinks to one fixture"
 
