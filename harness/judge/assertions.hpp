@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,13 +19,19 @@ struct Reading {
   const fixture::Node& written;
   /// The mapping that holds `written`, for the siblings that are its parameters.
   const fixture::Node& holder;
-  /// The actions in scope: their lists joined, their other fields from the last, each in `actions`.
+  /// The actions in scope: their lists joined, their other fields from the last. See `actions_of`.
   const Json& block;
   /// `{"actions": [...]}` for the whole case.
   const Json& evidence;
   const Json& plan;
   const Json& mocks;
 };
+
+/// The actions of a block. Several are listed in its `actions`; one alone is the block itself.
+inline std::span<const Json> actions_of(const Json& block) {
+  const auto* listed = member(block, "actions").get_ptr<const Json::array_t*>();
+  return listed != nullptr && !listed->empty() ? std::span(*listed) : std::span(&block, 1);
+}
 
 /// `reads: name()` in the vocabulary: derives the value that the written one is compared with.
 struct Reader {

@@ -62,9 +62,10 @@ Observation::~Observation() = default;
 
 const Json& Observation::enter(const std::vector<std::size_t>& actions) {
   const Json& all = member(view_, "actions");
-  // An expectation file has no plan and reads one action, which may be too large to copy.
-  if (!prepared_.lowered.plan.contains("actions")) {
-    block_ = &all.at(0);
+  // One action is read in place, unless a field of its own would pass for a block's `actions`.
+  if (actions.size() == 1 && actions[0] < all.size() && all[actions[0]].is_object() &&
+      !all[actions[0]].contains("actions")) {
+    block_ = &all[actions[0]];
     return *block_;
   }
   auto found = blocks_.find(actions);

@@ -229,6 +229,16 @@ struct Queries::Values {
     }
     return converted.at(&value).copy();
   }
+
+  /// For a query, even a block of one action has `actions`.
+  jv of_block(const Json& block) {
+    if (!converted.contains(&block) && !block.contains("actions")) {
+      const jv action = to_jq(block);
+      const jv listed = jv_array_append(jv_array(), jv_copy(action));
+      converted.try_emplace(&block, jv_object_set(action, jq_string("actions"), listed));
+    }
+    return of(block);
+  }
 };
 
 Queries::Queries(const fixture::Node& source)
@@ -253,7 +263,7 @@ Json Queries::outputs(const fixture::Claim& claim, const Reading& reading) {
   const std::size_t suffix = entry.size() - (entry.find('>') + 1);
   jv input = jv_array();
   for (const jv value :
-       {values_->of(reading.block),
+       {values_->of_block(reading.block),
         used.contains("$evidence") ? values_->of(reading.evidence) : jv_null(),
         used.contains("$case") ? to_jq(source_.peek_json()) : jv_null(),
         used.contains("$plan") ? values_->of(reading.plan) : jv_null(),

@@ -10,7 +10,7 @@ namespace {
 /// The position in the plan of the turn that the block reads.
 std::size_t turn_position(const Reading& reading) {
   const Json& actions = reading.evidence.at("actions");
-  const auto found = std::ranges::find(actions, reading.block.at("actions").back());
+  const auto found = std::ranges::find(actions, actions_of(reading.block).back());
   return static_cast<std::size_t>(found - actions.begin());
 }
 

@@ -22,9 +22,7 @@ Json read_langfuse_traces(const Reading& reading) {
   // Two calls share a trace when one resumes the other's suspension.
   Json traces = Json::array();
   std::map<std::string, std::size_t> earlier_calls;
-  // The block of an expectation file is the evidence's one action itself.
-  const Json& holder = reading.block.contains("actions") ? reading.block : reading.evidence;
-  for (const Json& action : holder.at("actions")) {
+  for (const Json& action : actions_of(reading.block)) {
     std::map<std::string, std::size_t> this_call;
     for (const Json& trace : member(action, "traces")) {
       const std::string id = text_member(trace, "id");

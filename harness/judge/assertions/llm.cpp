@@ -86,7 +86,7 @@ const Json* find_complete_step(const Json& part) {
 /// The messages that the plan gave to the block's call.
 const Json& caller_messages(const Reading& reading) {
   const Json& all = reading.evidence.at("actions");
-  const auto found = std::find(all.begin(), all.end(), reading.block.at("actions").at(0));
+  const auto found = std::find(all.begin(), all.end(), actions_of(reading.block).front());
   const Json& action = reading.plan.at("actions").at(found - all.begin());
   const Json& graph = member(member(reading.plan, "graphs"), text_member(action, "graph"));
   const Json* step = find_complete_step(graph.is_null() ? action : graph);

@@ -51,7 +51,7 @@ Json span_traces(const Reading& reading) {
 /// Null if there is no trace at all, for then the invocation's own is missing too.
 Json detached_trace_count(const Reading& reading) {
   const std::size_t traces = span_traces(reading).size();
-  const std::size_t calls = std::max<std::size_t>(member(reading.block, "actions").size(), 1);
+  const std::size_t calls = actions_of(reading.block).size();
   return traces < calls ? Json() : Json(traces - calls);
 }
 

@@ -107,13 +107,14 @@ std::optional<std::string> same_wire_bytes(const Reading& reading) {
   if (calls.size() < 2 || std::ranges::adjacent_find(calls) != calls.end()) {
     return "fewer than two calls to compare";
   }
+  const std::span<const Json> actions = actions_of(reading.block);
   Json first;
   for (const Json& call : calls) {
-    if (call < 0 || call >= reading.observed.size()) {
+    if (call < 0 || call >= actions.size()) {
       return std::format("there is no call {}", call.dump());
     }
     Json bytes;
-    for (const Json& request : sent_requests(reading.observed.at(call.get<std::size_t>()))) {
+    for (const Json& request : sent_requests(actions[call.get<std::size_t>()])) {
       bytes.push_back(member(request, "bytes"));
     }
     if (bytes.is_null()) {
