@@ -24,6 +24,7 @@ find_package(opentelemetry-cpp REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(re2 REQUIRED)
 find_package(simdjson REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(yaml-cpp 0.8 REQUIRED)
 find_package(inja REQUIRED)
 find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
@@ -80,7 +81,8 @@ conform_library(conform_audit harness/audit LINKS conform_run)
 conform_library(conform_check harness/check LINKS conform_run)
 conform_library(conform_explore harness/explore LINKS conform_run)
 conform_library(conform_cli harness/cli EXCLUDE harness/cli/main.cpp
-  LINKS conform_audit conform_check conform_explore conform_reports conform_reference CLI11::CLI11)
+  LINKS conform_audit conform_check conform_explore conform_reports conform_reference CLI11::CLI11
+        tomlplusplus::tomlplusplus)
 
 add_executable(conform harness/cli/main.cpp)
 target_link_libraries(conform PRIVATE conform_cli)

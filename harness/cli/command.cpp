@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
-#include <absl/strings/strip.h>
 
+#include "harness/cli/configuration.hpp"
 #include "harness/fixture/yaml.hpp"
 
 namespace conform::cli {
@@ -89,39 +88,34 @@ void take_trailing(std::vector<std::string>& arguments, const std::vector<BoundC
 }
 
 /// The option that a configuration key sets. A key outside any section is for every command.
-CLI::Option* configured_option(const BoundCommand& bound, const CLI::ConfigItem& item) {
-  if (!item.parents.empty() && item.parents != bound.words) {
+CLI::Option* configured_option(const BoundCommand& bound, const Setting& setting) {
+  if (!setting.section.empty() && setting.section != bound.words) {
     return nullptr;
   }
-  std::string name = item.name;
+  std::string name = setting.key;
   std::ranges::replace(name, '_', '-');
   CLI::Option* option = bound.parser->get_option_no_throw("--" + name);
   return option != nullptr ? option : bound.parser->get_option_no_throw(name);
 }
 
-std::vector<CLI::ConfigItem> read_configuration(const std::string& file) {
-  std::istringstream text(std::string(absl::StripPrefix(fixture::read_text(file), "\xEF\xBB\xBF")));
-  return CLI::ConfigTOML().from_config(text);
-}
-
+/// The first value that an option gets wins: the command line's, a section's, the top's.
 void apply_configuration(const std::string& file, const std::vector<BoundCommand>& commands,
                          const BoundCommand& chosen) {
-  std::vector<CLI::ConfigItem> items = read_configuration(file);
-  // A command's own section goes first, so that it wins over a key for every command.
-  std::ranges::stable_partition(items, [](const auto& item) { return !item.parents.empty(); });
-  for (const CLI::ConfigItem& item : items) {
-    if (item.name == "++" || item.name == "--") {
-      continue;  // CLI11's markers for the start and end of a section
-    }
+  for (const Setting& setting : parse_configuration(fixture::read_text(file))) {
+    const std::string name = CLI::detail::join(setting.section, ".") +
+                             (setting.section.empty() ? "" : ".") + setting.key;
     if (std::ranges::none_of(commands, [&](const BoundCommand& bound) {
-          return configured_option(bound, item) != nullptr;
+          return configured_option(bound, setting) != nullptr;
         })) {
-      throw std::runtime_error("`" + item.fullname() +
+      throw std::runtime_error("`" + name +
                                "` is not an option; `conform COMMAND --help` lists them");
     }
-    CLI::Option* option = configured_option(chosen, item);
+    if (setting.values.empty()) {
+      throw std::runtime_error("`" + name + "` is an empty list; give it a value or remove it");
+    }
+    CLI::Option* option = configured_option(chosen, setting);
     if (option != nullptr && option->count() == 0) {
-      option->add_result(item.inputs);
+      option->add_result(setting.values);
       option->run_callback();
     }
   }

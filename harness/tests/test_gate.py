@@ -262,7 +262,16 @@ def test_the_command_line_wins_over_a_section_and_that_over_the_top(
 
 
 @pytest.mark.parametrize(
-    "text", ["adapter = ''", "[run]\nbaselin = 'b'", "[run]\njobs = 'many'", "[rnu]\njobs = 1"]
+    "text",
+    [
+        "adapter = ''",
+        "adapter = []",
+        "adapter = 'one'\nadapter = 'two'",
+        "paths = ['s'\nadapter = 'mine'",
+        "[run]\nbaselin = 'b'",
+        "[run]\njobs = 'many'",
+        "[rnu]\njobs = 1",
+    ],
 )
 def test_a_faulty_configuration_is_refused(conform: Conform, text: str) -> None:
     conform.write("conform.toml", text)
