@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <format>
 #include <iterator>
+#include <memory>
 #include <system_error>
 
 #include <absl/strings/ascii.h>
@@ -130,8 +131,9 @@ std::vector<Json> langfuse_documents(std::string_view bytes) {
     } else if (documents.empty()) {
       break;
     } else {
-      throw DecodeError(std::format("line {} is not Langfuse's JSON, as those before it are",
-                                    std::count(text.data(), line.data(), '\n') + 1));
+      throw DecodeError(std::format(
+          "line {} is not Langfuse's JSON, as those before it are",
+          std::count(std::to_address(text.begin()), std::to_address(line.begin()), '\n') + 1));
     }
   }
   return documents;

@@ -1,5 +1,6 @@
 #include "harness/explore/expected.hpp"
 
+#include <array>
 #include <map>
 #include <string>
 #include <utility>

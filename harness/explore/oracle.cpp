@@ -156,6 +156,7 @@ class Oracle {
   bool run_body(const Unit& unit) {
     perform(unit.body, unit, Role::body_call);
     std::vector<std::optional<int>> instances;
+    instances.reserve(lineage_.size());
     for (const Crossing& crossing : lineage_) {
       instances.push_back(crossing.instance);
     }
