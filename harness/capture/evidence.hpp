@@ -19,6 +19,8 @@ struct Traffic {
   std::vector<Span> langfuse_spans;
   /// The `{id, timestamp, type, body}` events sent to Langfuse's batch ingestion endpoint.
   std::vector<Json> langfuse_events;
+  /// What was exported besides: `Telemetry::passed_over`, and the bodies that are not decoded.
+  std::vector<std::string> passed_over;
 };
 
 /// All that a loopback session received, divided at each `POST /next-action`.

@@ -58,8 +58,14 @@ Observation observation_from(const Json& record, const std::string& trace_id) {
   if (!parent.is_null() && !parent.is_string()) {
     throw DecodeError("a Langfuse observation's `parentObservationId` is not a string");
   }
+  if (record.contains("parent_observation_id") || record.contains("start_time")) {
+    throw DecodeError(
+        "this Langfuse export has snake_case keys; save it with the API's own, such as "
+        "`startTime` (in Python, with `by_alias=True`)");
+  }
+  const bool has_parent = parent.is_string() && parent != "0000000000000000";
   Observation observation{.id = required_id(record, "id", "observation"),
-                          .parent = parent.is_string() ? parent.get<std::string>() : "",
+                          .parent = has_parent ? parent.get<std::string>() : "",
                           .trace_id = trace_id,
                           .start = time_field(record, "startTime"),
                           .end = time_field(record, "endTime"),

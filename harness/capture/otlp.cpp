@@ -15,6 +15,7 @@ void Telemetry::append(Telemetry more) {
                  std::move_iterator(more.spans.end()));
   }
   std::ranges::move(more.logs, std::back_inserter(logs));
+  std::ranges::move(more.passed_over, std::back_inserter(passed_over));
 }
 
 void drop_repeated_spans(std::vector<Span>& spans) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace conform::capture {
 struct Telemetry {
   std::vector<Span> spans;
   std::vector<LogRecord> logs;
+  /// The texts that neither keeps, as of metrics and trace states, in which a secret may leave too.
+  std::vector<std::string> passed_over;
 
   void append(Telemetry more);
 };

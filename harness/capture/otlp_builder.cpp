@@ -161,6 +161,7 @@ Json Builder::take_attributes(const Frame& closed) {
   if (listed.size() <= few_attributes) {
     for (auto& [key, value] : listed) {
       if (const auto earlier = members.find(key); earlier != members.end()) {
+        pass_over(json_text(earlier->second));
         earlier->second = std::move(value);
       } else {
         members.emplace_back(std::move(key), std::move(value));
@@ -170,7 +171,11 @@ Json Builder::take_attributes(const Frame& closed) {
     std::unordered_map<std::string_view, Json*> slots;
     for (auto& [key, value] : listed) {
       Json*& slot = slots[key];
-      slot = slot != nullptr ? slot : &members.emplace_back(key, nullptr).second;
+      if (slot != nullptr) {
+        pass_over(json_text(*slot));
+      } else {
+        slot = &members.emplace_back(key, nullptr).second;
+      }
       *slot = std::move(value);
     }
   }
@@ -187,6 +192,12 @@ void Builder::meet_unknown(std::string_view name) {
   Frame& frame = frames_.back();
   if (!frame.has_substance && frame.unknown_field.empty()) {
     frame.unknown_field = std::format("the field `{}`", name);
+  }
+}
+
+void Builder::pass_over(std::string_view text) {
+  if (!text.empty()) {
+    telemetry_.passed_over.emplace_back(text);
   }
 }
 

@@ -26,6 +26,8 @@ class Builder {
   /// one.
   void meet(const Field& field);
   void meet_unknown(std::string_view name);
+  /// Keeps a text that no span or log record will hold.
+  void pass_over(std::string_view text);
 
   /// Each sets a field of the open message.
   void set_text(const Field& field, std::string text);

@@ -30,7 +30,7 @@ constexpr auto foreign_shapes = std::to_array<ForeignShape>({
     {"localEndpoint", "Zipkin's format"},
     {"traceID", "Jaeger's format"},
     {"data", "the reply of a query API such as Jaeger's"},
-    {"observations", "a Langfuse export"},
+    {"observations", "a Langfuse export, which must be alone in its file or on its line"},
     {"batch", "a Langfuse ingestion batch"},
     {"traceEvents", "Chrome's trace format"},
 });
@@ -57,6 +57,12 @@ const otlp::Field* field_named(otlp::Part message, std::string_view name) {
                                                   : field_named(message, camel_case(name));
 }
 
+/// The digits of such a field would match a secret by chance.
+bool names_time_or_id(std::string_view key) {
+  const std::string name = camel_case(key);
+  return name.ends_with("UnixNano") || name == "traceId" || name == "spanId";
+}
+
 /// Takes the JSON parser's events (its SAX interface) to a builder.
 class OtlpEvents {
  public:
@@ -70,11 +76,14 @@ class OtlpEvents {
   bool string(std::string_view text) {
     if (const otlp::Field* field = field_of_single_value()) {
       otlp::set_from_string(builder_, *field, text);
+    } else if (!skips_generated_) {
+      builder_.pass_over(text);
     }
     return true;
   }
 
   bool key(std::string_view name) {
+    skips_generated_ = skipped_depth_ > 0 && names_time_or_id(name);
     if (skipped_depth_ > 0) {
       return true;
     }
@@ -189,6 +198,7 @@ class OtlpEvents {
   otlp::Builder builder_;
   std::vector<Place> places_;
   std::size_t skipped_depth_ = 0;
+  bool skips_generated_ = false;
   std::string_view foreign_shape_;
 };
 

@@ -124,10 +124,12 @@ void read_message(std::string_view bytes, otlp::Builder& builder) {
     const auto field = std::ranges::find(fields, wire.tag, &otlp::Field::number);
     if (field == fields.end()) {
       builder.meet_unknown(std::to_string(wire.tag));
-      continue;
+    } else {
+      builder.meet(*field);
     }
-    builder.meet(*field);
-    if (field->part != otlp::Part::unused) {
+    if (field == fields.end() || field->part == otlp::Part::unused) {
+      builder.pass_over(wire.bytes);
+    } else {
       read_field(*field, wire, builder);
     }
   }

@@ -144,6 +144,7 @@ HttpResponse Receiver::route(HttpRequest& request) {
     }
     if (path == "/otlp/private/v1/metrics" || path == "/otlp/global/v1/metrics" ||
         path == "/otlp/global/v1/logs") {
+      traffic().passed_over.push_back(request.body);
       return export_accepted(request);
     }
   }
@@ -183,6 +184,7 @@ HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_v
   if (endpoint == "media") {
     return media_already_stored(request);
   }
+  traffic().passed_over.push_back(request.body);
   return json_response(404, {{"message", "conform: this Langfuse endpoint is not served"}});
 }
 
@@ -210,6 +212,7 @@ HttpResponse Receiver::receive_spans(const HttpRequest& request, std::vector<Spa
     throw DecodeError("it holds log records, which go to v1/logs");
   }
   std::ranges::move(batch.spans, std::back_inserter(spans));
+  std::ranges::move(batch.passed_over, std::back_inserter(traffic().passed_over));
   return export_accepted(request);
 }
 
@@ -220,6 +223,7 @@ HttpResponse Receiver::receive_logs(const HttpRequest& request) {
   }
   if (log_batches_.insert(request.body).second) {
     std::ranges::move(batch.logs, std::back_inserter(traffic().logs));
+    std::ranges::move(batch.passed_over, std::back_inserter(traffic().passed_over));
   }
   return export_accepted(request);
 }

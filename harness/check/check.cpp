@@ -79,6 +79,14 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
   if (gathered.leak) {
     found.push_back(*gathered.leak);
   }
+  // Its `count: 0` would hold, whatever the observations are.
+  if (const fixture::Node* list =
+          expectation != nullptr ? expectation->assertion("spans_anywhere") : nullptr;
+      list != nullptr && view.list("spans").empty() && !view.is_empty()) {
+    found.push_back({"spans_anywhere", "at least one OTLP span", "no OTLP span",
+                     "there is only Langfuse data, which `langfuse_traces` asserts on",
+                     list->position});
+  }
   if (settings.timelines) {
     result.spans = run::timeline_of(view.evidence, "spans");
     result.observations = run::timeline_of(view.evidence, "observations");

@@ -13,6 +13,11 @@ void gather_from_command(const TracedCommand& command, const capture::MockScript
   }
   CommandOutcome outcome = trace_command(command, mocks);
   gathered.view = view_of(std::move(outcome.traces));
+  if (outcome.left_running) {
+    gathered.notes.emplace_back(
+        "The command left a process running, which was ended. What it had yet to export is not "
+        "judged; let the command wait for it.");
+  }
   if (outcome.timed_out) {
     gathered.error_category = "command_timeout";
     gathered.error = "the command " + outcome.failure;
@@ -56,6 +61,11 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
                         gathered);
   } else {
     gathered.view = view_of(read_trace_files(inputs.files, gathered.notes));
+  }
+  if (const std::size_t roots = gathered.view.doubtful_roots; roots > 0) {
+    gathered.notes.push_back("Took " + run::counted(roots, "absent parent") +
+                             " for invented by Langfuse; an export does not tell that from a lost "
+                             "root, but `langfuse_traces` does.");
   }
   if (gathered.view.is_empty()) {
     gathered.faults.push_back(

@@ -43,6 +43,18 @@ std::string token_for(const Json& value) {
   return text != nullptr && RE2::FullMatch(*text, uuid) ? "<uuid>" : "<any>";
 }
 
+/// A model's name may hold a long number, as in gpt-4-0613, which is its version and no id.
+bool is_plain_model(std::string_view key, const Json& value) {
+  static const RE2 model_key(R"((.*\.)?model([._]name)?)");
+  static const RE2 version(R"(-\d{4,6}\b)");
+  if (!value.is_string() || !RE2::FullMatch(key, model_key)) {
+    return false;
+  }
+  std::string name = value.get<std::string>();
+  RE2::GlobalReplace(&name, version, "");
+  return stable_text(name) == name;
+}
+
 /// Makes entries of trees, and numbers them so that equal subtrees have one number.
 class TreeRecorder {
  public:
@@ -124,10 +136,14 @@ class TreeRecorder {
     return known != stable_texts_.end() ? known->second : stable_texts_[text] = stable_text(text);
   }
 
-  void add_text(Json& entry, const Json& item, const char* key) {
-    if (const auto* text = member(item, key).get_ptr<const std::string*>()) {
-      entry[key] = stable(*text);
+  Json literal_under(std::string_view key, const Json& value) {
+    Json literal = literal_of(value);
+    if (literal != value && is_plain_model(key, value)) {
+      return value;
     }
+    // Some put the exception's message there, and not its class.
+    const bool is_message = key == "error.type" && json_text(value).find(' ') != std::string::npos;
+    return is_message ? Json(token_for(value)) : literal;
   }
 
   Json literal_of(const Json& value) {
@@ -152,8 +168,8 @@ class TreeRecorder {
         treatment->second = treatment_of(key);
       }
       if (treatment->second != Treatment::left_out && !value.is_null()) {
-        sorted[key] =
-            treatment->second == Treatment::literal ? literal_of(value) : Json(token_for(value));
+        sorted[key] = treatment->second == Treatment::literal ? literal_under(key, value)
+                                                              : Json(token_for(value));
       }
     }
     return sorted;
@@ -181,7 +197,9 @@ class TreeRecorder {
   Json observation_fields(const Json& observation) {
     Json fields = Json::object();
     for (const char* key : {"name", "type", "level", "model"}) {
-      add_text(fields, observation, key);
+      if (const Json& text = member(observation, key); text.is_string()) {
+        fields[key] = literal_under(key, text);
+      }
     }
     for (const auto& [kind, count] : member(observation, "usage").items()) {
       if (!count.is_null()) {

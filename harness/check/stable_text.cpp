@@ -28,9 +28,17 @@ constexpr auto pieces = std::to_array<Piece>({
     {R"(\?[\w.-]+=.*|\{["'].*)", ".*"},
     {R"(://[^\s/@]+@)", "://.+@"},
     {R"([\w.+-]+@[\w-]+\.[A-Za-z][\w.-]*)", R"(\S+)"},
-    {R"((?i:(?:sk|pk)-[\w-]{6,}|\w*(?:key|token|secret|password)=\S+|bearer \S+))", ".+"},
+    {R"((?i:(?:sk|pk)-[\w-]{6,}|\w*(?:key|token|secret|passw(?:or)?d|pwd)=\S+|bearer \S+))", ".+"},
+    {R"((?i:(?:passw(?:or)?d|secret|token|api.?key|authorization)(?:: | = ).+))", ".+"},
+    // Keys that are known by their vendor's prefix, and JSON Web Tokens.
+    {R"((?:[spr]k_(?:live|test)|gh[pousr]|hf|gsk|npm)_[[:alnum:]]{16,})", ".+"},
+    {R"((?:github_pat_|glpat-|xox[a-z]-|AIza|eyJ)[\w.-]{12,})", ".+"},
+    // The values in a statement of SQL.
+    {R"((?i:=|like|values|in)\s*\(?'.*)", ".*"},
+    {R"(\d{1,3}(?:\.\d{1,3}){3}\b)", R"([\d.]+)"},
     {R"([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})", "[0-9a-fA-F-]{36}"},
     {R"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*)", R"([\d:.+TZ -]+)"},
+    {R"((?:\d{4}-\d\d-\d\d|\d{3}-\d{2,3}-\d{4})\b)", R"([\d-]+)"},
     {R"(\d\d:\d\d:\d\d(?:\.\d+)?)", R"([\d:.]+)"},
     {R"(-20\d\d-?[01]\d-?[0-3]\d\b)", ""},  // The date of a model's release.
     {R"(\d+\.\d{3,}|\d{4,}\.\d+)", R"([\d.e-]+)"},

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <filesystem>
 #include <format>
+#include <fstream>
 #include <iterator>
 #include <memory>
 #include <system_error>
@@ -12,6 +13,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
+#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include "harness/capture/encoding.hpp"
@@ -26,6 +28,10 @@ using capture::DecodeError;
 
 /// About two million spans, which take several times this much memory.
 constexpr std::size_t max_trace_file_bytes = std::size_t{2} << 30U;
+
+/// How much of a file's start tells its kind.
+constexpr std::size_t telling_bytes = 1024;
+constexpr std::string_view gzip_start = "\x1F\x8B";
 
 /// First bytes that give away what cannot be read, and what to say of it.
 constexpr auto refused_starts = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -67,18 +73,19 @@ std::string read_all_of(const std::string& file) {
 
 /// Both may start with a line feed and a brace, but protobuf's tags are control characters.
 bool is_protobuf(std::string_view bytes) {
-  constexpr std::size_t enough = 1024;
   return (bytes.starts_with('\n') || bytes.starts_with('\0')) &&
-         std::ranges::any_of(bytes.substr(0, enough), [](unsigned char byte) {
+         std::ranges::any_of(bytes.substr(0, telling_bytes), [](unsigned char byte) {
            return byte < ' ' && !absl::ascii_isspace(byte);
          });
 }
 
 void add_telemetry(capture::Telemetry more, Traces& traces) {
-  capture::Telemetry all{std::move(traces.traffic.spans), std::move(traces.traffic.logs)};
+  capture::Telemetry all{std::move(traces.traffic.spans), std::move(traces.traffic.logs),
+                         std::move(traces.traffic.passed_over)};
   all.append(std::move(more));
   traces.traffic.spans = std::move(all.spans);
   traces.traffic.logs = std::move(all.logs);
+  traces.traffic.passed_over = std::move(all.passed_over);
 }
 
 /// A message does not say which signal it holds, but a log record cannot be read as a span.
@@ -111,7 +118,9 @@ void read_framed_protobuf(std::string_view bytes, Traces& traces) {
 }
 
 bool is_langfuse_data(const Json& document) {
-  return capture::is_langfuse_export(document) || member(document, "batch").is_array();
+  const bool is_empty_page = member(document, "data") == Json::array() && document.contains("meta");
+  return capture::is_langfuse_export(document) || member(document, "batch").is_array() ||
+         is_empty_page;
 }
 
 /// The one document or the lines of the text, if the first is Langfuse's.
@@ -151,7 +160,7 @@ void read_json(std::string_view bytes, Traces& traces) {
       if (capture::is_langfuse_export(document)) {
         capture::read_langfuse_export(document, traces.exported);
         traces.langfuse_exports.push_back(std::move(document));
-      } else {
+      } else if (document.contains("batch")) {
         std::ranges::move(document["batch"], std::back_inserter(traces.traffic.langfuse_events));
       }
     }
@@ -166,7 +175,7 @@ std::size_t size_of(const Traces& traces) {
 }  // namespace
 
 void read_trace_bytes(std::string bytes, Traces& traces) {
-  if (bytes.starts_with("\x1F\x8B")) {
+  if (bytes.starts_with(gzip_start)) {
     std::optional<std::string> inflated = capture::inflate_within(bytes, max_trace_file_bytes);
     if (!inflated) {
       refuse_size();
@@ -187,16 +196,19 @@ void read_trace_bytes(std::string bytes, Traces& traces) {
   }
 }
 
-bool holds_traces(const std::string& file) {
-  Traces traces;
-  try {
-    if (std::filesystem::is_regular_file(file)) {
-      read_trace_bytes(read_all_of(file), traces);
-    }
-  } catch (const DecodeError&) {
+bool may_hold_traces(const std::string& file) {
+  if (!std::filesystem::is_regular_file(file)) {
     return false;
   }
-  return size_of(traces) > 0;
+  std::string head(telling_bytes, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(head.data(), static_cast<std::streamsize>(head.size()));
+  head.resize(static_cast<std::size_t>(stream.gcount()));
+  static const RE2 json(R"(^(\xEF\xBB\xBF)?\s*(\[\s*)?\{)", RE2::Latin1);
+  static const RE2 report(R"(^\{\s*"format":\s*\d+,\s*"conform":)", RE2::Latin1);
+  const auto starts_so = [&](const auto& refused) { return head.starts_with(refused.first); };
+  return head.starts_with(gzip_start) || std::ranges::any_of(refused_starts, starts_so) ||
+         is_protobuf(head) || (RE2::PartialMatch(head, json) && !RE2::PartialMatch(head, report));
 }
 
 Traces read_trace_files(const std::vector<std::string>& files, std::vector<std::string>& notes) {

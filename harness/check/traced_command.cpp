@@ -3,7 +3,10 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <format>
+#include <fstream>
+#include <sstream>
 #include <system_error>
 #include <thread>
 
@@ -19,14 +22,31 @@
 namespace conform::check {
 namespace {
 
-/// Time for a command that is asked to stop to clean up.
+/// Time for a command that is asked to stop to clean up, and for one's children to follow it.
 constexpr double grace_seconds = 2;
 constexpr std::chrono::milliseconds watch_interval{2};
 
-/// Waits until the leader exits, and says whether it did.
-bool exits_within(pid_t leader, double seconds, bool heeds_signals) {
+/// Whether nothing in the leader's group runs. A signal could not tell, since zombies take one too.
+bool group_has_exited(pid_t leader) {
+  std::error_code no_listing;
+  for (const auto& process : std::filesystem::directory_iterator("/proc", no_listing)) {
+    std::string line;
+    std::getline(std::ifstream(process.path() / "stat"), line);
+    std::istringstream after_name(line.substr(line.rfind(')') + 1));
+    char state = 0;
+    pid_t parent = 0;
+    pid_t group = 0;
+    if (after_name >> state >> parent >> group && group == leader && state != 'Z') {
+      return false;
+    }
+  }
+  return run::leader_has_exited(leader);
+}
+
+/// Waits until the leader or its group `has_exited`, and says whether it did.
+bool exits_within(bool (*has_exited)(pid_t), pid_t leader, double seconds, bool heeds_signals) {
   const auto began = std::chrono::steady_clock::now();
-  while (!run::leader_has_exited(leader)) {
+  while (!has_exited(leader)) {
     const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - began;
     if (waited.count() >= seconds || (heeds_signals && run::interrupted())) {
       return false;
@@ -70,10 +90,12 @@ CommandOutcome trace_command(const TracedCommand& command, capture::MockScript m
   capture::Session session(loopback, std::move(mocks));
   const pid_t leader = start_command(
       command, loopback_environment(run::inherited_environment(), session.url(), route));
-  const bool exited = exits_within(leader, command.timeout_seconds, true);
-  if (!exited) {
+  const bool exited = exits_within(run::leader_has_exited, leader, command.timeout_seconds, true);
+  // A forked worker may still be flushing its spans.
+  const bool all_exited = exited && exits_within(group_has_exited, leader, grace_seconds, true);
+  if (!all_exited) {
     kill(-leader, SIGTERM);
-    exits_within(leader, grace_seconds, false);
+    exits_within(group_has_exited, leader, grace_seconds, false);
   }
   const int status = run::kill_group(leader);
   if (run::interrupted()) {
@@ -85,6 +107,7 @@ CommandOutcome trace_command(const TracedCommand& command, capture::MockScript m
                             : std::format("did not end within {} s; --timeout gives it longer",
                                           command.timeout_seconds),
           .timed_out = !exited,
+          .left_running = exited && !all_exited,
           .unread = std::move(captured.errors)};
 }
 

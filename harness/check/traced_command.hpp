@@ -22,6 +22,8 @@ struct CommandOutcome {
   /// As in "exited with status 3", or empty if it succeeded.
   std::string failure;
   bool timed_out = false;
+  /// It exited, but a process of its group had to be ended.
+  bool left_running = false;
   /// Exports that could not be read, each as a sentence.
   std::vector<std::string> unread;
 };

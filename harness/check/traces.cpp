@@ -6,6 +6,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "harness/capture/encoding.hpp"
 #include "harness/capture/otlp.hpp"
 #include "harness/judge/assertions.hpp"
 
@@ -72,9 +73,21 @@ void drop_repeated_observations(Json::array_t& observations) {
   });
 }
 
+/// A root with an invented parent comes from a Langfuse SDK, and gives the trace its payloads.
+bool may_be_root_of(const Json& trace, const Json& observation) {
+  const auto has_payload = [](const Json& record) {
+    return !member(record, "input").is_null() || !member(record, "output").is_null();
+  };
+  const std::string scope = text_member(member(member(observation, "metadata"), "scope"), "name");
+  return text_member(observation, "parent") == "0123456789abcdef" ||
+         ((scope.empty() || scope == "langfuse-sdk") &&
+          (has_payload(trace) || !has_payload(observation)));
+}
+
 /// An export does not mark the parent that an SDK invents for a trace's root. It is known by having
-/// one child, which gave the trace its name, or is all that a named trace has at its top.
-void drop_invented_parents(const Json& traces, Json::array_t& observations) {
+/// one child, which gave the trace its name, or is all that a named trace has at its top. Returns
+/// how many were of the second kind.
+std::size_t drop_invented_parents(const Json& traces, Json::array_t& observations) {
   using Key = std::pair<std::string, std::string>;
   const auto key = [](const Json& observation, std::string_view id) {
     return Key{text_member(observation, "trace_id"), text_member(observation, id)};
@@ -89,19 +102,25 @@ void drop_invented_parents(const Json& traces, Json::array_t& observations) {
       tops[parent.first][parent.second].push_back(&observation);
     }
   }
+  std::size_t doubtful = 0;
   for (const Json& trace : traces) {
     const std::string name = text_member(trace, "name");
     const auto& by_parent = tops[text_member(trace, "id")];
     for (const auto& [parent, children] : by_parent) {
+      Json& top = *children.front();
+      const bool gave_name = text_member(top, "name") == name;
       if (!name.empty() && children.size() == 1 && !by_parent.contains("") &&
-          (by_parent.size() == 1 || text_member(*children.front(), "name") == name)) {
-        (*children.front())["parent"] = nullptr;
+          (gave_name || (by_parent.size() == 1 && may_be_root_of(trace, top)))) {
+        top["parent"] = nullptr;
+        doubtful += gave_name ? 0U : 1U;
       }
     }
   }
+  return doubtful;
 }
 
-void add_langfuse_data(Json& action, Traces& traces, capture::Timestamp epoch) {
+void add_langfuse_data(TracesView& view, Traces& traces, capture::Timestamp epoch) {
+  Json& action = view.action();
   capture::LangfuseRecords& records = traces.exported;
   capture::ingest_langfuse_spans(traces.traffic.langfuse_spans, records);
   capture::ingest_langfuse_events(traces.traffic.langfuse_events, records);
@@ -109,7 +128,7 @@ void add_langfuse_data(Json& action, Traces& traces, capture::Timestamp epoch) {
   if (!traces.langfuse_exports.empty()) {
     auto& observations = action["observations"].get_ref<Json::array_t&>();
     drop_repeated_observations(observations);
-    drop_invented_parents(action["traces"], observations);
+    view.doubtful_roots = drop_invented_parents(action["traces"], observations);
   }
   std::ranges::move(traces.traffic.langfuse_events, std::back_inserter(traces.langfuse_exports));
   action["langfuse_sent"] = std::move(traces.langfuse_exports);
@@ -136,7 +155,7 @@ TracesView view_of(Traces traces) {
   TracesView view;
   Json& action = view.evidence["actions"][0];
   action = {{"logs", Json::array()}, {"requests", Json::array()}};
-  add_langfuse_data(action, traces, epoch);
+  add_langfuse_data(view, traces, epoch);
   SpanViews views(epoch);
   action["spans"] = views.of(std::move(traffic.spans));
   action["whole_doubles_as_integers"] = views.may_be_from_javascript;
@@ -146,6 +165,9 @@ TracesView view_of(Traces traces) {
   }
   for (const capture::Exchange& exchange : traffic.requests) {
     action["requests"].push_back(capture::exchange_view(exchange));
+  }
+  for (const std::string& text : std::set(traffic.passed_over.begin(), traffic.passed_over.end())) {
+    action["passed_over"].push_back(capture::valid_utf8(text));
   }
   view.services.assign(views.services.begin(), views.services.end());
   return view;

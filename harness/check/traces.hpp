@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,13 @@ struct Traces {
 /// The traces as the judge reads them.
 struct TracesView {
   /// An evidence view of one action, in which only the first span of a batch has its resource and
-  /// scope. The action also has `langfuse_spans`, and Langfuse's other data as `langfuse_sent`.
+  /// scope. The action also has `langfuse_spans`, Langfuse's other data as `langfuse_sent`,
+  /// and the texts that were `passed_over`.
   Json evidence;
   /// The `service.name`s of the resources, in order of name.
   std::vector<std::string> services;
+  /// How many absent parents were taken for invented ones, though they may have been lost.
+  std::size_t doubtful_roots = 0;
 
   [[nodiscard]] const Json& list(std::string_view name) const;
   [[nodiscard]] Json& action() { return evidence.at("actions").at(0); }

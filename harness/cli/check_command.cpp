@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <filesystem>
 #include <memory>
+#include <system_error>
 
 #include "harness/check/check.hpp"
 #include "harness/check/trace_files.hpp"
@@ -19,16 +22,25 @@ struct TraceCheckOptions {
 };
 
 /// In `check --json a.json b.json`, the first trace would be taken for the report's name.
-void protect_traces(const ReportOptions& reports) {
+void protect_inputs(const TraceCheckOptions& chosen) {
+  const ReportOptions& reports = chosen.reports;
+  std::vector<std::string> inputs = chosen.traces.given.files;
+  inputs.push_back(chosen.traces.given.expect);
+  inputs.insert(inputs.end(), chosen.baselines.begin(), chosen.baselines.end());
   for (const std::string& file : {reports.junit, reports.json, reports.markdown, reports.html}) {
-    if (check::holds_traces(file)) {
-      throw std::runtime_error(file + " holds traces; give the report a file name of its own");
+    const auto is_same = [&](const std::string& input) {
+      std::error_code absent;
+      return std::filesystem::equivalent(file, input, absent);
+    };
+    if (check::may_hold_traces(file) || std::ranges::any_of(inputs, is_same)) {
+      throw std::runtime_error(
+          file + " holds traces or other input; give the report a file name of its own");
     }
   }
 }
 
 ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
-  protect_traces(chosen.reports);
+  protect_inputs(chosen);
   std::vector<std::string> words;
   append_arguments(words, "--rules", chosen.rules);
   append_arguments(words, "--baseline", chosen.baselines);

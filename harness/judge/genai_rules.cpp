@@ -17,9 +17,9 @@ namespace {
 /// Instrumentations that wrap one another put few spans between their records of a call.
 constexpr int most_spans_between_records = 16;
 
-constexpr std::array<std::string_view, 4> model_attributes{
+constexpr std::array<std::string_view, 5> model_attributes{
     "gen_ai.request.model", "gen_ai.response.model", "llm.model_name",
-    "langfuse.observation.model.name"};
+    "langfuse.observation.model.name", "ai.model.id"};
 
 const Json& conventions() {
   static const Json table =
@@ -89,6 +89,7 @@ std::optional<Breach> negative_tokens(const PlacedSpan& span) {
   };
   for (const auto& [key, value] : members_of(span["attributes"])) {
     if (key.starts_with("gen_ai.usage.") || key.starts_with("llm.token_count.") ||
+        key.starts_with("llm.usage.") || key.starts_with("ai.usage.") ||
         key.starts_with("openarmature.llm.usage.")) {
       note(key, value);
     } else if (key == "langfuse.observation.usage_details") {

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
@@ -34,6 +35,36 @@ bool holds_items(std::string_view field, const Json& value) {
 std::string escaped_as_json(const std::string& text, bool ascii) {
   const std::string quoted = Json(text).dump(-1, ' ', ascii, Json::error_handler_t::replace);
   return quoted.substr(1, quoted.size() - 2);
+}
+
+std::string escaped_in_url(std::string_view text, std::string_view kept) {
+  std::string escaped;
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool stays = absl::ascii_isalnum(byte) || kept.find(letter) != std::string_view::npos;
+    escaped += stays ? std::string(1, letter) : std::format("%{:02X}", byte);
+  }
+  return escaped;
+}
+
+std::set<std::string> spellings_of(const std::string& text) {
+  std::set<std::string> spellings{text};
+  for (const bool ascii : {false, true}) {
+    const std::string json = escaped_as_json(text, ascii);
+    // As most write JSON, as Go and PHP do, and as Python's `repr` writes a text.
+    for (const std::string& once :
+         {json, absl::StrReplaceAll(json, {{"<", "\\u003c"}, {">", "\\u003e"}, {"&", "\\u0026"}}),
+          absl::StrReplaceAll(json, {{"/", "\\/"}}), absl::StrReplaceAll(json, {{"\\\"", "\""}}),
+          absl::StrReplaceAll(json, {{"\\\"", "\""}, {"'", "\\'"}})}) {
+      spellings.insert({once, escaped_as_json(once, ascii)});
+    }
+  }
+  // What Python's `quote` and `urlencode`, and JavaScript's `encodeURIComponent` leave as it is.
+  for (const std::string_view kept : {"-._~/", "-._~", "-._~!*'()"}) {
+    const std::string url = escaped_in_url(text, kept);
+    spellings.insert({url, absl::StrReplaceAll(url, {{"%20", "+"}})});
+  }
+  return spellings;
 }
 
 std::string step_before(std::string_view step, const std::string& where) {
@@ -77,6 +108,9 @@ std::set<std::string> places_of(const Secrets& secrets, std::size_t entry, const
       places.empty() && secrets.find(entry, member(block, "langfuse_sent"), where)) {
     places.insert(where + " of the Langfuse data");
   }
+  if (std::string where; secrets.find(entry, member(block, "passed_over"), where)) {
+    places.insert("a metric, a trace state or other exported data that no assertion reads");
+  }
   return places;
 }
 
@@ -87,11 +121,11 @@ Secrets::Secrets(const fixture::Node& list) {
     if (!entry.is_text() || entry.scalar.get_ref<const std::string&>().empty()) {
       entry.reject("an entry of `never_exported` must be a text that is not empty");
     }
-    std::set<std::string> spellings{entry.scalar.get<std::string>()};
-    for (const bool ascii : {false, true}) {
-      const std::string once = escaped_as_json(entry.scalar.get<std::string>(), ascii);
-      spellings.insert({once, escaped_as_json(once, ascii)});
-    }
+    // YAML ends a block of text with a line feed, which is no part of the secret.
+    const auto& text = entry.scalar.get_ref<const std::string&>();
+    const std::size_t last = text.find_last_not_of('\n');
+    const std::set<std::string> spellings =
+        spellings_of(last == std::string::npos ? text : text.substr(0, last + 1));
     spellings_.emplace_back(spellings.begin(), spellings.end());
   }
 }
@@ -165,6 +199,7 @@ void Secrets::hide_in_item(Json& item) const {
 
 void Secrets::hide(Json& action) const {
   action["langfuse_sent"] = nullptr;
+  action["passed_over"] = nullptr;
   for (auto& [list, items] : action.get_ref<Json::object_t&>()) {
     if (std::ranges::count(exported_lists, list) > 0) {
       std::ranges::for_each(items, [&](Json& item) { hide_in_item(item); });

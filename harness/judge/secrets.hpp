@@ -9,7 +9,7 @@
 
 namespace conform::judge {
 
-/// The texts of a `never_exported` list, each also as JSON escapes it, once and twice.
+/// The texts of a `never_exported` list, each also as JSON, Python and URLs escape it.
 class Secrets {
  public:
   Secrets() = default;

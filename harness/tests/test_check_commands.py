@@ -139,8 +139,39 @@ def test_a_provider_is_kept_if_it_is_local_or_asked_for(conform: Conform) -> Non
 
 
 def test_what_the_command_leaves_behind_is_ended(conform: Conform) -> None:
-    assert conform("check", *program(conform, LINGER + "export()")).returncode == 0
+    done = conform("check", *program(conform, LINGER + "export()"))
+    assert done.returncode == 0
+    assert "left a process running" in done.stdout
     assert has_ended(conform.folder / "pid")
+
+
+def test_what_a_fork_exports_after_the_command_exits_is_judged(conform: Conform) -> None:
+    body = """
+import signal
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+parent = os.getpid()
+if os.fork() == 0:
+    while os.getppid() == parent:
+        time.sleep(0.01)
+    time.sleep(0.05)
+    export()
+"""
+    assert conform("check", *program(conform, body)).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "os.environ['OTEL_EXPORTER_OTLP_METRICS_ENDPOINT']",
+        "os.environ['LANGFUSE_HOST'] + '/api/public/scores'",
+    ],
+)
+def test_a_secret_is_found_in_what_is_not_decoded(conform: Conform, url: str) -> None:
+    expectation = conform.write("run.yaml", AGENT_RUN_EXPECTED)
+    for text, code in ((b"\n\xc3the vault code", 1), (b"\n\xc3the vault door", 0)):
+        command = program(conform, f"export(); post({url}, {text!r})")
+        done = conform("check", "--expect", expectation, *command)
+        assert (done.returncode, "never_exported" in done.stdout) == (code, code == 1)
 
 
 def test_a_command_that_ignores_the_time_out_is_killed(conform: Conform) -> None:

@@ -3,6 +3,7 @@
 import base64
 import json
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 import pytest
 from conftest import REPOSITORY, Conform
@@ -234,6 +235,14 @@ ROOT = observation("run", None)
         (langfuse_export(ROOT, observation("tick", "run", "EVENT", endTime=None)), []),
         (langfuse_export(ROOT, observation("t", "run", "TOOL", endTime=ROOT["startTime"])), []),
         (langfuse_export(ROOT, ROOT), []),
+        (langfuse_export(observation("a", "0" * 16), name=None), []),
+        (langfuse_export(observation("a", "invented", input="hi"), input="hi"), []),
+        (langfuse_export(observation("a", "0123456789abcdef", input="hi")), []),
+        (langfuse_export(observation("a", "lost", input="hi")), ["structure/missing_parent/a"]),
+        (
+            langfuse_export(observation("a", "lost", metadata={"scope": {"name": "openai"}})),
+            ["structure/missing_parent/a"],
+        ),
         (langfuse_export(ROOT, observation("a", "lost")), ["structure/missing_parent/a"]),
         (langfuse_export(observation("a", "lost"), name=None), ["structure/missing_parent/a"]),
         (
@@ -259,6 +268,22 @@ def test_rules_on_a_langfuse_export(conform: Conform, export: str, paths: list[s
     assert list(findings(conform, export)) == [f"rules/{path}" for path in paths]
 
 
+def test_a_parent_that_may_have_been_lost_is_pointed_out(conform: Conform) -> None:
+    for name, is_doubtful in (("run", False), ("step", True)):
+        done = conform("check", stdin=langfuse_export(observation(name, "absent")))
+        assert (done.returncode, "Took 1 absent parent" in done.stdout) == (0, is_doubtful)
+
+
+def test_no_span_can_be_ruled_out_of_langfuse_data(conform: Conform) -> None:
+    expectation = conform.write("e.yaml", "expected: {spans_anywhere: [{name: run, count: 0}]}")
+    assert "spans_anywhere" in findings(conform, langfuse_export(ROOT), "--expect", expectation)
+
+
+def metric(**point: Any) -> str:
+    metrics = [{"name": "calls", "sum": {"dataPoints": [point]}}]
+    return json.dumps({"resourceMetrics": [{"scopeMetrics": [{"metrics": metrics}]}]})
+
+
 LOG = {"resourceLogs": [{"scopeLogs": [{"logRecords": [{"body": {"stringValue": SECRET}}]}]}]}
 LEAKS = {
     "exception.message": json_line(changed(1, events=exception(f"bad input: {SECRET}"))),
@@ -273,6 +298,11 @@ LEAKS = {
     "links": json_line(changed(1, links=[{"attributes": attributes({SECRET: 1})}])),
     "resource/service.name": json_line(agent_run()).replace("shop", SECRET),
     "body of logs": json_line(agent_run()) + json.dumps(LOG),
+    "a metric": json_line(agent_run()) + metric(attributes=attributes({"question": SECRET})),
+    "a trace state": json_line(changed(1, traceState=f"shop={SECRET}")),
+    "other exported data": json_line(
+        changed(0, attributes=attributes({"twice": SECRET}) + attributes({"twice": ""}))
+    ),
     "input/question of run": langfuse_export(ROOT | {"input": json.dumps({"question": SECRET})}),
     "scores/comment": langfuse_export(ROOT, scores=[{"comment": SECRET}]),
 }
@@ -296,6 +326,41 @@ def test_a_secret_is_found_inside_json_text(conform: Conform) -> None:
     expectation = conform.write("e.yaml", json.dumps({"expected": {"never_exported": [secret]}}))
     trace = json_line([span(1, None, "a", values={"k": json.dumps([json.dumps(secret)])})])
     assert list(findings(conform, trace, "--expect", expectation)) == ["never_exported"]
+
+
+ESCAPED = """a/b <c> 'd' "é"!"""
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        quote(ESCAPED),
+        quote_plus(ESCAPED),
+        quote(ESCAPED, safe="!*'()"),
+        repr([ESCAPED]),
+        json.dumps(ESCAPED).replace("/", "\\/"),
+        json.dumps(ESCAPED, ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e"),
+    ],
+)
+def test_a_secret_is_found_however_it_is_escaped(conform: Conform, value: str) -> None:
+    block = conform.write("e.yaml", f"expected:\n  never_exported:\n    - |\n      {ESCAPED}\n")
+    for text, paths in ((value, ["never_exported"]), (value.replace("b", "x"), [])):
+        trace = json_line([span(1, None, "a", values={"k": text})])
+        assert list(findings(conform, trace, "--expect", block)) == paths
+
+
+def test_the_time_of_a_metric_is_no_leak(conform: Conform) -> None:
+    expectation = conform.write("e.yaml", "expected: {never_exported: ['1760']}")
+    trace = json_line(agent_run()) + metric(timeUnixNano=nanoseconds(0))
+    assert not findings(conform, trace, "--expect", expectation)
+
+
+def test_the_attributes_of_vercels_sdk_are_judged(conform: Conform) -> None:
+    values = {"ai.model.id": "unknown", "ai.usage.promptTokens": -1}
+    assert list(findings(conform, json_line([span(1, None, "a", values=values)]))) == [
+        "rules/genai/negative_tokens/a",
+        "rules/genai/placeholder_model/a",
+    ]
 
 
 def test_the_reference_engine_keeps_the_rules(conform: Conform) -> None:

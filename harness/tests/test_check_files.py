@@ -166,6 +166,7 @@ def test_langfuse_exports_are_read(conform: Conform, export: str) -> None:
         (f"{json.dumps(RUN)}\n{json.dumps(STEP)[:-3]}", "line 2"),
         (langfuse_export(RUN)[:-1] + ",}", "line 1: syntax error"),
         (langfuse_export(RUN | {"startTime": "noon"}), "RFC 3339"),
+        (langfuse_export(RUN).replace("startTime", "start_time"), "snake_case"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 26 else "",
 )
@@ -179,7 +180,15 @@ def test_another_shape_is_refused_by_name(
 
 
 @pytest.mark.parametrize(
-    "content", ["", "{}", "[]", '{"resourceSpans": []}', '{"resourceMetrics": []}']
+    "content",
+    [
+        "",
+        "{}",
+        "[]",
+        '{"resourceSpans": []}',
+        '{"resourceMetrics": []}',
+        '{"data": [], "meta": {}}',
+    ],
 )
 def test_no_span_at_all_fails_the_gate(conform: Conform, content: str) -> None:
     done = conform("check", store(conform, content), "--rules", "none")
@@ -231,6 +240,34 @@ def test_bad_usage_judges_nothing(conform: Conform, arguments: list[str], compla
     assert done.returncode == 2
     assert complaint in done.stderr
     assert (conform.folder / "trace").read_text() == json_line(agent_run())
+
+
+@pytest.mark.parametrize("option", ["--json", "--junit"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        json_line(agent_run()).encode()[:99],
+        b'\xef\xbb\xbf[\n  {"localEndpoint": {}}]',
+        gzip.compress(b"{}")[:5],
+        protobuf(document(agent_run()))[:-5],
+    ],
+    ids=["cut short", "foreign", "gzip", "protobuf"],
+)
+def test_no_report_replaces_an_unreadable_trace(
+    conform: Conform, option: str, content: bytes
+) -> None:
+    good = store(conform, json_line(agent_run()), "good")
+    assert conform("check", option, store(conform, content), good).returncode == 2
+    assert (conform.folder / "trace").read_bytes() == content
+
+
+def test_a_report_replaces_an_earlier_one_but_no_input(conform: Conform) -> None:
+    trace = store(conform, json_line(agent_run()))
+    expectation = store(conform, AGENT_RUN_EXPECTED, "wanted")
+    for option in ("--json", "--junit", "--markdown", "--html", "--json"):
+        assert conform("check", option, "report", trace).returncode == 0
+        assert conform("check", option, "./wanted", "--expect", expectation, trace).returncode == 2
+    assert (conform.folder / "wanted").read_text() == AGENT_RUN_EXPECTED
 
 
 def test_the_guides_expectation_file_is_met(conform: Conform, repository: Path) -> None:

@@ -82,6 +82,11 @@ def test_payloads_and_secrets_are_left_out(conform: Conform) -> None:
         "GET /a?key=saffron",
         "mail saffron@shop.test",
         "use sk-saffron1",
+        "use ghp_saffronsaffronsaffron",
+        "use xoxb-saffron-saffron",
+        "use eyJhbGciOi.saffron.saffron",
+        "login password: saffron",
+        "SELECT id FROM users WHERE name = 'saffron'",
         "ask " + "about saffron " * 9,
     ]
     spans = [
@@ -89,7 +94,7 @@ def test_payloads_and_secrets_are_left_out(conform: Conform) -> None:
             1,
             None,
             "run",
-            values=dict.fromkeys(keys, "saffron"),
+            values=dict.fromkeys(keys, "saffron") | {"error.type": "KeyError: saffron"},
             status={"code": 2, "message": "saffron"},
         )
     ]
@@ -100,6 +105,16 @@ def test_payloads_and_secrets_are_left_out(conform: Conform) -> None:
     for trace in (json_line(spans), export):
         assert "saffron" not in record(conform, trace)
         assert satisfies_recording(conform, trace)
+
+
+def test_a_date_or_an_address_may_change_but_not_a_models_version(conform: Conform) -> None:
+    def run(day: str, host: str, model: str) -> str:
+        values = {"gen_ai.request.model": model}
+        return json_line([span(1, None, f"report {day}"), span(2, 1, f"to {host}", values=values)])
+
+    record(conform, run("2026-01-05", "10.0.0.7", "gpt-4-0613"))
+    assert satisfies_recording(conform, run("2026-02-06", "10.0.12.9", "gpt-4-0613"))
+    assert not satisfies_recording(conform, run("2026-01-05", "10.0.0.7", "gpt-4-turbo"))
 
 
 def test_any_text_reads_back_as_itself(conform: Conform) -> None:
