@@ -106,3 +106,6 @@ if(Catch2_FOUND AND RAPIDCHECK_LIBRARY)
   conform_compile(conform_tests ${test_sources})
   set_target_properties(conform_tests PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()
+
+include(scripts/install.cmake)
+include(scripts/sanitizers.cmake)

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <fstream>
-#include <sstream>
+
+#include "harness/fixture/yaml.hpp"
 
 namespace conform::reports {
 namespace {
+
+/// 10,000 cases that all fail take about a tenth of this.
+constexpr std::size_t max_results_bytes = std::size_t{512} << 20U;
 
 /// In the order of `TreeLine::Mark`.
 constexpr std::array<std::string_view, 6> mark_names{"same",  "changed",  "missing",
@@ -208,12 +211,10 @@ std::string json_report(const run::RunResults& results) {
 }
 
 run::RunResults read_json_report(const std::filesystem::path& file) {
-  std::ostringstream text;
-  if (!(text << std::ifstream(file, std::ios::binary).rdbuf())) {
-    throw std::runtime_error(std::format("{} is empty, or cannot be read", file.string()));
-  }
   try {
-    return read_run(parse_json(text.view()));
+    return read_run(parse_json(fixture::read_text(file, max_results_bytes)));
+  } catch (const fixture::Error& error) {
+    throw std::runtime_error(std::format("{}: {}", file.string(), error.what()));
   } catch (const std::exception& error) {
     throw std::runtime_error(
         std::format("{} is not what `--json` writes: {}", file.string(), error.what()));

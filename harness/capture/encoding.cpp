@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <format>
+#include <functional>
 #include <limits>
 #include <memory>
 
@@ -44,6 +45,39 @@ unsigned escaped_unit(std::string_view text) {
   return unit;
 }
 
+/// Hands each inflated piece to `take`, until that returns false.
+void inflate_pieces(std::string_view compressed, const std::function<bool(std::string_view)>& take) {
+  constexpr int gzip_or_zlib = MAX_WBITS + 32;
+  z_stream stream{};
+  if (compressed.size() > std::numeric_limits<uInt>::max() ||
+      inflateInit2(&stream, gzip_or_zlib) != Z_OK) {
+    throw DecodeError("the compressed data is too large to inflate");
+  }
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> release(&stream, inflateEnd);
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(compressed.data()));
+  stream.avail_in = static_cast<uInt>(compressed.size());
+
+  std::array<char, 65536> piece{};
+  while (true) {
+    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
+    stream.avail_out = piece.size();
+    const int status = inflate(&stream, Z_NO_FLUSH);
+    if (status != Z_OK && status != Z_STREAM_END) {
+      throw DecodeError(std::format("the compressed data is damaged ({})",
+                                    stream.msg != nullptr ? stream.msg : "it ends early"));
+    }
+    if (!take({piece.data(), piece.size() - stream.avail_out})) {
+      return;
+    }
+    if (status == Z_STREAM_END) {
+      if (stream.avail_in == 0) {
+        return;
+      }
+      inflateReset(&stream);
+    }
+  }
+}
+
 }  // namespace
 
 std::string valid_utf8(std::string_view bytes) {
@@ -82,37 +116,16 @@ std::string parsable_json_text(std::string_view bytes) {
 }
 
 std::optional<std::string> inflate_within(std::string_view compressed, std::size_t max_bytes) {
-  constexpr int gzip_or_zlib = MAX_WBITS + 32;
-  z_stream stream{};
-  if (compressed.size() > std::numeric_limits<uInt>::max() ||
-      inflateInit2(&stream, gzip_or_zlib) != Z_OK) {
-    throw DecodeError("the compressed data is too large to inflate");
+  // The first pass only measures, so that what is past the limit takes no memory.
+  std::size_t size = 0;
+  inflate_pieces(compressed, [&](std::string_view piece) { return (size += piece.size()) <= max_bytes; });
+  if (size > max_bytes) {
+    return std::nullopt;
   }
-  const std::unique_ptr<z_stream, decltype(&inflateEnd)> release(&stream, inflateEnd);
-  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(compressed.data()));
-  stream.avail_in = static_cast<uInt>(compressed.size());
-
   std::string inflated;
-  std::array<char, 65536> piece{};
-  while (true) {
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = piece.size();
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) {
-      throw DecodeError(std::format("the compressed data is damaged ({})",
-                                    stream.msg != nullptr ? stream.msg : "it ends early"));
-    }
-    inflated.append(piece.data(), piece.size() - stream.avail_out);
-    if (inflated.size() > max_bytes) {
-      return std::nullopt;
-    }
-    if (status == Z_STREAM_END) {
-      if (stream.avail_in == 0) {
-        return inflated;
-      }
-      inflateReset(&stream);
-    }
-  }
+  inflated.reserve(size);
+  inflate_pieces(compressed, [&](std::string_view piece) { return inflated.append(piece).size() < size; });
+  return inflated;
 }
 
 }  // namespace conform::capture

@@ -13,6 +13,9 @@ namespace {
 /// Each level of a nested attribute takes three messages, so this allows about 60 levels.
 constexpr std::size_t max_open_messages = 200;
 
+/// An empty span takes two bytes to send, and over a hundred times that to hold.
+constexpr std::size_t max_records = 3'000'000;
+
 /// Up to this many attributes, searching the object for a repeated key beats hashing.
 constexpr std::size_t few_attributes = 64;
 
@@ -65,6 +68,10 @@ void Builder::begin(Part document) {
 
 void Builder::enter(const Field& field) {
   push(field.part);
+  if (field.part < Part::attribute && field.part != Part::status && ++records_ > max_records) {
+    throw DecodeError(std::format(
+        "it has more spans, events, links, log records and scopes than the limit of {}", max_records));
+  }
   switch (field.part) {
     case Part::scope_spans:
     case Part::scope_logs:

@@ -60,6 +60,7 @@ class Builder {
   std::string& text_of(Part part);
 
   Telemetry telemetry_;
+  std::size_t records_ = 0;
   std::vector<Frame> frames_;
   std::vector<std::pair<std::string, Json>> attributes_;
   /// Origins whose resource is not known yet; the last is that of the open scope.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 #include <iterator>
+#include <stdexcept>
+#include <type_traits>
 
 #include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
@@ -20,6 +22,26 @@ constexpr std::size_t max_errors = 10;
 /// counts for its head as well, even if it has no body.
 constexpr std::size_t max_session_bytes = std::size_t{1} << 30U;
 constexpr std::size_t bytes_per_head = 1024;
+
+/// The view of a span or log record has a head of its own, and a copy of its resource and scope.
+template <typename Record>
+std::size_t bytes_beyond_body(const std::vector<Record>& records) {
+  constexpr std::size_t bytes_per_event = 256;
+  std::size_t bytes = 0;
+  const Origin* origin = nullptr;
+  std::size_t origin_bytes = 0;
+  for (const Record& record : records) {
+    if (origin != record.origin.get()) {
+      origin = record.origin.get();
+      origin_bytes = json_text(origin->resource).size() + json_text(origin->scope_attributes).size();
+    }
+    bytes += bytes_per_head + origin_bytes;
+    if constexpr (std::is_same_v<Record, Span>) {
+      bytes += bytes_per_event * (record.events.size() + record.links.size());
+    }
+  }
+  return bytes;
+}
 
 HttpResponse json_response(int status, const Json& body) {
   return {.status = status, .content_type = "application/json", .pieces = {json_text(body)}};
@@ -96,16 +118,21 @@ HttpResponse Receiver::answer(HttpRequest request) {
   if (!request.unreadable.empty()) {
     return refuse(request, request.too_large ? 413 : 400, request.unreadable);
   }
-  received_bytes_ += bytes_per_head + request.body.size();
-  if (received_bytes_ > max_session_bytes) {
-    return refuse(
-        request, 413,
-        std::format("the case has sent more than the limit of {} bytes", max_session_bytes));
-  }
   try {
+    count_received(bytes_per_head + request.body.size());
     return route(request);
+  } catch (const std::length_error& error) {
+    return refuse(request, 413, error.what());
   } catch (const std::exception& error) {
     return refuse(request, 400, error.what());
+  }
+}
+
+void Receiver::count_received(std::size_t bytes) {
+  received_bytes_ += bytes;
+  if (received_bytes_ > max_session_bytes) {
+    throw std::length_error(
+        std::format("the case has sent more than the limit of {} bytes", max_session_bytes));
   }
 }
 
@@ -211,6 +238,7 @@ HttpResponse Receiver::receive_spans(const HttpRequest& request, std::vector<Spa
   if (!batch.logs.empty()) {
     throw DecodeError("it holds log records, which go to v1/logs");
   }
+  count_received(bytes_beyond_body(batch.spans));
   std::ranges::move(batch.spans, std::back_inserter(spans));
   std::ranges::move(batch.passed_over, std::back_inserter(traffic().passed_over));
   return export_accepted(request);
@@ -222,6 +250,7 @@ HttpResponse Receiver::receive_logs(const HttpRequest& request) {
     throw DecodeError("it holds spans, which go to v1/traces");
   }
   if (log_batches_.insert(request.body).second) {
+    count_received(bytes_beyond_body(batch.logs));
     std::ranges::move(batch.logs, std::back_inserter(traffic().logs));
     std::ranges::move(batch.passed_over, std::back_inserter(traffic().passed_over));
   }

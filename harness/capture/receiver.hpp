@@ -25,6 +25,8 @@ class Receiver {
   Capture finish();
 
  private:
+  /// Throws std::length_error past the limit on all that a case may send.
+  void count_received(std::size_t bytes);
   HttpResponse route(HttpRequest& request);
   HttpResponse answer_provider(HttpRequest& request, std::string_view below);
   HttpResponse answer_langfuse(const HttpRequest& request, std::string_view endpoint);

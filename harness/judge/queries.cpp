@@ -14,6 +14,7 @@ extern "C" {
 #include <jq.h>
 }
 
+#include "harness/judge/query_watch.hpp"
 #include "schema/embedded.hpp"
 
 namespace conform::judge {
@@ -135,11 +136,13 @@ class Program {
  public:
   explicit Program(const std::string& query) : state_(jq_init()) {
     const std::string body = with_definitions(query);
-    // `env` and `$ENV` are hidden, so that a verdict depends on the evidence alone.
+    // `env` and `$ENV` are hidden, so that a verdict depends on the evidence alone. A `halt` would
+    // read as a query that selects nothing.
     const std::string text =
         ". as [$block, $evidence, $case, $plan, $mocks, $written, $within, $here, $name, "
         "$__choice, $ENV] | "
-        "def env: null; $block | " +
+        "def env: null; def halt: error(\"the query halted\"); def halt_error: halt; "
+        "def halt_error(code): halt; $block | " +
         body;
     std::string faults;
     jq_set_error_cb(state_.get(), note_fault, &faults);
@@ -150,14 +153,19 @@ class Program {
     }
   }
 
-  Json run(jv input) {
+  /// Throws QueryInvalid, which names the claim, when the query passes a limit.
+  Json run(jv input, const std::string& claim) {
     const auto release_input = [](jq_state* state) { jq_start(state, jv_null(), 0); };
     const std::unique_ptr<jq_state, decltype(release_input)> running(state_.get());
     jq_start(state_.get(), input, 0);
+    const QueryWatch watch(claim, [this] { jq_halt(state_.get(), jv_invalid(), jv_invalid()); });
     Json outputs = Json::array();
     while (outputs.size() < max_query_outputs) {
       const JqValue output(jq_next(state_.get()));
       if (!output.valid()) {
+        if (const std::string complaint = watch.complaint(); !complaint.empty()) {
+          throw QueryInvalid(complaint);
+        }
         if (jv_invalid_has_msg(output.copy()) != 0) {
           throw std::runtime_error(JqValue(jv_invalid_get_msg(output.copy())).text());
         }
@@ -165,8 +173,7 @@ class Program {
       }
       outputs.push_back(output.json());
     }
-    throw QueryInvalid("a query gave more outputs than the limit of " +
-                       std::to_string(max_query_outputs));
+    throw QueryInvalid(past_query_limit(claim, std::to_string(max_query_outputs) + " outputs"));
   }
 
  private:
@@ -273,7 +280,7 @@ Json Queries::outputs(const fixture::Claim& claim, const Reading& reading) {
         jq_string(name.substr(0, name.size() - suffix)), jv_number(static_cast<double>(choice))}) {
     input = jv_array_append(input, value);
   }
-  return program->run(input);
+  return program->run(input, name);
 }
 
 std::string with_definitions(const std::string& query) {

@@ -1,14 +1,44 @@
 #include "harness/plan/lowering.hpp"
 
 #include <algorithm>
+#include <format>
 
 #include "harness/fixture/vocabulary.hpp"
 
 namespace conform::plan {
+namespace {
+
+/// Far past any payload cap, and still small enough to send.
+constexpr std::size_t max_generated_bytes = std::size_t{32} << 20U;
+
+}  // namespace
 
 Lowering::Lowering(const fixture::Case& fixture_case)
     : source(fixture_case.source), declarations(fixture_case.declarations) {
   infer_from(source, false, false);
+  count_repeated_text(source);
+  count_repeated_text(declarations);
+}
+
+void Lowering::count_generated(const Node& cause, std::size_t bytes) {
+  if (bytes > max_generated_bytes - generated_bytes) {
+    cause.reject(std::format("the case's repeated texts and calls pass the limit of {} MiB",
+                             max_generated_bytes >> 20U));
+  }
+  generated_bytes += bytes;
+}
+
+/// Every directive that makes up text gives its size as `bytes`. User data has no row.
+void Lowering::count_repeated_text(const Node& node) {
+  if (node.row != nullptr && node.row->reads.empty() && node.key == "bytes") {
+    if (node.integer() < 0) {
+      node.reject("`bytes` must not be negative");
+    }
+    count_generated(node, static_cast<std::size_t>(node.integer()));
+  }
+  for (const Node& child : node.children) {
+    count_repeated_text(child);
+  }
 }
 
 /// The one place where the inputs depend on the expectations.
@@ -38,6 +68,9 @@ void Lowering::infer_from(const Node& node, bool in_assertion, bool holds_model)
 
 std::size_t Lowering::add_action(Json action) {
   Json& actions = plan["actions"];
+  if (!actions.empty()) {
+    count_generated(source, json_text(action).size());
+  }
   actions.push_back(std::move(action));
   return actions.size() - 1;
 }

@@ -44,6 +44,8 @@ struct Lowered {
   std::vector<Inference> inferences;
   /// A rough measure of how long a real engine sleeps, so that slow cases can start first.
   double sleep_ms = 0;
+  /// What repeats of text and of calls add to the case as written.
+  std::size_t generated_bytes = 0;
 };
 
 /// The work in progress on one case. Each family of directives adds its part.
@@ -76,6 +78,8 @@ class Lowering : public Lowered {
   std::string expected_model();
 
  private:
+  void count_generated(const Node& cause, std::size_t bytes);
+  void count_repeated_text(const Node& node);
   void infer_from(const Node& node, bool in_assertion, bool holds_model);
 
   std::set<std::string, std::less<>> captures_;

@@ -7,15 +7,9 @@
 namespace conform::plan {
 namespace {
 
-/// Far past any payload cap, and still small enough to send.
-constexpr std::int64_t longest_repeat = std::int64_t{8} << 20;
-
+/// `Lowering` has held it to the limit.
 std::size_t synthetic_size(const Node& synthetic) {
-  const std::int64_t bytes = synthetic.at("bytes").integer();
-  if (bytes < 0 || bytes > longest_repeat) {
-    synthetic.at("bytes").reject(std::format("`bytes` is from 0 to {}", longest_repeat));
-  }
-  return static_cast<std::size_t>(bytes);
+  return static_cast<std::size_t>(synthetic.at("bytes").integer());
 }
 
 std::string repetitions(std::string_view unit, std::size_t count) {

@@ -17,6 +17,9 @@
 namespace conform::run {
 namespace {
 
+/// A case that generates more waits for an empty queue, where hundreds would exhaust memory.
+constexpr std::size_t most_queued_bytes_a_case = std::size_t{1} << 20U;
+
 std::vector<std::filesystem::path> baselines_and_claims(const Baseline& baseline,
                                                         const GateSettings& settings) {
   std::vector<std::filesystem::path> files = settings.claim_files;
@@ -44,6 +47,9 @@ class Gate {
     Workers workers(settings_.workers, settings_.filter.empty() ? inventory_.files.size() : 1);
     load([&](judge::PreparedCase prepared) {
       const double sleep_ms = prepared.lowered.sleep_ms;
+      if (prepared.lowered.generated_bytes > most_queued_bytes_a_case) {
+        workers.wait();
+      }
       return workers.submit(
           [this, &workers, prepared = std::move(prepared)](Worker& worker) {
             run_case(prepared, workers.engine(),

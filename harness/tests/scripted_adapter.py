@@ -5,6 +5,7 @@ Whatever it has to remember goes into files in the current folder.
 """
 
 import argparse
+import ipaddress
 import json
 import os
 import signal
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import time
 import urllib.error
+import urllib.parse
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
@@ -40,12 +42,21 @@ def start_grandchild() -> None:
 
 def export_span(loopback: str, name: str, **fields: object) -> int:
     span = {"traceId": "ab" * 16, "spanId": "cd" * 8, "name": name, **fields}
-    body = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
-    request = urllib.request.Request(
-        f"{loopback}/otlp/private/v1/traces",
-        json.dumps(body).encode(),
-        {"Content-Type": "application/json"},
-    )
+    return export_spans(loopback, [span])
+
+
+def attributes(values: dict[str, str]) -> list[Message]:
+    return [{"key": key, "value": {"stringValue": text}} for key, text in values.items()]
+
+
+def export_spans(loopback: str, spans: list[Message], **resource: str) -> int:
+    batch = {"resource": {"attributes": attributes(resource)}, "scopeSpans": [{"spans": spans}]}
+    body = json.dumps({"resourceSpans": [batch]})
+    return post(f"{loopback}/otlp/private/v1/traces", body.encode())
+
+
+def post(url: str, body: bytes) -> int:
+    request = urllib.request.Request(url, body, {"Content-Type": "application/json"})
     try:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
             return int(answer.status)
@@ -147,6 +158,32 @@ class Acts:
     def export_orphan(self) -> None:
         export_span(self.loopback, "only", parentSpanId="ef" * 8)
         self.reply["spans_ended"] = {"private": 1}
+
+    def export_edges(self) -> None:
+        """A root whose children join each of eight left ends to each of eight right ends."""
+        export_span(self.loopback, "only")
+        pairs = [(f"left{n // 8}", f"right{n % 8}") for n in range(64)]
+        for number, (start, end) in enumerate(pairs + [pair[::-1] for pair in pairs], 1):
+            ids = {"spanId": f"{number:016x}", "parentSpanId": "cd" * 8}
+            ends = attributes({"from": start, "to": end})
+            export_span(self.loopback, "edge", attributes=ends, **ids)
+        self.reply["spans_ended"] = {"private": 1 + 2 * len(pairs)}
+
+    def flood_with_bytes(self) -> None:
+        while post(f"{self.loopback}/otlp/private/v1/metrics", bytes(2**24)) == 200:
+            pass
+
+    def flood_with_resources(self) -> None:
+        export_spans(self.loopback, [{"name": "only"}] * 10_000, shared_by_all="x" * 2**20)
+
+    def list_listeners(self) -> None:
+        """Notes the address of each listening socket that has the port of the plan's URL."""
+        port = f"{urllib.parse.urlsplit(self.loopback).port:04X}"
+        for table in Path("/proc/net").glob("tcp*"):
+            for row in map(str.split, table.read_text().splitlines()[1:]):
+                address, _, bound = row[1].partition(":")
+                if bound == port and row[3] == "0A":
+                    note("listeners", ipaddress.ip_address(bytes.fromhex(address)[::-1]))
 
 
 def main() -> None:

@@ -5,6 +5,7 @@
 #include "adapter/reference/graph/attempts.hpp"
 #include "adapter/reference/graph/projection.hpp"
 #include "adapter/reference/pipeline/concurrency.hpp"
+#include "adapter/reference/runtime/engine.hpp"
 #include "adapter/reference/runtime/expression.hpp"
 
 namespace conform::reference {
@@ -13,6 +14,11 @@ namespace {
 constexpr int default_concurrency = 10;
 /// More instances than this could not report their events within the limit on evidence.
 constexpr std::size_t max_instances = 100'000;
+
+/// How many instances a plan's fan-outs have had. Nested ones multiply before any reports an event.
+struct InstanceCount {
+  std::size_t started = 0;
+};
 
 using Contributions = std::vector<std::optional<Contribution>>;
 
@@ -114,6 +120,10 @@ class FanOutBody final : public NodeBody {
 
   Task<Update> run(Context context, Call& call) const override {
     const std::size_t count = resolve_count(context);
+    if ((context.engine->service<InstanceCount>().started += count) > max_instances) {
+      throw PlanError(std::format("with '{}', the case's fan-outs pass the limit of {} instances",
+                                  context.lineage.node, max_instances));
+    }
     const std::size_t limit = resolve_concurrency(context).value_or(count);
     Contributions contributions = call.journal->fan_out_started(context, count);
     if (count == 0 && member(config_, "on_empty") != "noop") {
