@@ -46,7 +46,8 @@ unsigned escaped_unit(std::string_view text) {
 }
 
 /// Hands each inflated piece to `take`, until that returns false.
-void inflate_pieces(std::string_view compressed, const std::function<bool(std::string_view)>& take) {
+void inflate_pieces(std::string_view compressed,
+                    const std::function<bool(std::string_view)>& take) {
   constexpr int gzip_or_zlib = MAX_WBITS + 32;
   z_stream stream{};
   if (compressed.size() > std::numeric_limits<uInt>::max() ||
@@ -118,13 +119,15 @@ std::string parsable_json_text(std::string_view bytes) {
 std::optional<std::string> inflate_within(std::string_view compressed, std::size_t max_bytes) {
   // The first pass only measures, so that what is past the limit takes no memory.
   std::size_t size = 0;
-  inflate_pieces(compressed, [&](std::string_view piece) { return (size += piece.size()) <= max_bytes; });
+  inflate_pieces(compressed,
+                 [&](std::string_view piece) { return (size += piece.size()) <= max_bytes; });
   if (size > max_bytes) {
     return std::nullopt;
   }
   std::string inflated;
   inflated.reserve(size);
-  inflate_pieces(compressed, [&](std::string_view piece) { return inflated.append(piece).size() < size; });
+  inflate_pieces(compressed,
+                 [&](std::string_view piece) { return inflated.append(piece).size() < size; });
   return inflated;
 }
 

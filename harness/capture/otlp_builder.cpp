@@ -69,8 +69,9 @@ void Builder::begin(Part document) {
 void Builder::enter(const Field& field) {
   push(field.part);
   if (field.part < Part::attribute && field.part != Part::status && ++records_ > max_records) {
-    throw DecodeError(std::format(
-        "it has more spans, events, links, log records and scopes than the limit of {}", max_records));
+    throw DecodeError(
+        std::format("it has more spans, events, links, log records and scopes than the limit of {}",
+                    max_records));
   }
   switch (field.part) {
     case Part::scope_spans:

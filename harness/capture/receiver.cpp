@@ -33,7 +33,8 @@ std::size_t bytes_beyond_body(const std::vector<Record>& records) {
   for (const Record& record : records) {
     if (origin != record.origin.get()) {
       origin = record.origin.get();
-      origin_bytes = json_text(origin->resource).size() + json_text(origin->scope_attributes).size();
+      origin_bytes =
+          json_text(origin->resource).size() + json_text(origin->scope_attributes).size();
     }
     bytes += bytes_per_head + origin_bytes;
     if constexpr (std::is_same_v<Record, Span>) {

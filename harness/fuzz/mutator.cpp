@@ -62,7 +62,8 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std
   std::optional<Json> document = random() % 2 == 0 ? document_of({data, size}) : std::nullopt;
   if (document) {
     // One case is quicker to load than a file of them.
-    if (const Json& cases = conform::member(*document, "cases"); cases.is_array() && !cases.empty()) {
+    if (const Json& cases = conform::member(*document, "cases");
+        cases.is_array() && !cases.empty()) {
       (*document)["cases"] = Json::array({cases[random() % cases.size()]});
     }
     change_one_value(*document, random);

@@ -62,7 +62,8 @@ class QueryWatch::Watcher {
   std::jthread thread_{[this](const std::stop_token& end) { inspect_until(end); }};
 };
 
-QueryWatch::QueryWatch(std::string claim, std::function<void()> stop) : claim_(std::move(claim)), stop_(std::move(stop)) {
+QueryWatch::QueryWatch(std::string claim, std::function<void()> stop)
+    : claim_(std::move(claim)), stop_(std::move(stop)) {
   pthread_getcpuclockid(pthread_self(), &clock_);
   const std::scoped_lock lock(Watcher::instance().mutex);
   Watcher::instance().watches.insert(this);
@@ -93,7 +94,8 @@ void QueryWatch::inspect() {
   const Usage before = first_seen_.value_or(now);
   first_seen_ = before;
   if (now.time - before.time > max_query_time) {
-    complaint_ = past_query_limit(claim_, std::format("{} s of processor time", max_query_time.count()));
+    complaint_ =
+        past_query_limit(claim_, std::format("{} s of processor time", max_query_time.count()));
   } else if (now.bytes > before.bytes + max_query_bytes) {
     complaint_ = past_query_limit(claim_, std::format("{} MiB of memory", max_query_bytes >> 20U));
   }

@@ -17,8 +17,8 @@ std::string past_query_limit(std::string_view claim, std::string_view limit);
 /// steps nor memory, so another thread looks at it now and then.
 class QueryWatch {
  public:
-  /// `stop` is called at most once, on that other thread, and never after the destructor. Should the
-  /// query go on even so, as it does inside one of jq's builtins, the process exits with 2.
+  /// `stop` is called at most once, on that other thread, and never after the destructor. Should
+  /// the query go on even so, as it does inside one of jq's builtins, the process exits with 2.
   QueryWatch(std::string claim, std::function<void()> stop);
   QueryWatch(const QueryWatch&) = delete;
   QueryWatch& operator=(const QueryWatch&) = delete;

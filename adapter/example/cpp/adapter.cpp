@@ -67,7 +67,11 @@ Json invoke(const Json& graph, const Json& initial) {
     const Json& node = item_with(graph.at("nodes"), "name", name);
     allow_only(node, {"name", "steps"});
     if (const Json cause = run_steps(node.at("steps"), state); !cause.is_null()) {
-      const Json error = {{"type", "NodeException"}, {"message", "a node raised"}, {"category", "node_exception"}, {"node_name", name}, {"cause", cause}};
+      const Json error = {{"type", "NodeException"},
+                          {"message", "a node raised"},
+                          {"category", "node_exception"},
+                          {"node_name", name},
+                          {"cause", cause}};
       return {{"outcome", "errored"}, {"error", error}};
     }
     const Json& edge = item_with(graph.at("edges"), "from", name);
