@@ -40,7 +40,8 @@ constexpr auto pieces = std::to_array<Piece>({
     {R"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*)", R"([\d:.+TZ -]+)"},
     {R"((?:\d{4}-\d\d-\d\d|\d{3}-\d{2,3}-\d{4})\b)", R"([\d-]+)"},
     {R"(\d\d:\d\d:\d\d(?:\.\d+)?)", R"([\d:.]+)"},
-    {R"(-20\d\d-?[01]\d-?[0-3]\d\b)", ""},  // The date of a model's release.
+    // After a version, as in gpt-4o-mini-2024-07-18, a date is that of a model's release.
+    {R"([A-Za-z]{0,4}\d[\w.]{0,2}(?:-[a-z\d.]{1,12}){0,4}-20\d\d-?[01]\d-?[0-3]\d\b)", ""},
     {R"(\d+\.\d{3,}|\d{4,}\.\d+)", R"([\d.e-]+)"},
 });
 

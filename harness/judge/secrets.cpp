@@ -47,8 +47,25 @@ std::string escaped_in_url(std::string_view text, std::string_view kept) {
   return escaped;
 }
 
+/// .NET also escapes what HTML gives a meaning to, and writes the codes in capitals.
+std::string escaped_as_by_dotnet(const std::string& ascii_json) {
+  std::string escaped = absl::StrReplaceAll(ascii_json, {{"\\\"", "\\u0022"},
+                                                         {"&", "\\u0026"},
+                                                         {"'", "\\u0027"},
+                                                         {"+", "\\u002b"},
+                                                         {"<", "\\u003c"},
+                                                         {">", "\\u003e"},
+                                                         {"`", "\\u0060"}});
+  constexpr std::size_t digits = 4;
+  for (std::size_t at = escaped.find("\\u"); at != std::string::npos;
+       at = escaped.find("\\u", at + 2)) {
+    escaped.replace(at + 2, digits, absl::AsciiStrToUpper(escaped.substr(at + 2, digits)));
+  }
+  return escaped;
+}
+
 std::set<std::string> spellings_of(const std::string& text) {
-  std::set<std::string> spellings{text};
+  std::set<std::string> spellings{text, escaped_as_by_dotnet(escaped_as_json(text, true))};
   for (const bool ascii : {false, true}) {
     const std::string json = escaped_as_json(text, ascii);
     // As most write JSON, as Go and PHP do, and as Python's `repr` writes a text.

@@ -338,6 +338,7 @@ ESCAPED = """a/b <c> 'd' "é"!"""
         quote_plus(ESCAPED),
         quote(ESCAPED, safe="!*'()"),
         repr([ESCAPED]),
+        r"a/b \u003Cc\u003E \u0027d\u0027 \u0022\u00E9\u0022!",
         json.dumps(ESCAPED).replace("/", "\\/"),
         json.dumps(ESCAPED, ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e"),
     ],

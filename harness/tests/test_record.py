@@ -110,11 +110,16 @@ def test_payloads_and_secrets_are_left_out(conform: Conform) -> None:
 def test_a_date_or_an_address_may_change_but_not_a_models_version(conform: Conform) -> None:
     def run(day: str, host: str, model: str) -> str:
         values = {"gen_ai.request.model": model}
-        return json_line([span(1, None, f"report {day}"), span(2, 1, f"to {host}", values=values)])
+        return json_line([span(1, None, f"report-{day}"), span(2, 1, f"to {host}", values=values)])
 
     record(conform, run("2026-01-05", "10.0.0.7", "gpt-4-0613"))
     assert satisfies_recording(conform, run("2026-02-06", "10.0.12.9", "gpt-4-0613"))
     assert not satisfies_recording(conform, run("2026-01-05", "10.0.0.7", "gpt-4-turbo"))
+
+
+def test_a_models_release_date_stays_in_a_name(conform: Conform) -> None:
+    for name in ("chat gpt-4o-mini-2024-07-18", "chat claude-3-5-sonnet-20241022", "o1-2024-12-17"):
+        assert name in record(conform, json_line([span(1, None, name)]))
 
 
 def test_any_text_reads_back_as_itself(conform: Conform) -> None:
