@@ -91,12 +91,10 @@ Json spans_view(const std::vector<Span>& spans, Timestamp epoch, std::size_t& ex
 }
 
 void add_traffic_view(Json& view, const Traffic& traffic, Timestamp epoch, std::size_t& exported) {
-  // An object copies its members whenever it grows, so the long lists go into slots made first.
-  for (const char* list : {"spans", "global_spans", "logs", "requests"}) {
-    view[list] = Json::array();
-  }
   view["spans"] = spans_view(traffic.spans, epoch, exported);
   view["global_spans"] = spans_view(traffic.global_spans, epoch, exported);
+  view["logs"] = Json::array();
+  view["requests"] = Json::array();
   for (const LogRecord& record : traffic.logs) {
     view["logs"].push_back(log_view(record, epoch));
   }
