@@ -16,8 +16,8 @@
 namespace conform::run {
 namespace {
 
-/// Enough waiting cases to find most of a corpus's sleepers among, in a few tens of megabytes.
-constexpr std::size_t queue_capacity = 512;
+/// Enough waiting cases to start a sleeper well before the run's end, and few enough to stay small.
+constexpr std::size_t queue_capacity = 256;
 /// An interpreted adapter takes as long to start as to run dozens of cases.
 constexpr std::size_t tasks_worth_a_worker = 16;
 /// A case that is written to sleep for longer than this, and has lasted this long, is leaving its

@@ -25,7 +25,10 @@ class Peer:
                 f"but scripts/benchmark/requirements.txt installs {self.version}"
             )
         # Its bytecode is cached, as in daily use, but outside its tree.
-        self.environment = {"PYTHONPYCACHEPREFIX": str(scratch / "bytecode")}
+        self.environment = {
+            "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
 
     @cached_property
     def tests(self) -> dict[Path, list[str]]:

@@ -167,7 +167,7 @@ def audit(space: Workspace) -> Trial:
 
 
 def explore(space: Workspace) -> Trial:
-    count = 2000
+    count = 3000
     arguments = ["explore", "--seed", "1", "--count", str(count)]
     command = space.conform(f"`explore`, {count:,} cases", *arguments, proof=f"{count} pass")
     goal = Goal(
