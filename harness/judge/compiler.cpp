@@ -177,9 +177,6 @@ Pattern Compiler::absence(const Node& node, Mode mode) {
 std::optional<Pattern> Compiler::claimed(const Node& node) {
   const fixture::Claim& claim = *node.row->claim;
   if (claim.query.empty()) {
-    if (node.scalar != true) {
-      node.reject("the claim `" + node.key + "` has no query, so it can only be `true`");
-    }
     ++(claim.implied_by.empty() ? expectations_.unobservable : expectations_.implied);
     return std::nullopt;
   }

@@ -1,14 +1,16 @@
 #include <array>
+#include <format>
 #include <optional>
 #include <utility>
 
+#include "harness/fixture/spelling.hpp"
 #include "harness/fixture/vocabulary.hpp"
 #include "harness/plan/graph.hpp"
 
 namespace conform::plan {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> primitive_types = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> named_types = {{
     {"string", "string"},
     {"str", "string"},
     {"int", "int"},
@@ -16,6 +18,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> primitive
     {"float", "float"},
     {"bool", "bool"},
     {"boolean", "bool"},
+    {"any", "any"},
+    {"record", "any"},
 }};
 
 /// Keeps a hostile type from exhausting the stack.
@@ -32,8 +36,29 @@ bool skip_one_of(std::string_view& text, std::string_view characters) {
   return true;
 }
 
-/// Takes one type off the front of the text. A record's name constrains nothing.
-std::optional<Json> take_field_type(std::string_view& text, int depth) {
+/// A record's name constrains nothing, so a slip must not be taken for one. The spec asks for
+/// records as the items of containers; a field's own type is one only if it is spelt like one.
+void require_record_name(const Node& written, std::string_view name, bool is_item) {
+  const auto reject_slip_of = [&](std::string_view known) {
+    if (fixture::misspells(name, known)) {
+      written.reject(
+          std::format("`{}` is not a type; the nearest known type is `{}`", name, known));
+    }
+  };
+  reject_slip_of("list");
+  reject_slip_of("dict");
+  for (const auto& entry : named_types) {
+    reject_slip_of(entry.first);
+  }
+  if (!is_item && name.find_first_of("_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string_view::npos) {
+    written.reject(std::format(
+        "`{}` is not a type; write string, int, float, bool, any, list<T>, dict<K,V> or record",
+        name));
+  }
+}
+
+/// Takes one type off the front of `text`, which is the rest of what is `written`.
+std::optional<Json> take_field_type(const Node& written, std::string_view& text, int depth) {
   skip_one_of(text, "");
   const std::string_view name = text.substr(0, text.find_first_of("<>[], "));
   text.remove_prefix(name.size());
@@ -41,19 +66,20 @@ std::optional<Json> take_field_type(std::string_view& text, int depth) {
     return std::nullopt;
   }
   if (name != "list" && name != "dict") {
-    for (const auto& [written, type] : primitive_types) {
-      if (written == name) {
+    for (const auto& [known, type] : named_types) {
+      if (known == name) {
         return Json(type);
       }
     }
+    require_record_name(written, name, depth > 0);
     return Json("any");
   }
   std::optional<Json> element = Json("any");
   if (skip_one_of(text, "<[")) {
-    if (name == "dict" && !(take_field_type(text, depth + 1) && skip_one_of(text, ","))) {
+    if (name == "dict" && !(take_field_type(written, text, depth + 1) && skip_one_of(text, ","))) {
       return std::nullopt;
     }
-    element = take_field_type(text, depth + 1);
+    element = take_field_type(written, text, depth + 1);
     if (!element || !skip_one_of(text, ">]")) {
       return std::nullopt;
     }
@@ -63,7 +89,7 @@ std::optional<Json> take_field_type(std::string_view& text, int depth) {
 
 Json field_type(const Node& written) {
   std::string_view text = written.text();
-  const std::optional<Json> type = take_field_type(text, 0);
+  const std::optional<Json> type = take_field_type(written, text, 0);
   if (!type || !text.empty()) {
     written.reject("`" + written.text() +
                    "` is not a type; write a name such as int, list<T> or dict<K,V>");

@@ -24,14 +24,15 @@ def arguments(conform, entry, value="true"):
 @pytest.mark.parametrize(
     ("entry", "value", "verdict"),
     [
-        ("{query: .state.n}", "1", "pass"),
-        ("{query: .state.n}", "2", "fail"),
-        ("{query: '.state.n == 1'}", "false", "fail"),
+        ("{query: .state.n, takes_value: true}", "1", "pass"),
+        ("{query: .state.n, takes_value: true}", "2", "fail"),
+        ("{query: '.state.n == 1', takes_value: true}", "false", "fail"),
+        ("{query: '.state.n == 2'}", "false", "error"),
         ("{query: 'true, false'}", "true", "fail"),
         ("{query: empty}", "true", "fail"),
         ("{query: empty, absence: true}", "true", "pass"),
         ("{query: 'error(\"no\")', absence: true}", "true", "fail"),
-        ("{query: 'env.PATH != null or $ENV.PATH != null'}", "false", "pass"),
+        ("{query: 'env.PATH == null and $ENV.PATH == null'}", "true", "pass"),
         ("{query: 'nonsense('}", "true", "error"),
         ("{implied_by: [final_state.n]}", "true", "pass"),
         ("{implied_by: [final_state.n]}", "false", "error"),
@@ -70,7 +71,11 @@ def test_the_audit_passes_a_query_that_reads_the_evidence(conform):
         ("{query: '.visits[] | true'}", "true", "holds however the evidence is damaged"),
         ("{query: '.state.n + 1 | true'}", "true", "holds however the evidence is damaged"),
         ("{query: '.visits[] | empty', absence: true}", "true", "holds however"),
-        ("{query: 'select(.state.n == 1) | $written'}", "7", "changing 7 does not fail"),
+        (
+            "{query: 'select(.state.n == 1) | $written', takes_value: true}",
+            "7",
+            "changing 7 does not fail",
+        ),
     ],
 )
 def test_the_audit_lists_a_check_that_cannot_fail(conform, entry, value, survivor):
@@ -87,7 +92,7 @@ def test_the_audit_counts_an_implied_claim_apart_from_the_kills(conform):
 
 
 def test_the_audit_does_not_pass_a_case_that_fails(conform):
-    done = conform("audit", *arguments(conform, "{query: .state.n}", "2"))
+    done = conform("audit", *arguments(conform, "{query: .state.n, takes_value: true}", "2"))
     assert done.returncode == 1
     assert "not audited" in done.stdout
 

@@ -23,6 +23,16 @@ PLAIN = graph()
 ASKING = graph(ASK) + f"mock_llm: [{REPLY}]\n"
 LOGGING = graph("{emits_log: {message: noted}}")
 
+
+def typed(name):
+    return PLAIN.replace("}}}\nentry", f"}}, m: {{type: '{name}', default: []}}}}}}\nentry") + RAN
+
+
+def completion_without(names):
+    event = f"{{event_type: LlmCompletionEvent, fields_absent_keys: {names}}}"
+    return ASKING + COLLECTOR + f"expected: {{observers: {{c: {{contains_event: {event}}}}}}}"
+
+
 ERRORS = {
     "a block without a value": (ASKING + "expected_wire_request_count: 1\nexpected:", "no value"),
     "a comparison without a value": (PLAIN + "expected: {never_exported: }", "no value"),
@@ -52,6 +62,34 @@ ERRORS = {
         PLAIN + "expected: {expected_attempt_events: [{}, {absent_keys: [post_stat]}]}",
         "the nearest known key is `post_state`",
     ),
+    "a short misspelt absent key": (
+        PLAIN + "expected: {expected_attempt_events: [{}, {absent_keys: [eror]}]}",
+        "the nearest known key is `error`",
+    ),
+    "an absent key that the record cannot have": (
+        ASKING + "expected: {llm_spans: [{absent_keys: [gen_ai.response.id]}]}",
+        "`gen_ai.response.id` is not known",
+    ),
+    "a misspelt absent field of a typed event": (
+        completion_without("[output_contents]"),
+        "the nearest known key is `output_content`",
+    ),
+    "a misspelt absent member of such a field": (
+        completion_without("{usage: [cached]}"),
+        "`cached` is not known in `event_usage`",
+    ),
+    "an absent key that stands for another field": (
+        graph("{raises: boom}")
+        + "expected_error: {message: boom}\nexpected_error_absent_keys: [branch_name]",
+        "not one of its fields",
+    ),
+    "a claim denied": (PLAIN + "expected: {no_llm_provider_span: false}", "can only be `true`"),
+    "a token for a claim": (PLAIN + "expected: {no_llm_provider_span: <any>}", "only be `true`"),
+    "a claim without its value": (PLAIN + "invariants: {first_run_correlation_id: }", "no value"),
+    "a misspelt type": (typed("itn"), "the nearest known type is `int`"),
+    "a type in capitals": (typed("String"), "the nearest known type is `string`"),
+    "a misspelt item type": (typed("list<strng>"), "the nearest known type is `string`"),
+    "a type of another language": (typed("number"), "`number` is not a type"),
     "a misspelt phase": (
         PLAIN + "observers: [{name: o, phases: [complete]}]\nexpected: {observer_events: {o: []}}",
         "one of started, completed",
@@ -116,7 +154,7 @@ FAILURES = {
         "the call was suspended",
     ),
     "the absent keys of an error that nothing expects": (
-        graph("{raises: boom}") + "expected_error_absent_keys: [retry_after]",
+        graph("{raises: boom}") + "expected_error_absent_keys: [cause]",
         "the case expects no error",
     ),
     "a claim about the other order of writing and reading": (
@@ -152,6 +190,10 @@ def test_a_slip_does_not_pass_and_is_named(conform, verdict, slips):
         ASKING + "expected: {llm_spans: [{children: []}]}",
         ASKING + "expected: {llm_spans: [{attributes_absent: ['<re:.*input.messages>']}]}",
         ASKING + "expected: {llm_spans: [{attributes_present: ['<re:gen_ai..*>']}]}",
+        typed("list<tool>"),
+        typed("ToolCalls"),
+        completion_without("[error_type]"),
+        completion_without("{request_params: [seed]}"),
         PLAIN + RAN + "requires_capability: {a_capability_of_my_own: false}",
     ],
 )

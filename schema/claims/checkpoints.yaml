@@ -1,6 +1,6 @@
 # Checkpoints, resuming and migrations.
 
-save_count: {query: '.checkpoint_saves // [] | length', attach: [checkpoint_saves]}
+save_count: {query: '.checkpoint_saves // [] | length', attach: [checkpoint_saves], takes_value: true}
 save_order_matches_completed_event_order:
   query: >-
     [events_in_phase("completed")[].node_name] as $completed
@@ -25,11 +25,11 @@ no_new_correlation_id_generated_on_resume:
 correlation_id_uniform_across_both_runs:
   query: '($evidence.actions | every(.spans | length > 0)) and ([$evidence.actions[] | .correlation_id, (.spans[] | correlation_of)] | same)'
   attach: [otel]
-first_run_correlation_id: {query: first_call.correlation_id}
-resumed_run_correlation_id: {query: last_call.correlation_id}
-saved_record_correlation_id: {query: first_call.checkpoint.correlation_id}
+first_run_correlation_id: {query: first_call.correlation_id, takes_value: true}
+resumed_run_correlation_id: {query: last_call.correlation_id, takes_value: true}
+saved_record_correlation_id: {query: first_call.checkpoint.correlation_id, takes_value: true}
 first_run_correlation_id_is_uuidv4: {query: first_call.correlation_id | is_random_uuid}
-first_run_invocation_id: {query: first_call.invocation_id}
+first_run_invocation_id: {query: first_call.invocation_id, takes_value: true}
 resumed_run_invocation_id_is_fresh_uuidv4:
   query: 'last_call.invocation_id | is_random_uuid and . != first_call.invocation_id'
 resumed_run_invocation_id_not_caller_supplied:
@@ -50,7 +50,7 @@ inner_first_node_not_re_run:
 
 # Migrations.
 single_migration_invocation: {query: migrations_applied | length == 1}
-migration_count: &migration_count {query: migrations_applied | length}
+migration_count: &migration_count {query: migrations_applied | length, takes_value: true}
 migration_invocation_count: *migration_count
 migration_order_matches_chain:
   query: >-
@@ -61,10 +61,11 @@ error_category_not:
   doc: The call raised, and no link of its error has one of these categories.
   query: 'if raised_categories | length > 0 and . - $written == . then $written else raised_categories end'
   absence: true
+  takes_value: true
 
 # Fan-outs.
 no_duplicate_results: {query: collected_results | distinct}
-results_list_length: {query: collected_results | arrays | length}
+results_list_length: {query: collected_results | arrays | length, takes_value: true}
 no_duplicate_error_entries:
   query: >-
     (last_call.state[outermost_fan_out.errors_field] | length)
@@ -75,8 +76,10 @@ no_duplicate_error_entries:
 <name>_executes_step_b_on_resume: {query: 'visits_of_named_instance | any(.node == "step_b")'}
 <name>_attempt_index_on_resume:
   query: 'visits_of_named_instance[0].attempt_index | values'
+  takes_value: true
 <name>_resume_attempt_count:
   query: 'visits_of_named_instance | map(.attempt_index) | unique | length'
+  takes_value: true
 batching_scoped_to_fan_out_internal_saves_only:
   doc: The save that ends the resumed call is durable at once, though the batch is not full.
   query: 'last_call | .checkpoint.state == .state and .state != null and (.checkpoint.completed_positions | length) > 0'

@@ -3,6 +3,7 @@
 correlation_id_uniform_across_tree:
   query: spans | map(correlation_of) | if same then .[0] else unique end
   attach: [otel]
+  takes_value: true
 correlation_id_is_uuidv4: &random_correlation_ids
   query: spans[] | correlation_of | is_random_uuid
   attach: [otel]
@@ -29,6 +30,7 @@ log_span_ids_match_active_span_at_emission:
 all_logs_carry_correlation_id:
   query: .logs[] | correlation_of
   attach: [logs]
+  takes_value: true
 log_trace_ids_differ_when_detached:
   query: >-
     [.logs[].trace_id] as $logged | linking_spans[]

@@ -4,10 +4,13 @@
 # The events of one node.
 <name>_node_events_count:
   query: watched_node($name) | length
+  takes_value: true
 <name>_started_present:
-  query: watched_node($name) | any(.phase == "started")
+  query: select(watched | length > 0) | watched_node($name) | any(.phase == "started")
+  takes_value: true
 <name>_completed_present:
-  query: watched_node($name) | any(.phase == "completed")
+  query: select(watched | length > 0) | watched_node($name) | any(.phase == "completed")
+  takes_value: true
 <name>_node_fan_out_index_absent:
   query: watched_node($name) | every(.fan_out_index == null)
 <name>_node_attempt_indices_seen:
@@ -16,6 +19,7 @@ no_events_for_node:
   query: >-
     select(watched | length > 0) | watched_node($written)
     | if length == 0 then $written else map([.node_name, .phase]) end
+  takes_value: true
 edge_resolution_failure_in_completed_event:
   query: >-
     .error as $raised | watched
@@ -29,8 +33,10 @@ edge_resolution_failure_in_completed_event:
   query: watched_node($name) | every(.fan_out_index_chain == [] and .branch_name_chain == [])
 <name>_fan_out_index_chains_seen:
   query: watched_node($name) | values_seen(.fan_out_index_chain)
+  takes_value: true
 <name>_branch_name_chains_seen:
   query: watched_node($name) | values_seen(.branch_name_chain)
+  takes_value: true
 <name>_scalar_fan_out_index_equals_innermost_chain_element:
   query: >-
     watched_node($name)
@@ -51,44 +57,55 @@ edge_resolution_failure_in_completed_event:
 # Events from inside fan-out instances and branches.
 inner_event_count:
   query: watched_inner | length
+  takes_value: true
 inner_event_identities_unique:
   query: watched_inner | map(scalar_identity) | distinct
 inner_events_have_fan_out_index:
   query: watched_inner | every(.fan_out_index != null)
 inner_fan_out_indices_seen: &indices
   query: watched_inner | values_seen(.fan_out_index)
+  takes_value: true
 fan_out_indices_seen: *indices
 inner_attempt_indices_seen: &attempts
   query: watched_inner | values_seen(.attempt_index)
+  takes_value: true
 inner_events_attempt_indices_seen: *attempts
 inner_event_pair_count_per_instance:
   doc: Despite its name it counts events, two for each attempt.
   query: watched_inner | group_by(.fan_out_index)[] | length
+  takes_value: true
 inner_branch_names_seen:
   query: watched_inner | values_seen(.branch_name)
+  takes_value: true
 <name>_inner_attempt_indices_seen:
   query: watched_branch($name) | values_seen(.attempt_index)
+  takes_value: true
 branch_started_event_order:
   query: >-
     reduce (watched[] | select(.phase == "started").branch_name | values) as $branch
       ([]; if index($branch) then . else . + [$branch] end)
+  takes_value: true
 outermost_events_have_no_branch_name:
   query: >-
     watched | map(select(.namespace | length == 1)) | select(length > 0)
     | {nodes: (if any(.branch_name != null) then map({node_name, branch_name})
                else map(select(.phase == "started").node_name) end)}
+  takes_value: true
 inner_events_carry_correct_branch_name:
   query: >-
     watched_inner | group_by(.node_name)
     | map({(.[0].node_name): (values_seen(.branch_name) | if length == 1 then .[0] else . end)}) | add
+  takes_value: true
 fan_out_inner_events_carry_both_branch_name_and_fan_out_index:
   query: >-
     watched | map(select(.namespace | length > 2))
     | every(.branch_name != null and .fan_out_index != null)
 fan_out_inner_branch_name_seen:
   query: watched[] | select(.namespace | length > 2) | .branch_name
+  takes_value: true
 fan_out_inner_fan_out_indices_seen:
   query: watched | map(select(.namespace | length > 2)) | values_seen(.fan_out_index)
+  takes_value: true
 plain_inner_events_carry_branch_name_but_no_fan_out_index:
   query: >-
     watched | map(select(.namespace | length == 2))
@@ -98,6 +115,7 @@ plain_inner_branch_name_seen:
     [$plan.graphs[].nodes[] | select(.fan_out).name] as $fan_outs
     | watched[] | select((.namespace | length == 2) and (.node_name | IN($fan_outs[]) | not))
     | .branch_name
+  takes_value: true
 
 # The drain after a call.
 drain_returned_within_timeout:

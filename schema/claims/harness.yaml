@@ -55,6 +55,7 @@ error_bucket_routes_to_harness_section_7_3:
 <name>_routes_to_user_correctable: *correctable
 harness_auto_retried:
   query: .turn.invoke_calls | select(length > 0) | length > 1
+  takes_value: true
 harness_did_not_auto_retry:
   query: .actions[].turn.invoke_calls | length == 1
 

@@ -44,6 +44,7 @@ trace_session_id_unset:
 all_traces_share_session_id:
   query: '.traces[].sessionId'
   attach: [langfuse]
+  takes_value: true
 traces_group_into_one_langfuse_session:
   query: '.traces | length > 1 and (map(.sessionId) | same)'
   attach: [langfuse]
@@ -85,12 +86,14 @@ dispatch_detached_child_trace_id_count:
     | .trace_id as $own | attr("detached_child_trace_ids")
     | if sort == ([$block.traces[].id] - [$own] | sort) then length else "ids that are not those of the other traces" end
   attach: [langfuse]
+  takes_value: true
 all_instance_traces_carry_detached_from_invocation_id:
   query: >-
     (.observations[] | select(attr("detached") == true) | attr("detached_child_trace_ids")[]) as $id
     | [.traces[] | select(.id == $id) | .metadata.detached_from_invocation_id]
     | if . == [$block.invocation_id] then .[0] else null end
   attach: [langfuse]
+  takes_value: true
 
 # Caller metadata, and how far an augmentation reaches.
 caller_metadata_top_level_on_trace:
@@ -147,6 +150,7 @@ invocation_span_not_augmented:
 generation_count:
   query: 'generations | length'
   attach: [langfuse]
+  takes_value: true
 no_inner_observations_dropped_under_concurrent_nesting:
   query: >-
     .observations[] | select(is_fan_out_observation)

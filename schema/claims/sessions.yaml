@@ -27,6 +27,6 @@ fan_out_instances_do_not_see_session_state_directly: *session_hidden
 no_inner_session_load_or_save: &only_at_ends {query: 'inner_visits != [] and store_called_only_at_ends'}
 no_per_instance_session_load_or_save: *only_at_ends
 
-session_id_uniform_across_span_tree: {query: 'spans[] | attr("openarmature.session_id")', attach: [otel]}
-all_logs_carry_session_id: {query: '.logs[] | attr("openarmature.session_id")', attach: [otel, logs]}
+session_id_uniform_across_span_tree: {query: 'spans[] | attr("openarmature.session_id")', attach: [otel], takes_value: true}
+all_logs_carry_session_id: {query: '.logs[] | attr("openarmature.session_id")', attach: [otel, logs], takes_value: true}
 node_event_does_not_carry_session_id_field: {query: 'node_events | every(has("session_id") | not)'}

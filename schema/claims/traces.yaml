@@ -16,15 +16,18 @@ no_openarmature_spans_on_global:
 llm_provider_span_count:
   query: llm_call_spans | length
   attach: [otel]
+  takes_value: true
 
 # Fan-outs
 
 unique_fan_out_indices_per_node_span_under:
   query: 'spans($written)[] | select(is_fan_out_span) | if instance_indices_are_unique then .name else "repeated indices" end'
   attach: [otel]
+  takes_value: true
 inner_node_span_count:
   query: spans | map(select(is_node_span and (parent | . != null and is_instance_span))) | length
   attach: [otel]
+  takes_value: true
 no_inner_spans_dropped_under_concurrent_nesting:
   doc: Each node that started inside a fan-out has its span, under its own instances.
   query: >-
@@ -74,6 +77,7 @@ orphan_llm_span_not_under_work_branch_dispatch_span:
 dispatch_spans_close_in_declaration_order:
   query: spans[] | select(is_branches_span) | children | sort_by(.end, .export_index) | map(.name)
   attach: [otel]
+  takes_value: true
 dispatch_spans_close_before_node_span:
   query: spans[] | select(is_branch_span) | [.end, .export_index] < (parent | [.end, .export_index])
   attach: [otel]
@@ -106,15 +110,18 @@ branch_count_is_dispatched_count_not_declared:
 sibling_attempt_count_under_invocation:
   query: invocation_spans[] | children | group_by(.name) | map(length) | max
   attach: [otel]
+  takes_value: true
 attempt_indices:
   query: invocation_spans[] | children | group_by(.name) | max_by(length) | sort_by(.start) | map(attr("openarmature.node.attempt_index"))
   attach: [otel]
+  takes_value: true
 all_attempt_spans_error:
   query: invocation_spans[] | children | group_by(.name) | max_by(length) | every(.status == "ERROR")
   attach: [otel]
 sibling_parallel_branches_node_spans_per_attempt:
   query: spans | map(select(is_branches_span)) | group_by(.parent)[] | map(attr("openarmature.node.attempt_index")) | if distinct then length else . end
   attach: [otel]
+  takes_value: true
 retry_callable_branch_dispatch_span_attempt_index_is_one:
   query: spans[] | select(is_branches_span and attr("openarmature.node.attempt_index") == 1) | children | every(attr("openarmature.node.attempt_index") == 1)
   attach: [otel]
@@ -126,8 +133,10 @@ callable_branch_attempt_index_sourced_from_node_event_not_zero:
   attach: [otel]
 retrieve_node_attempt_indices_seen:
   query: '[node_events[] | select(.node_name == "retrieve") | .attempt_index] | unique'
+  takes_value: true
 vector_callable_branch_attempt_indices_seen:
   query: '[node_events[] | select(.node_name == "vector" and .branch_name == "vector") | .attempt_index] | unique'
+  takes_value: true
 callable_branch_events_report_current_attempt_index:
   doc: Each event of a branch has the attempt index of the dispatching node's latest start.
   query: >-
@@ -144,6 +153,7 @@ callable_branch_started_and_completed_carry_attempt_index_one_on_retry:
 dispatch_span_link_count: &link_count
   query: linking_spans[] | .links | length
   attach: [otel]
+  takes_value: true
 fan_out_node_span_link_count: *link_count
 detached_invocation_id_equals_parent:
   query: invocation_spans | length > 1 and (map(attr("openarmature.invocation_id")) | same)
@@ -171,6 +181,7 @@ exception_event_on_both_error_spans:
 invocation_count:
   query: invocation_spans | map(attr("openarmature.invocation_id")) | unique | length
   attach: [otel]
+  takes_value: true
 same_execution_path:
   query: .actions | map([.visits[].node]) | length > 1 and same and .[0] != []
 span_count_equal_across_runs:

@@ -17,5 +17,7 @@ unique_fan_out_indices_under:
   query: >-
     backend_units | map(select(.instance_of == $written) | .index)
     | if distinct then $written else "no instances, or indexes that repeat: \(.)" end
+  takes_value: true
 fan_out_index_range:
   query: 'backend_units | map(select(.instance_of != null) | .index) | [min, max]'
+  takes_value: true
