@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <format>
 #include <iostream>
+#include <set>
 
 #include "harness/cli/console.hpp"
 #include "harness/run/replace_file.hpp"
@@ -70,10 +71,15 @@ void ReportOptions::declare(std::vector<Option>& options) {
 
 bool ReportOptions::write_files(Runs runs) const {
   bool all_written = true;
+  std::set<std::filesystem::path> written;
   for (const FileReport& report : file_reports) {
     try {
       if (const std::string& file = this->*report.file; !file.empty()) {
         refuse_to_overwrite_input(report, file);
+        if (!written.insert(std::filesystem::absolute(file).lexically_normal()).second) {
+          throw std::runtime_error(
+              std::format("{} names {}, as another report does", report.option, file));
+        }
         run::replace_file(file, report.text(runs));
       }
     } catch (const std::runtime_error& error) {

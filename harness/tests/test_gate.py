@@ -286,6 +286,13 @@ def test_a_configuration_saved_on_windows_is_read(conform: Conform) -> None:
     assert list(conform.cases("run", "s")) == ["b"]
 
 
+def test_one_report_does_not_replace_another(conform: Conform) -> None:
+    file = conform.write("s/f.yaml", fixture({"a": case()}))
+    done = conform("run", file, "--junit", "report", "--html", "./report")
+    assert (done.returncode, "as another report does" in done.stderr) == (2, True)
+    assert "<testsuite" in (conform.folder / "report").read_text()
+
+
 def test_a_report_is_replaced_and_not_rewritten_in_place(conform: Conform) -> None:
     report = conform.write("out/r.json", "old")
     report.chmod(0o600)
