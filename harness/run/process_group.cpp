@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 #include <spawn.h>
@@ -24,11 +25,19 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 }  // namespace
 
 std::vector<std::string> inherited_environment() {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    entries.emplace_back(*entry);
-  }
-  return entries;
+  static const std::vector<std::string> inherited = [] {
+    std::vector<std::string> entries;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      entries.emplace_back(*entry);
+    }
+    return entries;
+  }();
+  return inherited;
+}
+
+void hide_home_folder() {
+  inherited_environment();
+  setenv("HOME", "/dev/null", 1);
 }
 
 pid_t spawn_in_own_group(std::vector<std::string> arguments, std::vector<std::string> environment,

@@ -8,8 +8,12 @@
 
 namespace conform::run {
 
-/// This process's variables, each as `NAME=value`.
+/// The variables that this process was started with, each as `NAME=value`.
 std::vector<std::string> inherited_environment();
+
+/// Changes HOME for this process, but not for those it starts. libjq reads `~/.jq` into every
+/// query, where it could redefine what claims rely on. Call it before any thread starts.
+void hide_home_folder();
 
 /// Starts a program as the leader of a new process group, with these descriptors as its standard
 /// input, output and error. Throws std::system_error.

@@ -101,3 +101,11 @@ def test_few_claims_of_the_catalogue_are_unobservable(repository):
     files = (repository / "schema/claims").glob("*.yaml")
     claims = [claim for file in files for claim in yaml.safe_load(file.read_text()).values()]
     assert 0 < sum("unobservable" in claim for claim in claims) <= 0.03 * len(claims)
+
+
+def test_a_jq_file_in_the_home_folder_decides_no_claim(conform):
+    home = conform.write("home/.jq", "def length: 5;").parent
+    adapter = f'test "$HOME" = "{home}" && exec "{conform.binary}" adapter serve'
+    claim = arguments(conform, "{query: '.state | length == 5'}")
+    done = conform("run", *claim, "--adapter", adapter, env={"HOME": str(home)})
+    assert (done.returncode, "1 fail" in done.stdout) == (1, True), done.stdout + done.stderr
