@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import pytest
 from conftest import Conform
 
 Graph = dict[str, Any]
@@ -45,6 +46,7 @@ def fan_out_over(items: list[int], **settings: Any) -> Graph:
     }
 
 
+@pytest.mark.optimised
 def test_a_fan_out_of_ten_thousand_keeps_its_order(conform: Conform) -> None:
     case = fan_out_over(list(range(10_000)), concurrency=None)
     assert run(conform, case)["verdict"] == "pass"
