@@ -30,7 +30,9 @@ constexpr auto foreign_shapes = std::to_array<ForeignShape>({
     {"localEndpoint", "Zipkin's format"},
     {"traceID", "Jaeger's format"},
     {"data", "the reply of a query API such as Jaeger's"},
-    {"observations", "a Langfuse export, which must be alone in its file or on its line"},
+    {"observations",
+     "a Langfuse export, which must keep to the limit on JSON nesting, and be alone in its file or "
+     "on its line"},
     {"batch", "a Langfuse ingestion batch"},
     {"traceEvents", "Chrome's trace format"},
 });

@@ -124,7 +124,7 @@ def claim_arguments(conform: Conform, query: str) -> tuple[str, str, object]:
     [
         ("repeat(true)", "1000000 outputs"),
         ("last(range(1e18)) | empty", "10 s of processor time"),
-        ("[range(1e9) | tostring * 200] | length", "1024 MiB of memory"),
+        ("[range(1e9) | tostring * 2000] | length", "1024 MiB of memory"),
     ],
 )
 def test_a_runaway_query_is_stopped(capped: Conform, query: str, limit: str) -> None:

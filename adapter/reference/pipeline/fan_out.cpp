@@ -120,7 +120,9 @@ class FanOutBody final : public NodeBody {
 
   Task<Update> run(Context context, Call& call) const override {
     const std::size_t count = resolve_count(context);
-    if ((context.engine->service<InstanceCount>().started += count) > max_instances) {
+    auto& instances = context.engine->service<InstanceCount>();
+    instances.started += count;
+    if (instances.started > max_instances) {
       throw PlanError(std::format("with '{}', the case's fan-outs pass the limit of {} instances",
                                   context.lineage.node, max_instances));
     }
