@@ -54,7 +54,7 @@ TEST_CASE("JSON text is decoded in a Langfuse export, and left alone in an adapt
 
 TEST_CASE("Real Langfuse exports read as one trace with one root and decoded metadata") {
   const char* const shared = std::getenv("CONFORM_SHARED");  // NOLINT(concurrency-mt-unsafe)
-  if (shared == nullptr) {
+  if (shared == nullptr || !std::filesystem::is_directory(std::string(shared) + "/traces")) {
     SKIP("CONFORM_SHARED does not name a folder with traces/langfuse");
   }
   int files = 0;
