@@ -148,8 +148,7 @@ ExitCode explore_engine(const ExploreOptions& chosen) {
   if (chosen.count < 1) {
     throw std::runtime_error("--count takes a number from 1");
   }
-  if (chosen.out.empty() ||
-      (std::filesystem::exists(chosen.out) && !std::filesystem::is_directory(chosen.out))) {
+  if (std::filesystem::exists(chosen.out) && !std::filesystem::is_directory(chosen.out)) {
     throw std::runtime_error(std::format("--out takes a folder, and `{}` is not one", chosen.out));
   }
   const auto began = std::chrono::steady_clock::now();
