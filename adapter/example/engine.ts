@@ -1,19 +1,24 @@
 // A very small graph engine, which stands where yours would. It knows nothing of conform.
 
 export type State = Record<string, any>;
-export type NodeEvent = {
-  phase: 'started'|'completed'; node_name: string; namespace: string[]; step: number;
+export interface NodeEvent {
+  phase: 'started'|'completed';
+  node_name: string;
+  namespace: string[];
+  step: number;
   attempt_index: number;
   pre_state: State;
-  post_state?: State; parent_states: State[];
+  post_state?: State;
+  parent_states: State[];
   error?: GraphError;
-};
-export type Graph = {
-  entry?: string; reducers: Record<string, (prior: any, update: any) => any>;
+}
+export interface Graph {
+  entry?: string;
+  reducers: Record<string, (prior: any, update: any) => any>;
   nodes: Map<string, (state: State) => Promise<State>>;
   // Null is END.
-  edges: {from: string; to: string | null | ((state: State) => string|null)}[];
-};
+  edges: {from: string; to: string | null | ((state: State) => string | null)}[];
+}
 
 export class GraphError extends Error {
   category: string;
