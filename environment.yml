@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - gxx_linux-64=14.4
+  - sysroot_linux-64=2.28
   - cmake=4.4
   - ninja=1.13
   - catch2=3.16
@@ -10,7 +11,9 @@ dependencies:
   - cpp-httplib=0.43
   - inja=3.5
   - jq=1.8
+  - libboost-headers=1.91
   - libjemalloc=5.3
+  - libnghttp2=1.68
   - libopentelemetry-cpp=1.27
   - nlohmann_json=3.12
   - openssl=3
@@ -19,5 +22,7 @@ dependencies:
   - re2=2025.11.05
   - simdjson=4.6
   - tomlplusplus=3.3
+  - utfcpp=4
   - yaml-cpp=0.8
   - zlib=1.3
+  - zstd=1.5
