@@ -63,44 +63,52 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.cpp
 add_library(conform_schema STATIC ${PROJECT_BINARY_DIR}/embedded.cpp)
 target_include_directories(conform_schema PUBLIC ${PROJECT_SOURCE_DIR})
 
+# The engine's options are a target of their own because `conform` checks and lists them.
+set(option_sources adapter/reference/options.cpp)
+add_library(conform_reference_options STATIC ${option_sources})
+target_link_libraries(conform_reference_options PUBLIC conform_protocol)
+conform_compile(conform_reference_options ${option_sources})
 conform_library(conform_reference adapter/reference
-  LINKS conform_protocol httplib re2::re2 pantor::inja opentelemetry-cpp::trace
+  EXCLUDE adapter/reference/main.cpp ${option_sources}
+  LINKS conform_reference_options httplib re2::re2 pantor::inja opentelemetry-cpp::trace
         opentelemetry-cpp::logs opentelemetry-cpp::otlp_recordable opentelemetry-cpp::proto
         OpenSSL::Crypto absl::strings absl::time)
-conform_library(conform_fixture harness/fixture EXCLUDE ${yaml_sources}
-  LINKS conform_yaml conform_schema re2::re2)
-conform_library(conform_capture harness/capture
-  LINKS conform_protocol httplib ZLIB::ZLIB re2::re2 absl::strings absl::time)
-target_link_libraries(conform_capture PRIVATE simdjson::simdjson)
-conform_library(conform_plan harness/plan LINKS conform_fixture conform_capture)
-conform_library(conform_judge harness/judge LINKS conform_plan conform_capture jq
+
+conform_library(conform_base harness/base LINKS conform_protocol re2::re2 absl::strings absl::time
   absl::flat_hash_map)
-conform_library(conform_run harness/run LINKS conform_judge yaml-cpp::yaml-cpp)
-conform_library(conform_reports reports LINKS conform_run pugixml::pugixml)
+conform_library(conform_process harness/process LINKS conform_base)
+conform_library(conform_telemetry harness/telemetry LINKS conform_base conform_schema ZLIB::ZLIB)
+target_link_libraries(conform_telemetry PRIVATE simdjson::simdjson)
+conform_library(conform_mock harness/mock LINKS conform_telemetry)
+conform_library(conform_evidence harness/evidence LINKS conform_mock)
+conform_library(conform_loopback harness/loopback LINKS conform_evidence conform_process httplib)
+conform_library(conform_fixture harness/fixture EXCLUDE ${yaml_sources}
+  LINKS conform_yaml conform_base)
+conform_library(conform_spec harness/spec LINKS conform_fixture conform_schema)
+conform_library(conform_plan harness/plan LINKS conform_spec conform_mock)
+conform_library(conform_results harness/results LINKS conform_fixture conform_evidence)
+conform_library(conform_judge harness/judge LINKS conform_plan conform_results conform_process jq)
+conform_library(conform_baseline harness/baseline LINKS conform_results yaml-cpp::yaml-cpp)
+conform_library(conform_run harness/run LINKS conform_judge conform_baseline conform_loopback)
+conform_library(conform_reports reports LINKS conform_results pugixml::pugixml)
 conform_library(conform_audit harness/audit LINKS conform_run)
-conform_library(conform_check harness/check LINKS conform_run)
+conform_library(conform_check harness/check LINKS conform_judge conform_baseline conform_loopback)
+conform_library(conform_record harness/record LINKS conform_check)
 conform_library(conform_explore harness/explore LINKS conform_run)
 conform_library(conform_cli harness/cli EXCLUDE harness/cli/main.cpp
-  LINKS conform_audit conform_check conform_explore conform_reports conform_reference CLI11::CLI11
-        tomlplusplus::tomlplusplus)
+  LINKS conform_audit conform_record conform_explore conform_reports conform_reference_options
+        CLI11::CLI11 tomlplusplus::tomlplusplus)
 
-add_executable(conform harness/cli/main.cpp)
-target_link_libraries(conform PRIVATE conform_cli)
-target_link_options(conform PRIVATE LINKER:--as-needed)
-conform_compile(conform harness/cli/main.cpp)
-
-# Much of a run goes to allocating small JSON values. A sanitizer brings an allocator of its own.
-find_library(JEMALLOC_LIBRARY jemalloc)
-if(JEMALLOC_LIBRARY AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  target_link_libraries(conform PRIVATE ${JEMALLOC_LIBRARY})
-endif()
+conform_program(conform-reference adapter/reference/main.cpp conform_reference)
+conform_program(conform harness/cli/main.cpp conform_cli)
+add_dependencies(conform conform-reference)
 
 find_package(Catch2 3 QUIET)
 find_library(RAPIDCHECK_LIBRARY rapidcheck)
 if(Catch2_FOUND AND RAPIDCHECK_LIBRARY)
   get_property(test_sources GLOBAL PROPERTY conform_test_sources)
   add_executable(conform_tests EXCLUDE_FROM_ALL ${test_sources})
-  target_link_libraries(conform_tests PRIVATE conform_cli Catch2::Catch2WithMain
+  target_link_libraries(conform_tests PRIVATE conform_cli conform_reference Catch2::Catch2WithMain
     ${RAPIDCHECK_LIBRARY})
   target_compile_options(conform_tests PRIVATE -O0)
   conform_compile(conform_tests ${test_sources})

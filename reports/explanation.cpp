@@ -5,7 +5,7 @@
 #include <format>
 #include <limits>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 #include "reports/tree.hpp"
 
 namespace conform::reports {
@@ -23,9 +23,9 @@ constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 constexpr Room one_screen_room{6, 18, 8, 400};
 constexpr Room unlimited_room{unlimited, unlimited, unlimited, unlimited};
 
-std::vector<const judge::Mismatch*> unexcused(const run::CaseResult& result) {
-  std::vector<const judge::Mismatch*> mismatches;
-  for (const run::Finding& finding : result.findings) {
+std::vector<const Mismatch*> unexcused(const CaseResult& result) {
+  std::vector<const Mismatch*> mismatches;
+  for (const Finding& finding : result.findings) {
     if (finding.excuse.empty()) {
       mismatches.push_back(&finding.mismatch);
     }
@@ -37,14 +37,14 @@ std::vector<const judge::Mismatch*> unexcused(const run::CaseResult& result) {
 void quote_lines(const std::vector<std::string>& text, std::size_t first, const Room& room,
                  Lines& lines) {
   for (std::size_t index = first; index < text.size(); ++index) {
-    std::string line = run::abridged(text[index], room.bytes_a_line);
+    std::string line = abridged(text[index], room.bytes_a_line);
     std::ranges::replace(line, '\t', ' ');
     lines.emplace_back(Tone::quiet, "  │ " + line);
   }
 }
 
-void explain_message(const run::CaseResult& result, const Room& room, Lines& lines) {
-  const std::vector<std::string> message = run::split_lines(result.message);
+void explain_message(const CaseResult& result, const Room& room, Lines& lines) {
+  const std::vector<std::string> message = split_lines(result.message);
   if (message.empty()) {
     return;
   }
@@ -55,9 +55,9 @@ void explain_message(const run::CaseResult& result, const Room& room, Lines& lin
   quote_lines(message, 1, room, lines);
 }
 
-void explain_mismatch(const std::string& file, const judge::Mismatch& mismatch, const Room& room,
+void explain_mismatch(const std::string& file, const Mismatch& mismatch, const Room& room,
                       Lines& lines) {
-  const auto cut = [&](const std::string& text) { return run::abridged(text, room.bytes_a_line); };
+  const auto cut = [&](const std::string& text) { return abridged(text, room.bytes_a_line); };
   lines.emplace_back(Tone::strong,
                      std::format("  {}:{}: {}", file, mismatch.position.line, cut(mismatch.path)));
   const std::string& message = mismatch.message;
@@ -72,20 +72,20 @@ void explain_mismatch(const std::string& file, const judge::Mismatch& mismatch, 
   lines.emplace_back(Tone::good, "    observed: " + cut(mismatch.observed));
 }
 
-void explain_findings(const run::CaseResult& result, const Room& room, Lines& lines) {
-  const std::vector<const judge::Mismatch*> mismatches = unexcused(result);
+void explain_findings(const CaseResult& result, const Room& room, Lines& lines) {
+  const std::vector<const Mismatch*> mismatches = unexcused(result);
   // Several mismatches take a line each, so that none is hidden behind the first.
   const std::size_t in_full = mismatches.size() > room.findings / 2 ? 1 : mismatches.size();
   const std::size_t shown = std::min(mismatches.size(), std::max(room.findings, room.tree_lines));
   for (std::size_t index = 0; index < shown; ++index) {
-    const judge::Mismatch& mismatch = *mismatches[index];
+    const Mismatch& mismatch = *mismatches[index];
     if (index < in_full) {
       explain_mismatch(result.file, mismatch, room, lines);
     } else {
       lines.emplace_back(Tone::plain,
-                         run::abridged(std::format("  line {}: {}: {}", mismatch.position.line,
-                                                   mismatch.path, mismatch.message),
-                                       room.bytes_a_line));
+                         abridged(std::format("  line {}: {}: {}", mismatch.position.line,
+                                              mismatch.path, mismatch.message),
+                                  room.bytes_a_line));
     }
   }
   if (shown < mismatches.size()) {
@@ -93,11 +93,11 @@ void explain_findings(const run::CaseResult& result, const Room& room, Lines& li
                                                   mismatches.size() - shown));
   }
   if (const std::size_t excused = result.findings.size() - mismatches.size(); excused > 0) {
-    lines.emplace_back(Tone::quiet, "  The baseline excuses " +
-                                        run::counted(excused, "mismatch", "mismatches") + ".");
+    lines.emplace_back(
+        Tone::quiet, "  The baseline excuses " + counted(excused, "mismatch", "mismatches") + ".");
   }
   if (!mismatches.empty()) {
-    for (const judge::TreeDrawing& tree : result.trees) {
+    for (const TreeDrawing& tree : result.trees) {
       draw_tree(tree, std::max(room.quoted_lines, room.tree_lines / result.trees.size()), lines);
     }
   }
@@ -105,7 +105,7 @@ void explain_findings(const run::CaseResult& result, const Room& room, Lines& li
 
 }  // namespace
 
-Lines explain(const run::CaseResult& result, Detail detail) {
+Lines explain(const CaseResult& result, Detail detail) {
   const Room& room = detail == Detail::one_screen ? one_screen_room : unlimited_room;
   Lines lines;
   if (!result.flaky.empty()) {
@@ -114,14 +114,13 @@ Lines explain(const run::CaseResult& result, Detail detail) {
   explain_message(result, room, lines);
   explain_findings(result, room, lines);
   for (const std::string& note : result.baseline_notes) {
-    lines.emplace_back(result.verdict == run::Verdict::known ? Tone::quiet : Tone::warning,
+    lines.emplace_back(result.verdict == Verdict::known ? Tone::quiet : Tone::warning,
                        "  baseline: " + note);
   }
-  if (result.verdict == run::Verdict::stale) {
+  if (result.verdict == Verdict::stale) {
     lines.emplace_back(Tone::plain, "  Rerun with --prune-baseline to remove what is stale.");
   }
-  if (const std::vector<std::string> errors = run::split_lines(result.standard_error);
-      !errors.empty()) {
+  if (const std::vector<std::string> errors = split_lines(result.standard_error); !errors.empty()) {
     const std::size_t first = errors.size() - std::min(errors.size(), room.quoted_lines);
     lines.emplace_back(Tone::quiet, first == 0 ? "  standard error:" : "  end of standard error:");
     quote_lines(errors, first, room, lines);
@@ -132,8 +131,8 @@ Lines explain(const run::CaseResult& result, Detail detail) {
   return lines;
 }
 
-std::string gist(const run::CaseResult& result) {
-  const std::vector<const judge::Mismatch*> mismatches = unexcused(result);
+std::string gist(const CaseResult& result) {
+  const std::vector<const Mismatch*> mismatches = unexcused(result);
   std::string text = result.message;
   if (!result.flaky.empty()) {
     text = "flaky: " + result.flaky;
@@ -141,47 +140,46 @@ std::string gist(const run::CaseResult& result) {
     text = mismatches.front()->path + ": " + mismatches.front()->message;
     text += mismatches.size() > 1 ? std::format(" (and {} more)", mismatches.size() - 1) : "";
   } else if (!result.baseline_notes.empty()) {
-    text = run::join(result.baseline_notes, "; ");
+    text = join(result.baseline_notes, "; ");
   }
-  return run::abridged(text, one_screen_room.bytes_a_line);
+  return abridged(text, one_screen_room.bytes_a_line);
 }
 
-int line_at_fault(const run::CaseResult& result) {
-  const std::vector<const judge::Mismatch*> mismatches = unexcused(result);
+int line_at_fault(const CaseResult& result) {
+  const std::vector<const Mismatch*> mismatches = unexcused(result);
   return mismatches.empty() ? result.position.line : mismatches.front()->position.line;
 }
 
-std::string verdict_label(const run::CaseResult& result) {
-  std::string label(run::name_of(result.verdict));
+std::string verdict_label(const CaseResult& result) {
+  std::string label(name_of(result.verdict));
   std::ranges::transform(label, label.begin(), [](unsigned char letter) {
     return static_cast<char>(std::toupper(letter));
   });
   return result.flaky.empty() ? label : label + " (flaky)";
 }
 
-std::string gate_sentence(const run::RunResults& results) {
+std::string gate_sentence(const RunResults& results) {
   if (results.interrupted) {
     return "The gate fails: the run was interrupted, and unfinished cases are left out.";
   }
   if (results.cases.empty()) {
     return "No case was judged.";
   }
-  const std::size_t failing = run::count_verdicts(results.cases).failing();
-  return failing == 0 ? "The gate passes."
-                      : "The gate fails on " + run::counted(failing, "case") + ".";
+  const std::size_t failing = count_verdicts(results.cases).failing();
+  return failing == 0 ? "The gate passes." : "The gate fails on " + counted(failing, "case") + ".";
 }
 
-std::string assertion_sentence(const run::RunResults& results) {
+std::string assertion_sentence(const RunResults& results) {
   std::size_t assertions = 0;
-  judge::ClaimCounts claims;
-  for (const run::CaseResult& result : results.cases) {
+  ClaimCounts claims;
+  for (const CaseResult& result : results.cases) {
     assertions += result.assertions;
     claims.queried += result.claims.queried;
     claims.implied += result.claims.implied;
     claims.unobservable += result.claims.unobservable;
   }
   return std::format("{} checked; claims: {} queried, {} implied, {} unobservable.",
-                     run::counted(assertions, "assertion"), claims.queried, claims.implied,
+                     counted(assertions, "assertion"), claims.queried, claims.implied,
                      claims.unobservable);
 }
 

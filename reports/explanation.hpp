@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 #include "reports/line.hpp"
 
 namespace conform::reports {
@@ -12,21 +12,21 @@ namespace conform::reports {
 enum class Detail : std::uint8_t { one_screen, everything };
 
 /// Why a case got its verdict, and how to rerun it. Every report in text shows these lines.
-Lines explain(const run::CaseResult& result, Detail detail);
+Lines explain(const CaseResult& result, Detail detail);
 
 /// The same in one line, which is not yet `printable`. Empty for a pass.
-std::string gist(const run::CaseResult& result);
+std::string gist(const CaseResult& result);
 
 /// The fixture's line that most needs attention.
-int line_at_fault(const run::CaseResult& result);
+int line_at_fault(const CaseResult& result);
 
 /// The verdict in capitals, and whether the case is flaky.
-std::string verdict_label(const run::CaseResult& result);
+std::string verdict_label(const CaseResult& result);
 
 /// "The gate passes", or that it fails and on how many cases.
-std::string gate_sentence(const run::RunResults& results);
+std::string gate_sentence(const RunResults& results);
 
 /// How many assertions were checked, and how many claims of each kind.
-std::string assertion_sentence(const run::RunResults& results);
+std::string assertion_sentence(const RunResults& results);
 
 }  // namespace conform::reports

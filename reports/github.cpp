@@ -33,12 +33,11 @@ std::string path_in_workspace(const std::string& file, const std::filesystem::pa
 
 }  // namespace
 
-std::string github_annotations(const run::RunResults& results,
-                               const std::filesystem::path& workspace) {
+std::string github_annotations(const RunResults& results, const std::filesystem::path& workspace) {
   std::string commands;
   std::size_t written = 0;
-  for (const run::CaseResult& result : results.cases) {
-    if (!run::passes_gate(result.verdict) && ++written <= most_annotations) {
+  for (const CaseResult& result : results.cases) {
+    if (!passes_gate(result.verdict) && ++written <= most_annotations) {
       commands += std::format(
           "::error file={},line={},title={}::{}\n",
           annotation_property(path_in_workspace(result.file, workspace)), line_at_fault(result),

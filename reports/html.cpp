@@ -2,7 +2,7 @@
 
 #include <format>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 #include "reports/explanation.hpp"
 #include "reports/json.hpp"
 #include "reports/matrix.hpp"
@@ -17,7 +17,7 @@ std::string_view asset(const std::string& name) {
 
 /// What the script would otherwise have to work out again: each run's sentences, and for each row
 /// the index of its case in each run.
-Json page_outline(std::span<const run::RunResults> runs) {
+Json page_outline(std::span<const RunResults> runs) {
   const Matrix matrix = matrix_of(runs);
   Json outline = {{"columns", Json::array()}, {"suites", Json::array()}};
   for (std::size_t column = 0; column < runs.size(); ++column) {
@@ -33,7 +33,7 @@ Json page_outline(std::span<const run::RunResults> runs) {
     for (const Matrix::Row& row : suite.rows) {
       Json indexes;
       for (std::size_t column = 0; column < runs.size(); ++column) {
-        const run::CaseResult* result = row.results[column];
+        const CaseResult* result = row.results[column];
         indexes.push_back(result != nullptr ? Json(result - runs[column].cases.data()) : Json());
       }
       written["rows"].push_back({{"id", row.id}, {"cases", std::move(indexes)}});
@@ -59,13 +59,13 @@ std::string script_safe(const std::string& json) {
 
 }  // namespace
 
-std::string html_report(std::span<const run::RunResults> runs) {
+std::string html_report(std::span<const RunResults> runs) {
   std::vector<std::string> reports;
-  for (const run::RunResults& results : runs) {
+  for (const RunResults& results : runs) {
     reports.push_back(json_report(results));
   }
   const std::string data = script_safe(std::format(
-      R"({{"outline":{},"runs":[{}]}})", json_text(page_outline(runs)), run::join(reports, ",")));
+      R"({{"outline":{},"runs":[{}]}})", json_text(page_outline(runs)), join(reports, ",")));
   const std::string_view style = asset("report.css");
   const std::string_view script = asset("report.js");
   return std::vformat(asset("report.html"), std::make_format_args(style, data, script));

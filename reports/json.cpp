@@ -27,8 +27,8 @@ void put_unless_empty(Json& object, const char* key, Json value) {
   }
 }
 
-Json finding_json(const run::Finding& finding) {
-  const judge::Mismatch& mismatch = finding.mismatch;
+Json finding_json(const Finding& finding) {
+  const Mismatch& mismatch = finding.mismatch;
   Json written = {{"path", mismatch.path},          {"expected", mismatch.expected},
                   {"observed", mismatch.observed},  {"message", mismatch.message},
                   {"line", mismatch.position.line}, {"column", mismatch.position.column}};
@@ -36,9 +36,9 @@ Json finding_json(const run::Finding& finding) {
   return written;
 }
 
-Json tree_json(const judge::TreeDrawing& tree) {
+Json tree_json(const TreeDrawing& tree) {
   Json lines = Json::array();
-  for (const judge::TreeLine& line : tree.lines) {
+  for (const TreeLine& line : tree.lines) {
     lines.push_back({{"depth", line.depth},
                      {"label", line.label},
                      {"mark", mark_names.at(static_cast<std::size_t>(line.mark))},
@@ -47,9 +47,9 @@ Json tree_json(const judge::TreeDrawing& tree) {
   return {{"title", tree.title}, {"lines", std::move(lines)}};
 }
 
-Json timeline_json(const run::Timeline& timeline) {
+Json timeline_json(const Timeline& timeline) {
   Json bars;
-  for (const run::Bar& bar : timeline.bars) {
+  for (const Bar& bar : timeline.bars) {
     bars.push_back({{"depth", bar.depth},
                     {"name", bar.name},
                     {"detail", bar.detail},
@@ -59,11 +59,11 @@ Json timeline_json(const run::Timeline& timeline) {
   return bars.empty() ? Json() : Json{{"bars", std::move(bars)}, {"left_out", timeline.left_out}};
 }
 
-Json case_json(const run::CaseResult& result) {
+Json case_json(const CaseResult& result) {
   Json written = {{"suite", result.suite},
                   {"stem", result.stem},
                   {"name", result.name},
-                  {"verdict", run::name_of(result.verdict)},
+                  {"verdict", name_of(result.verdict)},
                   {"file", result.file},
                   {"line", result.position.line},
                   {"column", result.position.column},
@@ -78,10 +78,10 @@ Json case_json(const run::CaseResult& result) {
   put_unless_empty(written, "flaky", result.flaky);
   put_unless_empty(written, "baseline", result.baseline_notes);
   put_unless_empty(written, "missing_features", result.missing_features);
-  for (const run::Finding& finding : result.findings) {
+  for (const Finding& finding : result.findings) {
     written["mismatches"].push_back(finding_json(finding));
   }
-  for (const judge::TreeDrawing& tree : result.trees) {
+  for (const TreeDrawing& tree : result.trees) {
     written["trees"].push_back(tree_json(tree));
   }
   put_unless_empty(written, "spans", timeline_json(result.spans));
@@ -103,21 +103,20 @@ std::vector<std::string> read_texts(const Json& object, const char* key) {
   return object.value(key, std::vector<std::string>());
 }
 
-judge::TreeDrawing read_tree(const Json& written) {
-  judge::TreeDrawing tree{written.at("title")};
+TreeDrawing read_tree(const Json& written) {
+  TreeDrawing tree{written.at("title")};
   for (const Json& line : written.at("lines")) {
     tree.lines.push_back(
         {.depth = std::clamp<int>(line.at("depth"), 0, static_cast<int>(tree.lines.size())),
          .label = line.at("label"),
-         .mark = static_cast<judge::TreeLine::Mark>(index_among(mark_names, line.at("mark"))),
+         .mark = static_cast<TreeLine::Mark>(index_among(mark_names, line.at("mark"))),
          .line = line.at("line")});
   }
   return tree;
 }
 
-run::Timeline read_timeline(const Json& written) {
-  run::Timeline timeline{.left_out =
-                             written.is_null() ? 0 : written.at("left_out").get<std::size_t>()};
+Timeline read_timeline(const Json& written) {
+  Timeline timeline{.left_out = written.is_null() ? 0 : written.at("left_out").get<std::size_t>()};
   for (const Json& bar : member(written, "bars")) {
     timeline.bars.push_back(
         {bar.at("depth"), bar.at("name"), bar.at("detail"), bar.at("start_ms"), bar.at("end_ms")});
@@ -125,15 +124,15 @@ run::Timeline read_timeline(const Json& written) {
   return timeline;
 }
 
-run::CaseResult read_case(const Json& written) {
+CaseResult read_case(const Json& written) {
   const Json& claims = written.at("claims");
-  run::CaseResult result{
+  CaseResult result{
       .suite = written.at("suite"),
       .stem = written.at("stem"),
       .name = written.at("name"),
       .file = written.at("file"),
       .position = {written.at("line"), written.at("column")},
-      .verdict = static_cast<run::Verdict>(index_among(run::verdict_names, written.at("verdict"))),
+      .verdict = static_cast<Verdict>(index_among(verdict_names, written.at("verdict"))),
       .category = text_member(written, "category"),
       .message = text_member(written, "message"),
       .baseline_notes = read_texts(written, "baseline"),
@@ -147,11 +146,11 @@ run::CaseResult read_case(const Json& written) {
       .seconds = written.at("seconds"),
       .rerun = text_member(written, "rerun")};
   for (const Json& found : member(written, "mismatches")) {
-    const judge::Mismatch mismatch{found.at("path"),
-                                   found.at("expected"),
-                                   found.at("observed"),
-                                   found.at("message"),
-                                   {found.at("line"), found.at("column")}};
+    const Mismatch mismatch{found.at("path"),
+                            found.at("expected"),
+                            found.at("observed"),
+                            found.at("message"),
+                            {found.at("line"), found.at("column")}};
     result.findings.push_back({mismatch, text_member(found, "excused")});
   }
   for (const Json& tree : member(written, "trees")) {
@@ -160,19 +159,19 @@ run::CaseResult read_case(const Json& written) {
   return result;
 }
 
-run::RunResults read_run(const Json& written) {
+RunResults read_run(const Json& written) {
   if (member(written, "format") != results_format) {
     throw std::runtime_error(std::format("its `format` is {}, and this conform reads {}",
                                          json_text(member(written, "format")), results_format));
   }
-  run::RunResults results{.engine_name = written.at("engine").at("name"),
-                          .engine_version = written.at("engine").at("version"),
-                          .adapter = text_member(written, "adapter"),
-                          .shard = run::parse_shard(text_member(written, "shard")),
-                          .selection = text_member(written, "selection"),
-                          .interrupted = written.at("interrupted"),
-                          .seconds = written.at("seconds"),
-                          .notes = read_texts(written, "notes")};
+  RunResults results{.engine_name = written.at("engine").at("name"),
+                     .engine_version = written.at("engine").at("version"),
+                     .adapter = text_member(written, "adapter"),
+                     .shard = parse_shard(text_member(written, "shard")),
+                     .selection = text_member(written, "selection"),
+                     .interrupted = written.at("interrupted"),
+                     .seconds = written.at("seconds"),
+                     .notes = read_texts(written, "notes")};
   for (const Json& result : written.at("cases")) {
     results.cases.push_back(read_case(result));
   }
@@ -181,7 +180,7 @@ run::RunResults read_run(const Json& written) {
 
 }  // namespace
 
-std::string json_report(const run::RunResults& results) {
+std::string json_report(const RunResults& results) {
   Json head = {{"format", results_format},
                {"conform", CONFORM_VERSION},
                {"engine", {{"name", results.engine_name}, {"version", results.engine_version}}},
@@ -192,11 +191,11 @@ std::string json_report(const run::RunResults& results) {
   put_unless_empty(head, "shard", results.shard ? results.shard->text() : "");
   put_unless_empty(head, "selection", results.selection);
   put_unless_empty(head, "notes", results.notes);
-  const run::VerdictCounts counts = run::count_verdicts(results.cases);
-  for (std::size_t index = 0; index < run::verdict_names.size(); ++index) {
-    head["counts"][std::string(run::verdict_names.at(index))] = counts.counts.at(index);
+  const VerdictCounts counts = count_verdicts(results.cases);
+  for (std::size_t index = 0; index < verdict_names.size(); ++index) {
+    head["counts"][std::string(verdict_names.at(index))] = counts.counts.at(index);
   }
-  for (const run::MissingFeature& feature : run::rank_missing_features(results.cases)) {
+  for (const MissingFeature& feature : rank_missing_features(results.cases)) {
     head["missing_features"].push_back(
         {{"name", feature.name}, {"unlocks", feature.unlocks}, {"needed_by", feature.needed_by}});
   }
@@ -204,13 +203,13 @@ std::string json_report(const run::RunResults& results) {
   std::string text = json_text(head);
   text.back() = ',';
   text += R"("cases":[)";
-  for (const run::CaseResult& result : results.cases) {
+  for (const CaseResult& result : results.cases) {
     text += (&result == results.cases.data() ? "\n" : ",\n") + json_text(case_json(result));
   }
   return text + "\n]}\n";
 }
 
-run::RunResults read_json_report(const std::filesystem::path& file) {
+RunResults read_json_report(const std::filesystem::path& file) {
   try {
     return read_run(parse_json(fixture::read_text(file, max_results_bytes)));
   } catch (const fixture::Error& error) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::reports {
 
@@ -11,9 +11,9 @@ namespace conform::reports {
 inline constexpr int results_format = 1;
 
 /// All that is known of a run, with one case a line.
-std::string json_report(const run::RunResults& results);
+std::string json_report(const RunResults& results);
 
 /// The inverse of `json_report`. Throws std::runtime_error, naming the file.
-run::RunResults read_json_report(const std::filesystem::path& file);
+RunResults read_json_report(const std::filesystem::path& file);
 
 }  // namespace conform::reports

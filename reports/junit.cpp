@@ -6,14 +6,13 @@
 
 #include <pugixml.hpp>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 #include "reports/explanation.hpp"
 
 namespace conform::reports {
 namespace {
 
-using run::Verdict;
-using SuiteCases = std::vector<const run::CaseResult*>;
+using SuiteCases = std::vector<const CaseResult*>;
 
 void set_attribute(pugi::xml_node element, const char* name, std::string_view value) {
   element.append_attribute(name).set_value(printable(value).c_str());
@@ -24,7 +23,7 @@ std::string junit_element(Verdict verdict) {
   if (verdict == Verdict::pass) {
     return {};
   }
-  if (run::passes_gate(verdict)) {
+  if (passes_gate(verdict)) {
     return "skipped";
   }
   return verdict == Verdict::fail || verdict == Verdict::stale ? "failure" : "error";
@@ -33,7 +32,7 @@ std::string junit_element(Verdict verdict) {
 std::map<std::string, std::size_t> set_totals(pugi::xml_node element, const SuiteCases& cases) {
   std::map<std::string, std::size_t> counts;
   double seconds = 0;
-  for (const run::CaseResult* result : cases) {
+  for (const CaseResult* result : cases) {
     ++counts[junit_element(result->verdict)];
     seconds += result->seconds;
   }
@@ -44,7 +43,7 @@ std::map<std::string, std::size_t> set_totals(pugi::xml_node element, const Suit
   return counts;
 }
 
-void add_properties(pugi::xml_node suite, const run::RunResults& results) {
+void add_properties(pugi::xml_node suite, const RunResults& results) {
   pugi::xml_node properties = suite.append_child("properties");
   const auto add = [&](std::string_view name, std::string_view value) {
     if (!value.empty()) {
@@ -61,7 +60,7 @@ void add_properties(pugi::xml_node suite, const run::RunResults& results) {
   add("interrupted", results.interrupted ? "true" : "");
 }
 
-void add_test_case(pugi::xml_node suite, const run::CaseResult& result) {
+void add_test_case(pugi::xml_node suite, const CaseResult& result) {
   pugi::xml_node test = suite.append_child("testcase");
   set_attribute(test, "classname", result.fixture_name());
   set_attribute(test, "name", result.name);
@@ -69,12 +68,12 @@ void add_test_case(pugi::xml_node suite, const run::CaseResult& result) {
   if (const std::string element = junit_element(result.verdict); !element.empty()) {
     const pugi::xml_node outcome = test.append_child(element.c_str());
     const bool categorised = element == "error" && !result.category.empty();
-    set_attribute(outcome, "type", categorised ? result.category : run::name_of(result.verdict));
+    set_attribute(outcome, "type", categorised ? result.category : name_of(result.verdict));
     set_attribute(outcome, "message", gist(result));
     outcome.text().set(plain_text(explain(result, Detail::everything)).c_str());
   }
   Lines errors;
-  for (const std::string& line : run::split_lines(result.standard_error)) {
+  for (const std::string& line : split_lines(result.standard_error)) {
     errors.emplace_back(Tone::plain, line);
   }
   if (!errors.empty()) {
@@ -84,10 +83,10 @@ void add_test_case(pugi::xml_node suite, const run::CaseResult& result) {
 
 }  // namespace
 
-std::string junit_report(const run::RunResults& results) {
+std::string junit_report(const RunResults& results) {
   SuiteCases all;
   std::map<std::string, SuiteCases> suites;
-  for (const run::CaseResult& result : results.cases) {
+  for (const CaseResult& result : results.cases) {
     all.push_back(&result);
     suites[result.suite].push_back(&result);
   }
@@ -100,7 +99,7 @@ std::string junit_report(const run::RunResults& results) {
     set_attribute(suite, "name", name);
     set_attribute(suite, "skipped", std::to_string(set_totals(suite, cases)["skipped"]));
     add_properties(suite, results);
-    for (const run::CaseResult* result : cases) {
+    for (const CaseResult* result : cases) {
       add_test_case(suite, *result);
     }
   }

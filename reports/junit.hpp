@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::reports {
 
 /// JUnit XML, valid by the Jenkins xUnit schema: a `testsuite` for each suite, and a `testcase` for
 /// each case, with `<suite>.<file stem>` as its `classname`.
-std::string junit_report(const run::RunResults& results);
+std::string junit_report(const RunResults& results);
 
 }  // namespace conform::reports

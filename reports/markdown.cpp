@@ -4,7 +4,7 @@
 #include <format>
 #include <map>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 #include "reports/explanation.hpp"
 #include "reports/matrix.hpp"
 
@@ -28,7 +28,7 @@ std::string fence_for(std::string_view text, std::size_t least) {
 
 /// Only as code is text safe from being read as markup, a link, a mention or an emoji.
 std::string code_span(std::string_view raw) {
-  const std::string text = printable(run::abridged(raw, longest_code_span));
+  const std::string text = printable(abridged(raw, longest_code_span));
   const std::string fence = fence_for(text, 1);
   const std::string_view padding = fence.size() > 1 || text.empty() ? " " : "";
   return std::format("{0}{1}{2}{1}{0}", fence, padding, text);
@@ -80,13 +80,13 @@ class MarkdownDocument {
   bool full_ = false;
 };
 
-Table verdicts_by_suite(const run::RunResults& results) {
-  std::map<std::string, run::VerdictCounts> suites;
-  for (const run::CaseResult& result : results.cases) {
+Table verdicts_by_suite(const RunResults& results) {
+  std::map<std::string, VerdictCounts> suites;
+  for (const CaseResult& result : results.cases) {
     suites[result.suite].add(result.verdict);
   }
   Table table{{"Suite"}};
-  table.front().insert(table.front().end(), run::verdict_names.begin(), run::verdict_names.end());
+  table.front().insert(table.front().end(), verdict_names.begin(), verdict_names.end());
   for (const auto& [suite, verdicts] : suites) {
     std::vector<std::string>& row = table.emplace_back(1, suite);
     for (const std::size_t count : verdicts.counts) {
@@ -96,27 +96,26 @@ Table verdicts_by_suite(const run::RunResults& results) {
   return table;
 }
 
-void add_summary(const run::RunResults& results, const std::string& engine,
-                 MarkdownDocument& document) {
+void add_summary(const RunResults& results, const std::string& engine, MarkdownDocument& document) {
   document.add(std::format("## {} conform: {}{}\n\n**{}** {}: {}. {}\n\n",
                            results.passes_gate() ? "✅" : "❌", code_span(engine),
                            results.shard ? ", shard " + results.shard->text() : "",
-                           gate_sentence(results), run::counted(results.cases.size(), "case"),
-                           run::count_verdicts(results.cases).text(), assertion_sentence(results)));
+                           gate_sentence(results), counted(results.cases.size(), "case"),
+                           count_verdicts(results.cases).text(), assertion_sentence(results)));
   for (const std::string& note : results.notes) {
     document.add("Note: " + code_span(note) + "\n\n");
   }
 }
 
-void add_failures(const run::RunResults& results, MarkdownDocument& document) {
+void add_failures(const RunResults& results, MarkdownDocument& document) {
   Table others{{"Case", "Verdict", "Why"}};
   std::size_t explained = 0;
-  for (const run::CaseResult& result : results.cases) {
-    if (run::passes_gate(result.verdict)) {
+  for (const CaseResult& result : results.cases) {
+    if (passes_gate(result.verdict)) {
       continue;
     }
-    if (result.verdict == run::Verdict::unsupported || ++explained > most_explained) {
-      others.push_back({result.id(), std::string(run::name_of(result.verdict)), gist(result)});
+    if (result.verdict == Verdict::unsupported || ++explained > most_explained) {
+      others.push_back({result.id(), std::string(name_of(result.verdict)), gist(result)});
       continue;
     }
     const std::string body = plain_text(explain(result, Detail::one_screen));
@@ -128,7 +127,7 @@ void add_failures(const run::RunResults& results, MarkdownDocument& document) {
 
 }  // namespace
 
-std::string markdown_report(std::span<const run::RunResults> runs) {
+std::string markdown_report(std::span<const RunResults> runs) {
   MarkdownDocument document;
   if (runs.size() == 1) {
     add_summary(runs.front(), runs.front().engine(), document);

@@ -18,33 +18,33 @@ Table table_headed(const std::string& corner, const Matrix& matrix) {
 }  // namespace
 
 bool Matrix::Row::all_pass() const {
-  return std::ranges::all_of(results, [](const run::CaseResult* result) {
-    return result != nullptr && result->verdict == run::Verdict::pass;
+  return std::ranges::all_of(results, [](const CaseResult* result) {
+    return result != nullptr && result->verdict == Verdict::pass;
   });
 }
 
 std::string Matrix::Suite::score(std::size_t column) const {
-  run::VerdictCounts counts;
+  VerdictCounts counts;
   for (const Row& row : rows) {
     if (row.results[column] != nullptr) {
       counts.add(row.results[column]->verdict);
     }
   }
   return counts.total() == 0 ? std::string(not_run)
-                             : std::format("{}/{}", counts.of(run::Verdict::pass), counts.total());
+                             : std::format("{}/{}", counts.of(Verdict::pass), counts.total());
 }
 
-Matrix matrix_of(std::span<const run::RunResults> runs) {
+Matrix matrix_of(std::span<const RunResults> runs) {
   Matrix matrix;
   // Runs keep their fixtures in different places, so cases are paired by id. Those that share an
   // id within a run are paired in order, and never share a row.
   std::map<std::string, std::map<std::pair<std::string, int>, Matrix::Row>> suites;
   for (std::size_t column = 0; column < runs.size(); ++column) {
     const std::string engine = runs[column].engine();
-    const bool alone = std::ranges::count(runs, engine, &run::RunResults::engine) == 1;
+    const bool alone = std::ranges::count(runs, engine, &RunResults::engine) == 1;
     matrix.columns.push_back(alone ? engine : std::format("{} (run {})", engine, column + 1));
     std::map<std::string, int> seen;
-    for (const run::CaseResult& result : runs[column].cases) {
+    for (const CaseResult& result : runs[column].cases) {
       const int occurrence = ++seen[result.id()];
       Matrix::Row& row = suites[result.suite][{result.id(), occurrence}];
       row.id = occurrence == 1 ? result.id() : std::format("{} ({})", result.id(), result.file);
@@ -80,17 +80,17 @@ Table case_table(const Matrix& matrix) {
         continue;
       }
       std::vector<std::string>& cells = table.emplace_back(1, row.id);
-      for (const run::CaseResult* result : row.results) {
-        cells.emplace_back(result != nullptr ? run::name_of(result->verdict) : not_run);
+      for (const CaseResult* result : row.results) {
+        cells.emplace_back(result != nullptr ? name_of(result->verdict) : not_run);
       }
     }
   }
   return table;
 }
 
-Table feature_table(const run::RunResults& results) {
+Table feature_table(const RunResults& results) {
   Table table{{"Missing feature", "Cases it unlocks", "Cases that need it"}};
-  for (const run::MissingFeature& feature : run::rank_missing_features(results.cases)) {
+  for (const MissingFeature& feature : rank_missing_features(results.cases)) {
     table.push_back(
         {feature.name, std::to_string(feature.unlocks), std::to_string(feature.needed_by)});
   }

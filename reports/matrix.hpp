@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::reports {
 
@@ -13,7 +13,7 @@ struct Matrix {
   struct Row {
     std::string id;
     /// For each run, its result, or null if it did not have the case.
-    std::vector<const run::CaseResult*> results;
+    std::vector<const CaseResult*> results;
 
     [[nodiscard]] bool all_pass() const;
   };
@@ -31,7 +31,7 @@ struct Matrix {
   std::vector<Suite> suites;
 };
 
-Matrix matrix_of(std::span<const run::RunResults> runs);
+Matrix matrix_of(std::span<const RunResults> runs);
 
 /// Rows of cells, the first of which is the heading.
 using Table = std::vector<std::vector<std::string>>;
@@ -41,6 +41,6 @@ Table suite_table(const Matrix& matrix);
 /// A row for each case that some run does not pass, with each run's verdict.
 Table case_table(const Matrix& matrix);
 /// A row for each feature that a run's adapter lacks, as `rank_missing_features` orders them.
-Table feature_table(const run::RunResults& results);
+Table feature_table(const RunResults& results);
 
 }  // namespace conform::reports

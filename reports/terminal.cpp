@@ -7,7 +7,7 @@
 
 #include <unistd.h>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 #include "reports/matrix.hpp"
 
 namespace conform::reports {
@@ -17,20 +17,20 @@ namespace {
 constexpr std::size_t most_unsupported_listed = 5;
 constexpr std::size_t most_features_listed = 10;
 
-Tone tone_of(run::Verdict verdict) {
-  if (verdict == run::Verdict::pass) {
+Tone tone_of(Verdict verdict) {
+  if (verdict == Verdict::pass) {
     return Tone::good;
   }
-  return run::passes_gate(verdict) ? Tone::warning : Tone::bad;
+  return passes_gate(verdict) ? Tone::warning : Tone::bad;
 }
 
-void list_cases(const run::RunResults& results, Detail detail, Lines& lines) {
+void list_cases(const RunResults& results, Detail detail, Lines& lines) {
   std::size_t unsupported = 0;
-  for (const run::CaseResult& result : results.cases) {
-    const bool skipped = result.verdict == run::Verdict::skipped;
-    if (detail == Detail::one_screen && ((run::passes_gate(result.verdict) && !skipped) ||
-                                         (result.verdict == run::Verdict::unsupported &&
-                                          ++unsupported > most_unsupported_listed))) {
+  for (const CaseResult& result : results.cases) {
+    const bool skipped = result.verdict == Verdict::skipped;
+    if (detail == Detail::one_screen &&
+        ((passes_gate(result.verdict) && !skipped) ||
+         (result.verdict == Verdict::unsupported && ++unsupported > most_unsupported_listed))) {
       continue;
     }
     const std::string heading = verdict_label(result) + " " + result.id();
@@ -72,7 +72,7 @@ void list_table(const Table& table, Lines& lines) {
   lines.emplace_back(Tone::plain, "");
 }
 
-void list_missing_features(const run::RunResults& results, Detail detail, Lines& lines) {
+void list_missing_features(const RunResults& results, Detail detail, Lines& lines) {
   Table table = feature_table(results);
   if (detail == Detail::one_screen && table.size() > most_features_listed + 2) {
     const std::size_t more = table.size() - 1 - most_features_listed;
@@ -84,7 +84,7 @@ void list_missing_features(const run::RunResults& results, Detail detail, Lines&
   }
 }
 
-void summarise(const run::RunResults& results, const std::string& engine, Lines& lines) {
+void summarise(const RunResults& results, const std::string& engine, Lines& lines) {
   for (const std::string& note : results.notes) {
     lines.emplace_back(Tone::warning, note);
   }
@@ -92,8 +92,8 @@ void summarise(const run::RunResults& results, const std::string& engine, Lines&
       Tone::strong,
       std::format("{}{}: {} in {:.2f} s: {}", engine,
                   results.shard ? ", shard " + results.shard->text() : "",
-                  run::counted(results.cases.size(), "case"), results.seconds,
-                  results.cases.empty() ? "none" : run::count_verdicts(results.cases).text()));
+                  counted(results.cases.size(), "case"), results.seconds,
+                  results.cases.empty() ? "none" : count_verdicts(results.cases).text()));
   lines.emplace_back(Tone::quiet, assertion_sentence(results));
   lines.emplace_back(results.passes_gate() ? Tone::good : Tone::bad, gate_sentence(results));
 }
@@ -105,7 +105,7 @@ std::string_view variable(const char* name) {
 
 }  // namespace
 
-Lines terminal_report(std::span<const run::RunResults> runs, Detail detail) {
+Lines terminal_report(std::span<const RunResults> runs, Detail detail) {
   Lines lines;
   if (runs.size() == 1) {
     list_cases(runs.front(), detail, lines);

@@ -4,12 +4,10 @@
 #include <array>
 #include <format>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 
 namespace conform::reports {
 namespace {
-
-using judge::TreeLine;
 
 /// Levels of indentation that fit beside a label. Deeper lines show only their innermost ones.
 constexpr std::size_t most_levels = 12;
@@ -81,7 +79,7 @@ std::vector<std::string> branches(const std::vector<TreeLine>& tree) {
 
 }  // namespace
 
-void draw_tree(const judge::TreeDrawing& tree, std::size_t room, Lines& lines) {
+void draw_tree(const TreeDrawing& tree, std::size_t room, Lines& lines) {
   std::vector<TreeLine> shown = tree.lines;
   for (const std::size_t ancestry : {most_levels, std::size_t{1}}) {
     if (shown.size() > room) {
@@ -94,7 +92,7 @@ void draw_tree(const judge::TreeDrawing& tree, std::size_t room, Lines& lines) {
     const TreeLine& line = shown[index];
     const Marking& marking = markings.at(static_cast<std::size_t>(line.mark));
     std::string text = std::format("  {} {}{}", marking.sign, prefixes[index],
-                                   run::abridged(line.label, longest_label));
+                                   abridged(line.label, longest_label));
     if (!marking.remark.empty()) {
       text += std::format("   ← {}", marking.remark);
       text += line.line > 0 ? std::format(" (line {})", line.line) : "";

@@ -2,13 +2,13 @@
 
 #include <cstddef>
 
-#include "harness/judge/judgement.hpp"
+#include "harness/results/judgement.hpp"
 #include "reports/line.hpp"
 
 namespace conform::reports {
 
 /// Draws the expected and observed trees as one, marked as a diff is. A tree of more than `room`
 /// lines has its unchanged parts folded, and is then cut short if it must be.
-void draw_tree(const judge::TreeDrawing& tree, std::size_t room, Lines& lines);
+void draw_tree(const TreeDrawing& tree, std::size_t room, Lines& lines);
 
 }  // namespace conform::reports

@@ -2,8 +2,8 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-set_target_properties(conform PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS conform)
+set_target_properties(conform conform-reference PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS conform conform-reference)
 set(data_folder ${CMAKE_INSTALL_DATADIR}/conform)
 install(DIRECTORY docs fixtures schema DESTINATION ${data_folder}
   REGEX "/schema/[^/]*\\.[ch]pp$" EXCLUDE)

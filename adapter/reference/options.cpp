@@ -23,14 +23,22 @@ int position_of(std::string_view name, std::span<const std::string_view> names,
 
 }  // namespace
 
-Options parse_options(std::string_view observer, const std::vector<std::string>& faults,
-                      const std::vector<std::string>& withheld) {
+Options parse_options(const std::vector<std::string>& arguments) {
   Options options;
-  options.withheld.insert(withheld.begin(), withheld.end());
-  options.observer =
-      static_cast<ObserverMode>(position_of(observer, observer_mode_names, "observer mode"));
-  for (const std::string& fault : faults) {
-    options.faults.insert(static_cast<Fault>(position_of(fault, fault_names, "fault")));
+  for (std::size_t next = 0; next < arguments.size(); next += 2) {
+    const std::string& option = arguments[next];
+    const std::string value = next + 1 < arguments.size() ? arguments[next + 1] : "";
+    if (option == "--observer") {
+      options.observer =
+          static_cast<ObserverMode>(position_of(value, observer_mode_names, "observer mode"));
+    } else if (option == "--fault") {
+      options.faults.insert(static_cast<Fault>(position_of(value, fault_names, "fault")));
+    } else if (option == "--without") {
+      options.withheld.insert(value);
+    } else {
+      throw std::invalid_argument(
+          std::format("unknown option '{}': use --observer, --fault or --without", option));
+    }
   }
   return options;
 }

@@ -32,8 +32,8 @@ struct Options {
   std::set<std::string> withheld;
 };
 
-/// Reads command-line spellings. Throws `std::invalid_argument`, listing the valid ones.
-Options parse_options(std::string_view observer, const std::vector<std::string>& faults,
-                      const std::vector<std::string>& withheld = {});
+/// Reads pairs such as `--fault scalar-span-key`. Throws `std::invalid_argument`, listing the valid
+/// spellings.
+Options parse_options(const std::vector<std::string>& arguments);
 
 }  // namespace conform::reference

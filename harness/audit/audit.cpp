@@ -2,7 +2,7 @@
 
 #include "harness/audit/evidence_mutants.hpp"
 #include "harness/audit/value_mutants.hpp"
-#include "harness/judge/pattern.hpp"
+#include "harness/judge/match/pattern.hpp"
 
 namespace conform::audit {
 

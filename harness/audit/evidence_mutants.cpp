@@ -5,10 +5,10 @@
 #include <re2/re2.h>
 
 #include "harness/audit/damage.hpp"
-#include "harness/judge/pattern.hpp"
-#include "harness/judge/queries.hpp"
-#include "harness/judge/unanswered.hpp"
-#include "harness/run/interruption.hpp"
+#include "harness/judge/claims/queries.hpp"
+#include "harness/judge/explain/unanswered.hpp"
+#include "harness/judge/match/pattern.hpp"
+#include "harness/process/interruption.hpp"
 
 namespace conform::audit {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::size_t most_attempts = 4000;
 
 /// A block, such as `expected` or `invariants`, only groups assertions on the same evidence.
 bool is_block(const Pattern& pattern) {
-  const fixture::Row* row = pattern.node->row;
+  const spec::Row* row = pattern.node->row;
   return pattern.kind == Pattern::Kind::mapping && row != nullptr && row->reads == "." &&
          pattern.node->type->shape != nullptr && pattern.node->type->shape->takes_claims;
 }
@@ -58,7 +58,7 @@ void add_code_words(std::string_view code, Hints& hints) {
 
 void add_hints(const Node& node, Hints& hints) {
   if (!node.key.empty()) {
-    hints.words.emplace(fixture::absent_keys_subject(node.key).value_or(node.key));
+    hints.words.emplace(spec::absent_keys_subject(node.key).value_or(node.key));
   }
   if (node.is_text()) {
     hints.words.insert(node.scalar.get<std::string>());
@@ -145,10 +145,10 @@ class EvidenceMutator {
 
   /// The target must have a mismatch at its own place in the file, which compares a value.
   [[nodiscard]] bool fails(const Node& target) const {
-    if (run::interrupted()) {
-      throw run::Interrupted{};
+    if (interrupted()) {
+      throw Interrupted{};
     }
-    const auto refutes = [&](const judge::Mismatch& mismatch) {
+    const auto refutes = [&](const Mismatch& mismatch) {
       return is_placed_in(target, mismatch.position) &&
              !mismatch.observed.starts_with(judge::unreadable_evidence) &&
              mismatch.observed != judge::nothing_selected;

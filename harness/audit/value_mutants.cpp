@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "harness/judge/checks.hpp"
-#include "harness/judge/expectations.hpp"
-#include "harness/run/interruption.hpp"
+#include "harness/judge/match/expectations.hpp"
+#include "harness/judge/match/predicates.hpp"
+#include "harness/process/interruption.hpp"
 
 namespace conform::audit {
 namespace {
@@ -22,7 +22,7 @@ bool names_what_is_absent(const Node& node) {
   const std::string_view match = match_of(node);
   const bool forbids = node.row != nullptr && node.row->claim && node.row->claim->absence &&
                        !node.scalar.is_boolean();
-  return forbids || fixture::absent_keys_subject(node.key) || match == "absent" ||
+  return forbids || spec::absent_keys_subject(node.key) || match == "absent" ||
          match == "no_item" || match == "never_exported" ||
          (node.is_list() && node.type != nullptr && node.type->name == "none");
 }
@@ -137,7 +137,7 @@ class ValueMutator {
 
   /// Puts one entry that nothing matches in place of those written.
   bool change_collection(Node& node) {
-    static const fixture::Row any_key{.type = {.name = "named"}};
+    static const spec::Row any_key{.type = {.name = "named"}};
     const Node stranger{.key = node.is_map() ? "~" : "",
                         .scalar = "~",
                         .position = node.position,
@@ -151,8 +151,8 @@ class ValueMutator {
 
   /// A mutant that is refused, or on which the judge gives up, is an error and so no kill.
   bool fails() {
-    if (run::interrupted()) {
-      throw run::Interrupted{};
+    if (interrupted()) {
+      throw Interrupted{};
     }
     try {
       mutant_.expectations = std::make_shared<judge::Expectations>(

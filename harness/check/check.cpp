@@ -6,11 +6,11 @@
 #include <optional>
 #include <thread>
 
-#include "harness/judge/assertions.hpp"
-#include "harness/judge/rules.hpp"
-#include "harness/run/baseline.hpp"
-#include "harness/run/interruption.hpp"
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
+#include "harness/baseline/baseline.hpp"
+#include "harness/judge/assertions/assertions.hpp"
+#include "harness/judge/rules/rules.hpp"
+#include "harness/process/interruption.hpp"
 
 namespace conform::check {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t longest_engine_name = 120;
 
 /// Without an expectation file, the case is named after the first file or the program.
-run::CaseResult unnamed_case(const Inputs& inputs) {
+CaseResult unnamed_case(const Inputs& inputs) {
   const std::string& source =
       inputs.files.empty() ? inputs.command.words.front() : inputs.files.front();
   const std::string file = source == "-" ? "stdin" : source;
@@ -27,16 +27,16 @@ run::CaseResult unnamed_case(const Inputs& inputs) {
 }
 
 /// What was not in the view may hold a secret too: the file's own text, and the command line.
-void hide_secrets(const judge::Secrets& secrets, run::RunResults& results) {
+void hide_secrets(const judge::Secrets& secrets, RunResults& results) {
   const auto hide = [&](auto&... texts) { ((texts = secrets.hidden_in(std::move(texts))), ...); };
-  run::CaseResult& result = results.cases.front();
+  CaseResult& result = results.cases.front();
   hide(results.engine_name, result.message, result.rerun);
-  for (run::Finding& finding : result.findings) {
-    judge::Mismatch& mismatch = finding.mismatch;
+  for (Finding& finding : result.findings) {
+    Mismatch& mismatch = finding.mismatch;
     hide(mismatch.path, mismatch.expected, mismatch.observed, mismatch.message);
   }
-  for (judge::TreeDrawing& tree : result.trees) {
-    for (judge::TreeLine& line : tree.lines) {
+  for (TreeDrawing& tree : result.trees) {
+    for (TreeLine& line : tree.lines) {
       hide(line.label);
     }
   }
@@ -48,32 +48,32 @@ std::string extent_of(const TracesView& view, const std::vector<std::string>& ru
                                    {"observations", "Langfuse observation"},
                                    {"logs", "log record"}}) {
     if (const std::size_t size = view.list(list).size(); size > 0) {
-      parts.push_back(run::counted(size, noun));
+      parts.push_back(counted(size, noun));
     }
   }
-  return std::format("Judged {}. Rules: {}.", parts.empty() ? "no span" : run::join(parts, ", "),
-                     rules.empty() ? "none" : run::join(rules, ", "));
+  return std::format("Judged {}. Rules: {}.", parts.empty() ? "no span" : join(parts, ", "),
+                     rules.empty() ? "none" : join(rules, ", "));
 }
 
 /// Uses up the view's spans, unless an assertion needs them as a list too.
-judge::Judgement judge_expectation(const ExpectationFile& expectation, TracesView& view) {
+Judgement judge_expectation(const ExpectationFile& expectation, TracesView& view) {
   if (expectation.asserts_on_spans()) {
     view.action()["span_forest"] = expectation.assertion("spans_anywhere") != nullptr
                                        ? judge::forest(view.list("spans"))
                                        : view.take_span_forest();
   }
-  judge::Judgement judgement = judge::judge(expectation.prepared, view.evidence);
+  Judgement judgement = judge::judge(expectation.prepared, view.evidence);
   judgement.assertions += expectation.secrets.size();
   return judgement;
 }
 
 void give_verdict(const CheckSettings& settings, const ExpectationFile* expectation,
-                  Gathered& gathered, run::CaseResult& result) {
+                  Gathered& gathered, CaseResult& result) {
   TracesView& view = gathered.view;
-  std::vector<judge::Mismatch> found = std::move(gathered.faults);
+  std::vector<Mismatch> found = std::move(gathered.faults);
   std::ranges::move(judge::summarise_rules(settings.rules, view.evidence),
                     std::back_inserter(found));
-  for (judge::Mismatch& mismatch : found) {
+  for (Mismatch& mismatch : found) {
     mismatch.position = result.position;
   }
   if (gathered.leak) {
@@ -88,10 +88,10 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
                      list->position});
   }
   if (settings.timelines) {
-    result.spans = run::timeline_of(view.evidence, "spans");
-    result.observations = run::timeline_of(view.evidence, "observations");
+    result.spans = timeline_of(view.evidence, "spans");
+    result.observations = timeline_of(view.evidence, "observations");
   }
-  judge::Judgement judgement;
+  Judgement judgement;
   if (expectation != nullptr && !view.is_empty()) {
     judgement = judge_expectation(*expectation, view);
   }
@@ -100,16 +100,16 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
 }
 
 void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expectation,
-                      run::RunResults& results) {
+                      RunResults& results) {
   Gathered gathered = gather(settings.inputs, expectation);
   TracesView& view = gathered.view;
-  run::CaseResult& result = results.cases.front();
+  CaseResult& result = results.cases.front();
   results.notes = std::move(gathered.notes);
   if (!view.services.empty()) {
-    results.engine_name = "traces of " + run::join(view.services, ", ");
+    results.engine_name = "traces of " + join(view.services, ", ");
   }
   if (!gathered.error_category.empty()) {
-    result.conclude(run::Verdict::error, gathered.error_category, gathered.error);
+    result.conclude(Verdict::error, gathered.error_category, gathered.error);
     return;
   }
   if (expectation != nullptr && expectation->asserts_on_spans() && view.list("spans").empty() &&
@@ -120,7 +120,7 @@ void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expe
   try {
     give_verdict(settings, expectation, gathered, result);
   } catch (const std::runtime_error& error) {
-    result.conclude(run::Verdict::error, "not_judged", error.what());
+    result.conclude(Verdict::error, "not_judged", error.what());
   }
   // Freeing a large view takes as long as reading it, and nothing needs to wait for that.
   std::thread([spent = std::move(view.evidence)] {}).detach();
@@ -128,34 +128,34 @@ void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expe
 
 }  // namespace
 
-run::RunResults check_traces(const CheckSettings& settings) {
+RunResults check_traces(const CheckSettings& settings) {
   const auto began = std::chrono::steady_clock::now();
-  const run::Baseline baseline(settings.baselines);
-  run::RunResults results{.engine_name = "traces", .cases = {unnamed_case(settings.inputs)}};
-  run::CaseResult& result = results.cases.front();
+  const Baseline baseline(settings.baselines);
+  RunResults results{.engine_name = "traces", .cases = {unnamed_case(settings.inputs)}};
+  CaseResult& result = results.cases.front();
   std::optional<ExpectationFile> expectation;
   try {
     if (!settings.inputs.expect.empty()) {
       fixture::Case loaded = load_expectation_file(settings.inputs.expect);
-      result = run::result_for(loaded);
+      result = result_for(loaded);
       expectation.emplace(std::move(loaded));
     }
     gather_and_judge(settings, expectation ? &*expectation : nullptr, results);
   } catch (const fixture::Error& error) {
     result.conclude(error);
-  } catch (const run::Interrupted&) {
+  } catch (const Interrupted&) {
     results.interrupted = true;
-    result.conclude(run::Verdict::error, "interrupted", "a signal stopped the command");
+    result.conclude(Verdict::error, "interrupted", "a signal stopped the command");
   }
   // With a file that could not be read, it is not known what the command line must not repeat.
-  if (result.verdict != run::Verdict::pass && (expectation || settings.inputs.expect.empty())) {
+  if (result.verdict != Verdict::pass && (expectation || settings.inputs.expect.empty())) {
     result.rerun = settings.rerun;
   }
   if (expectation) {
     hide_secrets(expectation->secrets, results);
   }
   baseline.apply(result);
-  results.engine_name = run::abridged(results.engine_name, longest_engine_name);
+  results.engine_name = abridged(results.engine_name, longest_engine_name);
   results.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   result.seconds = results.seconds;
   return results;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "harness/check/inputs.hpp"
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::check {
 
@@ -22,6 +22,6 @@ struct CheckSettings {
 
 /// Judges the inputs as one case. No text of `never_exported` is in the results. Throws
 /// std::runtime_error if nothing can be judged.
-run::RunResults check_traces(const CheckSettings& settings);
+RunResults check_traces(const CheckSettings& settings);
 
 }  // namespace conform::check

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "harness/judge/assertions/secrets.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/judge/secrets.hpp"
 
 namespace conform::check {
 
@@ -20,7 +20,7 @@ struct ExpectationFile {
   [[nodiscard]] const fixture::Node* assertion(std::string_view key) const;
   [[nodiscard]] bool asserts_on_spans() const;
 
-  fixture::Vocabulary vocabulary;
+  spec::Vocabulary vocabulary;
   judge::PreparedCase prepared;
   judge::Secrets secrets;
 };

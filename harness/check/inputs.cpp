@@ -1,12 +1,12 @@
 #include "harness/check/inputs.hpp"
 
+#include "harness/base/text.hpp"
 #include "harness/check/trace_files.hpp"
-#include "harness/run/text.hpp"
 
 namespace conform::check {
 namespace {
 
-void gather_from_command(const TracedCommand& command, const capture::MockScript& mocks,
+void gather_from_command(const TracedCommand& command, const MockScript& mocks,
                          Gathered& gathered) {
   if (command.real_llm && !mocks.empty()) {
     throw std::runtime_error("--real-llm does not go with an expectation file's `mock_llm`");
@@ -23,7 +23,7 @@ void gather_from_command(const TracedCommand& command, const capture::MockScript
     gathered.error = "the command " + outcome.failure;
   } else if (!outcome.unread.empty()) {
     gathered.error_category = "evidence_incomplete";
-    gathered.error = run::join(outcome.unread, "\n");
+    gathered.error = join(outcome.unread, "\n");
   } else if (!outcome.failure.empty()) {
     gathered.faults.push_back(
         {"command", "exited with status 0", outcome.failure, "the command " + outcome.failure});
@@ -38,15 +38,14 @@ void gather_from_command(const TracedCommand& command, const capture::MockScript
 }
 
 /// Hides what leaked, so that no later message, tree or timeline can quote it, whole or cut short.
-std::optional<judge::Mismatch> find_and_hide_leaks(const ExpectationFile& expectation,
-                                                   TracesView& view) {
+std::optional<Mismatch> find_and_hide_leaks(const ExpectationFile& expectation, TracesView& view) {
   const std::optional<std::string> leaks = expectation.secrets.leaks_in(view.action());
   if (!leaks) {
     return std::nullopt;
   }
   expectation.secrets.hide(view.action());
-  return judge::Mismatch{"never_exported", std::string(judge::no_secret_wanted), *leaks,
-                         "found " + *leaks, expectation.assertion("never_exported")->position};
+  return Mismatch{"never_exported", std::string(judge::no_secret_wanted), *leaks, "found " + *leaks,
+                  expectation.assertion("never_exported")->position};
 }
 
 }  // namespace
@@ -55,7 +54,7 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
   Gathered gathered;
   const bool runs_command = !inputs.command.words.empty();
   if (runs_command) {
-    const capture::MockScript none;
+    const MockScript none;
     gather_from_command(inputs.command,
                         expectation != nullptr ? expectation->prepared.lowered.mocks : none,
                         gathered);
@@ -63,7 +62,7 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
     gathered.view = view_of(read_trace_files(inputs.files, gathered.notes));
   }
   if (const std::size_t roots = gathered.view.doubtful_roots; roots > 0) {
-    gathered.notes.push_back("Took " + run::counted(roots, "absent parent") +
+    gathered.notes.push_back("Took " + counted(roots, "absent parent") +
                              " for invented by Langfuse; an export does not tell that from a lost "
                              "root, but `langfuse_traces` does.");
   }

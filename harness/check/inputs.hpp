@@ -22,9 +22,9 @@ struct Inputs {
 struct Gathered {
   TracesView view;
   /// What fails the gate whatever is expected: a command that failed, or no span at all.
-  std::vector<judge::Mismatch> faults;
+  std::vector<Mismatch> faults;
   /// Where texts of `never_exported` were found. They are no longer in the view.
-  std::optional<judge::Mismatch> leak;
+  std::optional<Mismatch> leak;
   /// Why no verdict can be given, if `error_category` is not empty.
   std::string error_category;
   std::string error;

@@ -16,15 +16,13 @@
 #include <re2/re2.h>
 #include <sys/stat.h>
 
-#include "harness/capture/encoding.hpp"
-#include "harness/capture/langfuse.hpp"
-#include "harness/capture/otlp.hpp"
-#include "harness/run/descriptor.hpp"
+#include "harness/process/descriptor.hpp"
+#include "harness/telemetry/encoding.hpp"
+#include "harness/telemetry/langfuse/langfuse.hpp"
+#include "harness/telemetry/otlp/otlp.hpp"
 
 namespace conform::check {
 namespace {
-
-using capture::DecodeError;
 
 /// About two million spans, which take several times this much memory.
 constexpr std::size_t max_trace_file_bytes = std::size_t{2} << 30U;
@@ -46,7 +44,7 @@ constexpr auto refused_starts = std::to_array<std::pair<std::string_view, std::s
 }
 
 std::string read_all_of(const std::string& file) {
-  const run::Descriptor input(file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY));
+  const Descriptor input(file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY));
   struct stat status{};
   if (!input.is_open() || fstat(input.number(), &status) != 0) {
     throw DecodeError(std::generic_category().message(errno));
@@ -79,9 +77,9 @@ bool is_protobuf(std::string_view bytes) {
          });
 }
 
-void add_telemetry(capture::Telemetry more, Traces& traces) {
-  capture::Telemetry all{std::move(traces.traffic.spans), std::move(traces.traffic.logs),
-                         std::move(traces.traffic.passed_over)};
+void add_telemetry(Telemetry more, Traces& traces) {
+  Telemetry all{std::move(traces.traffic.spans), std::move(traces.traffic.logs),
+                std::move(traces.traffic.passed_over)};
   all.append(std::move(more));
   traces.traffic.spans = std::move(all.spans);
   traces.traffic.logs = std::move(all.logs);
@@ -89,12 +87,12 @@ void add_telemetry(capture::Telemetry more, Traces& traces) {
 }
 
 /// A message does not say which signal it holds, but a log record cannot be read as a span.
-capture::Telemetry decode_either_signal(std::string_view message) {
+Telemetry decode_either_signal(std::string_view message) {
   try {
-    return capture::decode_otlp_protobuf(message, capture::Signal::traces);
+    return decode_otlp_protobuf(message, Signal::traces);
   } catch (const DecodeError& as_traces) {
     try {
-      return capture::decode_otlp_protobuf(message, capture::Signal::logs);
+      return decode_otlp_protobuf(message, Signal::logs);
     } catch (const DecodeError&) {
       throw as_traces;
     }
@@ -119,13 +117,12 @@ void read_framed_protobuf(std::string_view bytes, Traces& traces) {
 
 bool is_langfuse_data(const Json& document) {
   const bool is_empty_page = member(document, "data") == Json::array() && document.contains("meta");
-  return capture::is_langfuse_export(document) || member(document, "batch").is_array() ||
-         is_empty_page;
+  return is_langfuse_export(document) || member(document, "batch").is_array() || is_empty_page;
 }
 
 /// The one document or the lines of the text, if the first is Langfuse's.
 std::vector<Json> langfuse_documents(std::string_view bytes) {
-  const std::string text = capture::parsable_json_text(bytes);
+  const std::string text = parsable_json_text(bytes);
   std::vector<Json> documents;
   if (std::optional<Json> whole = try_parse_json(text)) {
     if (is_langfuse_data(*whole)) {
@@ -150,15 +147,15 @@ std::vector<Json> langfuse_documents(std::string_view bytes) {
 
 void read_json(std::string_view bytes, Traces& traces) {
   try {
-    add_telemetry(capture::decode_otlp_json(bytes), traces);
+    add_telemetry(decode_otlp_json(bytes), traces);
   } catch (const DecodeError&) {
     std::vector<Json> documents = langfuse_documents(bytes);
     if (documents.empty()) {
       throw;
     }
     for (Json& document : documents) {
-      if (capture::is_langfuse_export(document)) {
-        capture::read_langfuse_export(document, traces.exported);
+      if (is_langfuse_export(document)) {
+        read_langfuse_export(document, traces.exported);
         traces.langfuse_exports.push_back(std::move(document));
       } else if (document.contains("batch")) {
         std::ranges::move(document["batch"], std::back_inserter(traces.traffic.langfuse_events));
@@ -176,7 +173,7 @@ std::size_t size_of(const Traces& traces) {
 
 void read_trace_bytes(std::string bytes, Traces& traces) {
   if (bytes.starts_with(gzip_start)) {
-    std::optional<std::string> inflated = capture::inflate_within(bytes, max_trace_file_bytes);
+    std::optional<std::string> inflated = inflate_within(bytes, max_trace_file_bytes);
     if (!inflated) {
       refuse_size();
     }

@@ -8,7 +8,7 @@
 namespace conform::check {
 
 /// Adds OTLP as JSON, JSON Lines or protobuf, or a Langfuse export, plain or gzipped. Throws
-/// capture::DecodeError for any other shape.
+/// DecodeError for any other shape.
 void read_trace_bytes(std::string bytes, Traces& traces);
 
 /// Whether there is such a file, and it starts as one of traces does, be it damaged or in a format

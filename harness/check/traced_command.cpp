@@ -13,11 +13,11 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
-#include "harness/capture/loopback.hpp"
-#include "harness/check/environment.hpp"
-#include "harness/run/descriptor.hpp"
-#include "harness/run/interruption.hpp"
-#include "harness/run/process_group.hpp"
+#include "harness/loopback/loopback.hpp"
+#include "harness/process/command_environment.hpp"
+#include "harness/process/descriptor.hpp"
+#include "harness/process/interruption.hpp"
+#include "harness/process/process_group.hpp"
 
 namespace conform::check {
 namespace {
@@ -40,7 +40,7 @@ bool group_has_exited(pid_t leader) {
       return false;
     }
   }
-  return run::leader_has_exited(leader);
+  return leader_has_exited(leader);
 }
 
 /// Waits until the leader or its group `has_exited`, and says whether it did.
@@ -48,7 +48,7 @@ bool exits_within(bool (*has_exited)(pid_t), pid_t leader, double seconds, bool 
   const auto began = std::chrono::steady_clock::now();
   while (!has_exited(leader)) {
     const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - began;
-    if (waited.count() >= seconds || (heeds_signals && run::interrupted())) {
+    if (waited.count() >= seconds || (heeds_signals && interrupted())) {
       return false;
     }
     std::this_thread::sleep_for(watch_interval);
@@ -58,12 +58,12 @@ bool exits_within(bool (*has_exited)(pid_t), pid_t leader, double seconds, bool 
 
 pid_t start_command(const TracedCommand& command, std::vector<std::string> environment) {
   // Outside the terminal's foreground group, reading from it would stop the command.
-  const run::Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   const int input = isatty(STDIN_FILENO) == 1 ? nothing.number() : STDIN_FILENO;
   const int output = command.output_to_errors ? STDERR_FILENO : STDOUT_FILENO;
   try {
-    return run::spawn_in_own_group(command.words, std::move(environment),
-                                   {input, output, STDERR_FILENO});
+    return spawn_in_own_group(command.words, std::move(environment),
+                              {input, output, STDERR_FILENO});
   } catch (const std::system_error& error) {
     throw std::runtime_error(std::format("cannot start {}", error.what()));
   }
@@ -79,29 +79,29 @@ std::string failure_of(int status) {
 
 }  // namespace
 
-CommandOutcome trace_command(const TracedCommand& command, capture::MockScript mocks) {
+CommandOutcome trace_command(const TracedCommand& command, MockScript mocks) {
   LlmRoute route = LlmRoute::mock;
   if (mocks.empty()) {
     route = command.real_llm ? LlmRoute::inherited : LlmRoute::this_machine;
     mocks.push_back({.name = "llm"});
   }
-  const run::InterruptionGuard guard;
-  capture::Loopback loopback;
-  capture::Session session(loopback, std::move(mocks));
-  const pid_t leader = start_command(
-      command, loopback_environment(run::inherited_environment(), session.url(), route));
-  const bool exited = exits_within(run::leader_has_exited, leader, command.timeout_seconds, true);
+  const InterruptionGuard guard;
+  Loopback loopback;
+  Session session(loopback, std::move(mocks));
+  const pid_t leader =
+      start_command(command, loopback_environment(inherited_environment(), session.url(), route));
+  const bool exited = exits_within(leader_has_exited, leader, command.timeout_seconds, true);
   // A forked worker may still be flushing its spans.
   const bool all_exited = exited && exits_within(group_has_exited, leader, grace_seconds, true);
   if (!all_exited) {
     kill(-leader, SIGTERM);
     exits_within(group_has_exited, leader, grace_seconds, false);
   }
-  const int status = run::kill_group(leader);
-  if (run::interrupted()) {
-    throw run::Interrupted{};
+  const int status = kill_group(leader);
+  if (interrupted()) {
+    throw Interrupted{};
   }
-  capture::Capture captured = session.finish();
+  Capture captured = session.finish();
   return {.traces = {.traffic = std::move(captured.actions.front())},
           .failure = exited ? failure_of(status)
                             : std::format("did not end within {} s; --timeout gives it longer",

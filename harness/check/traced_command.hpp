@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/capture/mock_script.hpp"
 #include "harness/check/traces.hpp"
+#include "harness/mock/script.hpp"
 
 namespace conform::check {
 
@@ -29,7 +29,7 @@ struct CommandOutcome {
 };
 
 /// Runs the command against a loopback receiver and the mocks, and then ends its process group.
-/// Throws std::runtime_error if it cannot start, and run::Interrupted after a signal.
-CommandOutcome trace_command(const TracedCommand& command, capture::MockScript mocks);
+/// Throws std::runtime_error if it cannot start, and Interrupted after a signal.
+CommandOutcome trace_command(const TracedCommand& command, MockScript mocks);
 
 }  // namespace conform::check

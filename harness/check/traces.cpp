@@ -6,9 +6,9 @@
 #include <unordered_set>
 #include <utility>
 
-#include "harness/capture/encoding.hpp"
-#include "harness/capture/otlp.hpp"
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/assertions.hpp"
+#include "harness/telemetry/encoding.hpp"
+#include "harness/telemetry/otlp/otlp.hpp"
 
 namespace conform::check {
 namespace {
@@ -16,20 +16,20 @@ namespace {
 /// Turns spans into views without copying what is large, and notes what their resources say.
 class SpanViews {
  public:
-  explicit SpanViews(capture::Timestamp epoch) : epoch_(epoch) {}
+  explicit SpanViews(Timestamp epoch) : epoch_(epoch) {}
 
-  Json of(std::vector<capture::Span> spans) {
+  Json of(std::vector<Span> spans) {
     Json::array_t views;
     views.reserve(spans.size());
-    std::shared_ptr<const capture::Origin> origin;
-    for (capture::Span& span : spans) {
+    std::shared_ptr<const Origin> origin;
+    for (Span& span : spans) {
       if (span.origin == origin) {
         span.origin = nullptr;
       } else {
         origin = span.origin;
         note(origin->resource);
       }
-      views.push_back(capture::span_view(std::move(span), epoch_));
+      views.push_back(span_view(std::move(span), epoch_));
     }
     return views;
   }
@@ -47,13 +47,13 @@ class SpanViews {
     }
   }
 
-  capture::Timestamp epoch_;
+  Timestamp epoch_;
 };
 
-capture::Timestamp earliest_start(const capture::Traffic& traffic) {
-  capture::Timestamp earliest = 0;
+Timestamp earliest_start(const Traffic& traffic) {
+  Timestamp earliest = 0;
   for (const auto* spans : {&traffic.spans, &traffic.langfuse_spans}) {
-    for (const capture::Span& span : *spans) {
+    for (const Span& span : *spans) {
       earliest =
           earliest == 0 || (span.start != 0 && span.start < earliest) ? span.start : earliest;
     }
@@ -119,12 +119,12 @@ std::size_t drop_invented_parents(const Json& traces, Json::array_t& observation
   return doubtful;
 }
 
-void add_langfuse_data(TracesView& view, Traces& traces, capture::Timestamp epoch) {
+void add_langfuse_data(TracesView& view, Traces& traces, Timestamp epoch) {
   Json& action = view.action();
-  capture::LangfuseRecords& records = traces.exported;
-  capture::ingest_langfuse_spans(traces.traffic.langfuse_spans, records);
-  capture::ingest_langfuse_events(traces.traffic.langfuse_events, records);
-  capture::add_langfuse_view(action, records, epoch);
+  LangfuseRecords& records = traces.exported;
+  ingest_langfuse_spans(traces.traffic.langfuse_spans, records);
+  ingest_langfuse_events(traces.traffic.langfuse_events, records);
+  add_langfuse_view(action, records, epoch);
   if (!traces.langfuse_exports.empty()) {
     auto& observations = action["observations"].get_ref<Json::array_t&>();
     drop_repeated_observations(observations);
@@ -149,9 +149,9 @@ Json TracesView::take_span_forest() {
 }
 
 TracesView view_of(Traces traces) {
-  capture::Traffic& traffic = traces.traffic;
-  capture::drop_repeated_spans(traffic.spans);
-  const capture::Timestamp epoch = earliest_start(traffic);
+  Traffic& traffic = traces.traffic;
+  drop_repeated_spans(traffic.spans);
+  const Timestamp epoch = earliest_start(traffic);
   TracesView view;
   Json& action = view.evidence["actions"][0];
   action = {{"logs", Json::array()}, {"requests", Json::array()}};
@@ -160,14 +160,14 @@ TracesView view_of(Traces traces) {
   action["spans"] = views.of(std::move(traffic.spans));
   action["whole_doubles_as_integers"] = views.may_be_from_javascript;
   action["langfuse_spans"] = views.of(std::move(traffic.langfuse_spans));
-  for (const capture::LogRecord& record : traffic.logs) {
-    action["logs"].push_back(capture::log_view(record, epoch));
+  for (const LogRecord& record : traffic.logs) {
+    action["logs"].push_back(log_view(record, epoch));
   }
-  for (const capture::Exchange& exchange : traffic.requests) {
-    action["requests"].push_back(capture::exchange_view(exchange));
+  for (const Exchange& exchange : traffic.requests) {
+    action["requests"].push_back(exchange_view(exchange));
   }
   for (const std::string& text : std::set(traffic.passed_over.begin(), traffic.passed_over.end())) {
-    action["passed_over"].push_back(capture::valid_utf8(text));
+    action["passed_over"].push_back(valid_utf8(text));
   }
   view.services.assign(views.services.begin(), views.services.end());
   return view;

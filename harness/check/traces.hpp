@@ -4,16 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "harness/capture/evidence.hpp"
-#include "harness/capture/langfuse.hpp"
+#include "harness/evidence/evidence.hpp"
+#include "harness/telemetry/langfuse/langfuse.hpp"
 
 namespace conform::check {
 
 /// All that was read from files, or received from a command.
 struct Traces {
-  capture::Traffic traffic;
+  Traffic traffic;
   /// What Langfuse's exports held, and the documents themselves.
-  capture::LangfuseRecords exported;
+  LangfuseRecords exported;
   std::vector<Json> langfuse_exports;
 };
 
@@ -36,7 +36,7 @@ struct TracesView {
   Json take_span_forest();
 };
 
-/// What was sent twice is in the view once. Throws capture::DecodeError for bad Langfuse data.
+/// What was sent twice is in the view once. Throws DecodeError for bad Langfuse data.
 TracesView view_of(Traces traces);
 
 }  // namespace conform::check

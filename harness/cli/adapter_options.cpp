@@ -5,8 +5,8 @@
 #include <format>
 
 #include "adapter/reference/options.hpp"
-#include "harness/judge/rules.hpp"
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
+#include "harness/judge/rules/rules.hpp"
 
 namespace conform::cli {
 namespace {
@@ -19,11 +19,10 @@ constexpr double longest_timeout_seconds = 7 * 24 * 3600;
 void ReferenceOptions::declare(std::vector<Option>& options) {
   options.push_back(
       {"--observer", "queue|inline", "Where the reference engine registers spans", &observer});
-  options.push_back(
-      {"--fault", "NAME",
-       "Give the reference engine a known defect: " +
-           run::join({reference::fault_names.begin(), reference::fault_names.end()}, ", "),
-       &faults});
+  options.push_back({"--fault", "NAME",
+                     "Give the reference engine a known defect: " +
+                         join({reference::fault_names.begin(), reference::fault_names.end()}, ", "),
+                     &faults});
   options.push_back({"--without", "CAPABILITY",
                      "Take an optional capability from the reference engine", &withheld});
 }
@@ -36,6 +35,16 @@ std::vector<std::string> ReferenceOptions::arguments() const {
   append_arguments(words, "--fault", faults);
   append_arguments(words, "--without", withheld);
   return words;
+}
+
+run::AdapterCommand ReferenceOptions::command() const {
+  std::vector<std::string> words = arguments();
+  reference::parse_options(words);
+  const std::string text = "conform adapter serve" + typed_arguments(words);
+  words.insert(
+      words.begin(),
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("conform-reference"));
+  return {words, text};
 }
 
 void AdapterOptions::declare(std::vector<Option>& options) {
@@ -62,15 +71,9 @@ run::WorkerSettings AdapterOptions::settings() const {
   if (!rules.empty()) {
     chosen.rules = judge::parse_rule_sets(rules);
   }
-  const std::vector<std::string> engine_arguments = reference.arguments();
   if (adapter.empty()) {
-    reference::parse_options(reference.observer, reference.faults, reference.withheld);
-    // The child reads no configuration, so that the command which reports show is the whole truth.
-    chosen.adapter = {{std::filesystem::read_symlink("/proc/self/exe"), "adapter", "serve",
-                       "--config", "/dev/null"},
-                      "conform adapter serve" + typed_arguments(engine_arguments)};
-    std::ranges::copy(engine_arguments, std::back_inserter(chosen.adapter.arguments));
-  } else if (!engine_arguments.empty()) {
+    chosen.adapter = reference.command();
+  } else if (!reference.arguments().empty()) {
     throw std::runtime_error("--observer, --fault and --without do not go with --adapter");
   }
   return chosen;
@@ -99,7 +102,7 @@ void append_arguments(std::vector<std::string>& arguments, const std::string& op
 std::string typed_arguments(const std::vector<std::string>& arguments) {
   std::string text;
   for (const std::string& argument : arguments) {
-    text += " " + run::shell_word(argument);
+    text += " " + shell_word(argument);
   }
   return text;
 }
@@ -108,7 +111,7 @@ std::string program_name() {
   const std::filesystem::path called = program_invocation_name;
   const std::filesystem::path nearby = called.lexically_relative(std::filesystem::current_path());
   const bool below = called.is_absolute() && nearby.has_parent_path() && *nearby.begin() != "..";
-  return run::shell_word((below ? nearby : called).string());
+  return shell_word((below ? nearby : called).string());
 }
 
 }  // namespace conform::cli

@@ -17,6 +17,8 @@ struct ReferenceOptions {
   void declare(std::vector<Option>& options);
   /// The same as arguments, without what is the default.
   [[nodiscard]] std::vector<std::string> arguments() const;
+  /// Starts `conform-reference`, which lies beside this program. Throws for an unknown name.
+  [[nodiscard]] run::AdapterCommand command() const;
 };
 
 /// The options of every command that runs cases on an adapter.

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 #include "reports/github.hpp"
 #include "reports/terminal.hpp"
 
@@ -36,7 +36,7 @@ void print(const reports::Lines& lines) {
 
 void complain(std::string_view message) {
   reports::Lines lines;
-  for (const std::string& line : run::split_lines(message)) {
+  for (const std::string& line : split_lines(message)) {
     lines.emplace_back(reports::Tone::plain, (lines.empty() ? "conform: " : "  ") + line);
   }
   write_lines(std::cerr, STDERR_FILENO, lines);
@@ -55,7 +55,7 @@ ProgressLine::~ProgressLine() {
   }
 }
 
-void ProgressLine::show(const run::VerdictCounts& finished, std::size_t found) {
+void ProgressLine::show(const VerdictCounts& finished, std::size_t found) {
   const auto now = std::chrono::steady_clock::now();
   if (on_terminal_ && now >= next_drawing_) {
     next_drawing_ = now + redraw_interval;

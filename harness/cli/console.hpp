@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 #include "reports/line.hpp"
 
 namespace conform::cli {
@@ -32,7 +32,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   /// Not for two threads at once.
-  void show(const run::VerdictCounts& finished, std::size_t found);
+  void show(const VerdictCounts& finished, std::size_t found);
 
  private:
   bool on_terminal_;

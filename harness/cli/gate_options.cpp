@@ -26,7 +26,7 @@ run::GateSettings GateOptions::settings(const std::string& command) const {
   append_arguments(rerun_arguments, "--baseline", baselines);
   return {.paths = {paths.begin(), paths.end()},
           .filter = filter,
-          .shard = run::parse_shard(shard),
+          .shard = parse_shard(shard),
           .claim_files = {claims.begin(), claims.end()},
           .workers = adapter.settings(),
           .baselines = baselines,
@@ -34,9 +34,9 @@ run::GateSettings GateOptions::settings(const std::string& command) const {
           .rerun_options = typed_arguments(rerun_arguments)};
 }
 
-run::RunResults run_gate_with_progress(run::GateSettings settings) {
+RunResults run_gate_with_progress(run::GateSettings settings) {
   ProgressLine progress;
-  settings.on_progress = [&](const run::VerdictCounts& finished, std::size_t found) {
+  settings.on_progress = [&](const VerdictCounts& finished, std::size_t found) {
     progress.show(finished, found);
   };
   return run::run_gate(settings);

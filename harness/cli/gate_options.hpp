@@ -23,6 +23,6 @@ struct GateOptions {
 };
 
 /// `run::run_gate`, with the progress line. The caller holds an InterruptionGuard.
-run::RunResults run_gate_with_progress(run::GateSettings settings);
+RunResults run_gate_with_progress(run::GateSettings settings);
 
 }  // namespace conform::cli

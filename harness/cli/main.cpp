@@ -1,12 +1,12 @@
 #include <exception>
 
-#include "harness/cli/commands.hpp"
+#include "harness/cli/commands/commands.hpp"
 #include "harness/cli/console.hpp"
-#include "harness/run/process_group.hpp"
+#include "harness/process/process_group.hpp"
 
 int main(int count, char** arguments) {
   using namespace conform::cli;
-  conform::run::hide_home_folder();
+  conform::hide_home_folder();
   const std::vector<CommandRow> table{
       {"run", "Run fixtures on an engine and judge it", run_command},
       {"check", "Judge recorded traces, or those that a command exports", check_command},

@@ -8,8 +8,8 @@
 #include <iostream>
 #include <set>
 
+#include "harness/base/replace_file.hpp"
 #include "harness/cli/console.hpp"
-#include "harness/run/replace_file.hpp"
 #include "reports/github.hpp"
 #include "reports/html.hpp"
 #include "reports/json.hpp"
@@ -20,9 +20,9 @@
 namespace conform::cli {
 namespace {
 
-using Runs = std::span<const run::RunResults>;
+using Runs = std::span<const RunResults>;
 
-const run::RunResults& only_run(Runs runs) {
+const RunResults& only_run(Runs runs) {
   if (runs.size() != 1) {
     throw std::runtime_error(
         "--junit and --json describe one run; to compare several, use --markdown or --html");
@@ -80,7 +80,7 @@ bool ReportOptions::write_files(Runs runs) const {
           throw std::runtime_error(
               std::format("{} names {}, as another report does", report.option, file));
         }
-        run::replace_file(file, report.text(runs));
+        replace_file(file, report.text(runs));
       }
     } catch (const std::runtime_error& error) {
       complain(error.what());
@@ -96,7 +96,7 @@ ExitCode ReportOptions::publish(Runs runs) const {
       runs, verbose ? reports::Detail::everything : reports::Detail::one_screen));
   if (under_github_actions()) {
     const char* workspace = std::getenv("GITHUB_WORKSPACE");
-    for (const run::RunResults& results : runs) {
+    for (const RunResults& results : runs) {
       std::cout << reports::github_annotations(results, workspace != nullptr ? workspace : "");
     }
   }
@@ -104,7 +104,7 @@ ExitCode ReportOptions::publish(Runs runs) const {
       std::ranges::all_of(runs, [](const auto& one) { return one.cases.empty(); })) {
     return nothing_judged;
   }
-  return std::ranges::all_of(runs, &run::RunResults::passes_gate) ? gate_passes : gate_fails;
+  return std::ranges::all_of(runs, &RunResults::passes_gate) ? gate_passes : gate_fails;
 }
 
 }  // namespace conform::cli

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "harness/cli/command.hpp"
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::cli {
 
@@ -20,14 +20,12 @@ struct ReportOptions {
   void declare(std::vector<Option>& options);
 
   /// Writes the files that were asked for, prints the terminal report, and gives the exit code.
-  [[nodiscard]] ExitCode publish(std::span<const run::RunResults> runs) const;
-  [[nodiscard]] ExitCode publish(const run::RunResults& results) const {
-    return publish({&results, 1});
-  }
+  [[nodiscard]] ExitCode publish(std::span<const RunResults> runs) const;
+  [[nodiscard]] ExitCode publish(const RunResults& results) const { return publish({&results, 1}); }
 
   /// Writes the files alone, for a command that prints a report of its own. Says whether all were
   /// written, having complained of any that was not.
-  [[nodiscard]] bool write_files(std::span<const run::RunResults> runs) const;
+  [[nodiscard]] bool write_files(std::span<const RunResults> runs) const;
 };
 
 }  // namespace conform::cli

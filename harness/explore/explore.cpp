@@ -6,11 +6,12 @@
 #include <mutex>
 #include <ranges>
 
+#include "harness/base/hash.hpp"
+#include "harness/base/replace_file.hpp"
+#include "harness/base/text.hpp"
 #include "harness/explore/causes.hpp"
 #include "harness/fixture/yaml.hpp"
-#include "harness/run/interruption.hpp"
-#include "harness/run/replace_file.hpp"
-#include "harness/run/text.hpp"
+#include "harness/process/interruption.hpp"
 
 namespace conform::explore {
 namespace {
@@ -25,7 +26,7 @@ constexpr int confirmations = 3;
 
 /// One line, whatever an adapter calls its engine.
 std::string comment_line(const std::string& text) {
-  std::string line = "# " + run::abridged(text, 200);
+  std::string line = "# " + abridged(text, 200);
   std::ranges::replace_if(line, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return line + "\n";
 }
@@ -54,7 +55,7 @@ class Explorer {
   void unless_interrupted(const std::function<void()>& work) {
     try {
       work();
-    } catch (const run::Interrupted&) {
+    } catch (const Interrupted&) {
       found_.interrupted = true;
     }
   }
@@ -110,7 +111,7 @@ class Explorer {
   [[nodiscard]] File file_for(const Failure& failure) const {
     const std::string body = fixture::yaml_text(write_document(failure.shape).fixture);
     const std::string name =
-        std::format("{}-{:06x}.yaml", failure.symptom.slug(), run::stable_hash(body) & 0xFFFFFFU);
+        std::format("{}-{:06x}.yaml", failure.symptom.slug(), stable_hash(body) & 0xFFFFFFU);
     const std::string header =
         comment_line(std::format("Found by `conform explore --seed {}` on {} {}:", settings_.seed,
                                  found_.engine.engine_name, found_.engine.engine_version)) +
@@ -120,7 +121,7 @@ class Explorer {
   }
 
   /// Whether the file shows the symptom, or is excused for it, each time. Keeps the last result.
-  bool confirm(const Failure& failure, run::CaseResult& result) {
+  bool confirm(const Failure& failure, CaseResult& result) {
     const File file = file_for(failure);
     const auto shows = [&](const std::vector<Symptom>& symptoms) {
       return std::ranges::count(symptoms, failure.symptom.sentence(), &Symptom::sentence) > 0;
@@ -129,7 +130,7 @@ class Explorer {
       Trial trial = trials_.run_as_file(failure.shape, file.path, file.text);
       result = std::move(trial.result);
       const bool listed =
-          result.verdict == run::Verdict::known && shows(trials_.symptoms(failure.shape));
+          result.verdict == Verdict::known && shows(trials_.symptoms(failure.shape));
       if (!listed && !shows(trial.symptoms)) {
         return false;
       }
@@ -150,7 +151,7 @@ class Explorer {
         }
       }
     });
-    if (discovery.recurs && discovery.result.verdict == run::Verdict::known) {
+    if (discovery.recurs && discovery.result.verdict == Verdict::known) {
       ++found_.known_causes;
       return;
     }
@@ -159,11 +160,11 @@ class Explorer {
       return;
     }
     written_.push_back(file.path);
-    run::replace_file(file.path, file.text);
+    replace_file(file.path, file.text);
     discovery.sentence = chosen->symptom.sentence();
     if (!discovery.recurs) {
-      discovery.result = run::result_for(fixture::parse_cases(file.path, file.text).front());
-      discovery.result.conclude(run::Verdict::fail, {},
+      discovery.result = result_for(fixture::parse_cases(file.path, file.text).front());
+      discovery.result.conclude(Verdict::fail, {},
                                 found_.interrupted ? "the file was written without being run"
                                                    : "this did not happen again in every run");
     }
@@ -190,7 +191,7 @@ class Explorer {
 Exploration explore(const Settings& settings) {
   try {
     return Explorer(settings).run();
-  } catch (const run::Interrupted&) {
+  } catch (const Interrupted&) {
     return {.interrupted = true};
   }
 }

@@ -19,13 +19,13 @@ struct Settings {
   /// Where the fixtures go.
   std::filesystem::path folder;
   /// Called as each generated case finishes, one call at a time.
-  std::function<void(const run::VerdictCounts& finished, std::size_t total)> on_progress;
+  std::function<void(const VerdictCounts& finished, std::size_t total)> on_progress;
 };
 
 /// One cause of failures, and the fixture that was written for it.
 struct Discovery {
   /// Of the fixture as it was written.
-  run::CaseResult result;
+  CaseResult result;
   /// What is wrong, and what else has been put down to the same cause.
   std::string sentence;
   std::vector<std::string> other_symptoms;
@@ -38,7 +38,7 @@ struct Discovery {
 struct Exploration {
   protocol::Description engine;
   /// Of the generated cases.
-  run::VerdictCounts verdicts;
+  VerdictCounts verdicts;
   std::size_t assertions = 0;
   /// How many more cases were run to shrink the failures.
   std::size_t shrinking_runs = 0;

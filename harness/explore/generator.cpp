@@ -5,7 +5,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "harness/run/random.hpp"
+#include "harness/base/random.hpp"
 
 namespace conform::explore {
 namespace {
@@ -137,7 +137,7 @@ class ShapeDrawer {
   }
 
   const Repertoire& can_;
-  run::Random random_;
+  Random random_;
   const bool calls_;
   const bool middleware_;
   const bool metadata_;

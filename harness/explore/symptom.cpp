@@ -95,7 +95,7 @@ class EntryIndex {
   std::map<std::pair<int, int>, Entry> entries_;
 };
 
-Symptom symptom_of(const judge::Mismatch& mismatch, const EntryIndex::Entry& entry) {
+Symptom symptom_of(const Mismatch& mismatch, const EntryIndex::Entry& entry) {
   Symptom symptom{.surface = entry.surface, .role = entry.role};
   const std::string last = mismatch.path.substr(mismatch.path.rfind('/') + 1);
   const bool names_entry = last.find_first_not_of("0123456789") == std::string::npos;
@@ -205,15 +205,15 @@ std::string Symptom::clause() const {
   return text + (surface == Surface::observations ? "; for Langfuse, §8.3 and §8.4" : "");
 }
 
-std::vector<Symptom> symptoms_of(const run::CaseResult& result, const fixture::Node& source,
+std::vector<Symptom> symptoms_of(const CaseResult& result, const fixture::Node& source,
                                  const Document& document) {
-  if (result.verdict == run::Verdict::error || result.verdict == run::Verdict::unsupported) {
+  if (result.verdict == Verdict::error || result.verdict == Verdict::unsupported) {
     return {{.detail = result.category}};
   }
-  if (result.verdict == run::Verdict::stale) {
+  if (result.verdict == Verdict::stale) {
     return {{.detail = "a stale baseline entry"}};
   }
-  if (result.verdict != run::Verdict::fail) {
+  if (result.verdict != Verdict::fail) {
     return {};
   }
   const EntryIndex index(source, document);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/explore/document.hpp"
-#include "harness/run/results.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::explore {
 
@@ -52,7 +52,7 @@ struct Symptom {
 
 /// The distinct symptoms of a case that was made from the document, in order. It leaves out what
 /// the baseline excuses.
-std::vector<Symptom> symptoms_of(const run::CaseResult& result, const fixture::Node& source,
+std::vector<Symptom> symptoms_of(const CaseResult& result, const fixture::Node& source,
                                  const Document& document);
 
 }  // namespace conform::explore

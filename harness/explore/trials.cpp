@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "harness/run/interruption.hpp"
+#include "harness/process/interruption.hpp"
 
 namespace conform::explore {
 namespace {
@@ -89,8 +89,8 @@ Trial Trials::run_alone(fixture::Case fixture_case, const Document& document) {
 
 void Trials::finish() {
   workers_.wait();
-  if (run::interrupted()) {
-    throw run::Interrupted{};
+  if (interrupted()) {
+    throw Interrupted{};
   }
 }
 

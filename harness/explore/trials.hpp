@@ -6,21 +6,21 @@
 #include <string>
 #include <vector>
 
+#include "harness/baseline/baseline.hpp"
 #include "harness/explore/symptom.hpp"
-#include "harness/fixture/vocabulary.hpp"
-#include "harness/run/baseline.hpp"
 #include "harness/run/workers.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::explore {
 
 /// One run of one shape.
 struct Trial {
   /// After the baseline.
-  run::CaseResult result;
+  CaseResult result;
   std::vector<Symptom> symptoms;
 };
 
-/// Runs shapes on an engine. Each call throws run::Interrupted once a signal has arrived.
+/// Runs shapes on an engine. Each call throws Interrupted once a signal has arrived.
 class Trials {
  public:
   Trials(const run::WorkerSettings& settings, const std::vector<std::string>& baselines,
@@ -47,9 +47,9 @@ class Trials {
   Trial run_alone(fixture::Case fixture_case, const Document& document);
   void finish();
 
-  const run::Baseline baseline_;
+  const Baseline baseline_;
   /// The workers' tasks use it, so it outlives them.
-  const fixture::Vocabulary vocabulary_;
+  const spec::Vocabulary vocabulary_;
   std::map<std::string, std::vector<Symptom>> remembered_;
   run::Workers workers_;
 };

@@ -7,7 +7,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace conform;
-  static const fixture::Vocabulary vocabulary;
+  static const spec::Vocabulary vocabulary;
   for (fixture::Case& loaded : fixture::parse_cases("fuzzed.yaml", std::string(data, size))) {
     try {
       json_text(judge::prepare(std::move(loaded), vocabulary).lowered.plan);

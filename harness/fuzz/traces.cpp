@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 #include "harness/check/trace_files.hpp"
-#include "harness/judge/rules.hpp"
+#include "harness/judge/rules/rules.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace conform;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "harness/capture/evidence.hpp"
-#include "harness/judge/diagnosis.hpp"
+#include "harness/evidence/evidence.hpp"
+#include "harness/judge/explain/diagnosis.hpp"
 
 namespace conform::judge {
 namespace {
@@ -43,14 +43,14 @@ std::vector<Mismatch> unexpected_conduct(const PreparedCase& prepared, const Jso
                             position});
     }
   }
-  for (const std::string& sentence : capture::unscripted_requests(view)) {
+  for (const std::string& sentence : unscripted_requests(view)) {
     mismatches.push_back(
         {"requests/unscripted", "a reply for each request", "no reply", sentence, position});
   }
   return mismatches;
 }
 
-void explain_failure(const PreparedCase& prepared, Matcher& matcher, Observation& observation,
+void explain_failure(const PreparedCase& prepared, Matcher& matcher, ObservedValues& observation,
                      Judgement& judgement) {
   const std::size_t before = judgement.mismatches.size();
   std::string reason = "no values of the tokens satisfy every assertion at once";
@@ -85,7 +85,7 @@ Judgement judge(const PreparedCase& prepared, const Json& view) {
       .mismatches = unexpected_conduct(prepared, view),
       .assertions = expectations.written,
       .claims = {expectations.queried, expectations.implied, expectations.unobservable}};
-  Observation observation(prepared, view);
+  ObservedValues observation(prepared, view);
   Matcher matcher(expectations, observation);
   if (!matcher.solve()) {
     explain_failure(prepared, matcher, observation, judgement);
@@ -94,7 +94,7 @@ Judgement judge(const PreparedCase& prepared, const Json& view) {
 }
 
 bool assertions_hold(const PreparedCase& prepared, const Json& view) {
-  Observation observation(prepared, view);
+  ObservedValues observation(prepared, view);
   return Matcher(*prepared.expectations, observation).solve();
 }
 

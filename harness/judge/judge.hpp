@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "harness/fixture/case.hpp"
-#include "harness/fixture/vocabulary.hpp"
-#include "harness/judge/judgement.hpp"
 #include "harness/plan/lowering.hpp"
+#include "harness/results/judgement.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::judge {
 
@@ -22,11 +22,11 @@ struct PreparedCase {
 
 /// Validates, lowers and reads the expectations. Throws fixture::Error, the case's own included.
 /// The vocabulary must outlive the result.
-PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& vocabulary);
+PreparedCase prepare(fixture::Case fixture_case, const spec::Vocabulary& vocabulary);
 
 /// As `prepare` for an expectation file, which has no engine behind it: it is validated against
 /// `shape`, and its assertions read the evidence's one action.
-PreparedCase prepare_expectation_file(fixture::Case file, const fixture::Vocabulary& vocabulary,
+PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary& vocabulary,
                                       std::string_view shape);
 
 /// Compares the expectations with the evidence's view. A pure function, safe on any thread. Throws

@@ -1,8 +1,8 @@
 #include "harness/judge/assertions/wire.hpp"
-#include "harness/judge/expectations.hpp"
 #include "harness/judge/judge.hpp"
+#include "harness/judge/match/expectations.hpp"
 #include "harness/plan/llm_provider.hpp"
-#include "harness/plan/lower.hpp"
+#include "harness/plan/make_plan.hpp"
 
 namespace conform::judge {
 namespace {
@@ -33,15 +33,15 @@ PreparedCase opened(fixture::Case fixture_case) {
 
 }  // namespace
 
-PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& vocabulary) {
+PreparedCase prepare(fixture::Case fixture_case, const spec::Vocabulary& vocabulary) {
   PreparedCase prepared = opened(std::move(fixture_case));
   fixture::Case& source = *prepared.source;
   plan::require_known_version(source.source);
   vocabulary.validate(source.declarations, "case");
   vocabulary.validate(source.source, "case");
   check_wire_assertions(source.source);
-  prepared.lowered = plan::lower(source);
-  prepared.mocks = capture::script_view(prepared.lowered.mocks);
+  prepared.lowered = plan::make_plan(source);
+  prepared.mocks = script_view(prepared.lowered.mocks);
   prepared.expectations =
       std::make_shared<Expectations>(read_expectations(source.source, prepared.lowered.scopes));
   require_consumed(source.source);
@@ -52,7 +52,7 @@ PreparedCase prepare(fixture::Case fixture_case, const fixture::Vocabulary& voca
   return prepared;
 }
 
-PreparedCase prepare_expectation_file(fixture::Case file, const fixture::Vocabulary& vocabulary,
+PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary& vocabulary,
                                       std::string_view shape) {
   PreparedCase prepared = opened(std::move(file));
   fixture::Node& source = prepared.source->source;

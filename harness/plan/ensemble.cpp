@@ -155,13 +155,13 @@ class EnsembleLowering {
       if ((turn.has("answers") || turn.has("fails")) != (&turn == &turns.back())) {
         turn.reject("the last turn, and no other, `answers` or `fails`");
       }
-      capture::MockReply reply = reply_to(turn, work.at("agent"));
+      MockReply reply = reply_to(turn, work.at("agent"));
       reply.when.mentions = {mention};
       mock_provider(lowering_, ensemble_mock).replies.push_back(std::move(reply));
     }
   }
 
-  capture::MockReply reply_to(const Node& turn, const Node& role) {
+  MockReply reply_to(const Node& turn, const Node& role) {
     if (const Node* failure = turn.find("fails")) {
       return {.status = 500, .body = Json{{"error", {{"message", failure->text()}}}}};
     }

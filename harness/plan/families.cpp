@@ -2,7 +2,7 @@
 
 #include "harness/plan/family.hpp"
 #include "harness/plan/graph.hpp"
-#include "harness/plan/lower.hpp"
+#include "harness/plan/make_plan.hpp"
 
 namespace conform::plan {
 

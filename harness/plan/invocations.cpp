@@ -2,8 +2,8 @@
 #include <format>
 #include <utility>
 
-#include "harness/fixture/vocabulary.hpp"
 #include "harness/plan/graph.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::plan {
 namespace {

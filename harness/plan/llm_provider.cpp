@@ -8,9 +8,7 @@
 namespace conform::plan {
 namespace {
 
-using capture::MockReply;
-
-capture::MockProvider& llm_mock(Lowering& lowering) {
+MockProvider& llm_mock(Lowering& lowering) {
   return mock_provider(lowering, "llm");
 }
 
@@ -44,7 +42,7 @@ void fail_stream(const Node& marker, MockReply& reply) {
   if (status < 500) {
     reply.stream->push_back({.data = error});
   }
-  reply.fault = capture::Fault::cut_short;
+  reply.fault = Fault::cut_short;
 }
 
 MockReply streamed_reply(const Node& chunks) {
@@ -76,7 +74,7 @@ std::vector<Json> mock_documents(Lowering& lowering) {
   std::vector<Json> documents;
   for (const MockReply& reply : llm_mock(lowering).replies) {
     documents.push_back(reply.body.value_or(Json()));
-    for (const auto& event : reply.stream.value_or(std::vector<capture::StreamEvent>{})) {
+    for (const auto& event : reply.stream.value_or(std::vector<StreamEvent>{})) {
       documents.push_back(event.data);
     }
   }
@@ -131,7 +129,7 @@ void lower_llm_mocks(Lowering& lowering) {
   if (settings == nullptr && !source.has("mock_llm") && !source.has("mock_llm_stream")) {
     return;
   }
-  capture::MockProvider& mock = llm_mock(lowering);
+  MockProvider& mock = llm_mock(lowering);
   // "*" is how fixtures wrote the echo before it had a name.
   mock.echoes = {
       {"<request_tool_choice_name>", {"/tool_choice/name", "/tool_choice/function/name"}},

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 
-#include "harness/fixture/vocabulary.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::plan {
 namespace {

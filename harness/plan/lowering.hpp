@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "harness/capture/mock_script.hpp"
 #include "harness/fixture/case.hpp"
+#include "harness/mock/script.hpp"
 
 namespace conform::plan {
 
@@ -33,7 +33,7 @@ struct Inference {
 struct Lowered {
   /// All that the adapter gets, but for `loopback`, which the runner adds.
   Json plan = Json::object();
-  capture::MockScript mocks;
+  MockScript mocks;
   /// Whether the adapter will speak HTTP, so that the plan needs `loopback`.
   bool needs_loopback = false;
   std::set<std::string> features;

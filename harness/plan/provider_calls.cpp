@@ -50,13 +50,13 @@ Json delayed(Lowering& lowering, const Node& call, Json step) {
 
 }  // namespace
 
-capture::MockProvider& mock_provider(Lowering& lowering, std::string_view name) {
+MockProvider& mock_provider(Lowering& lowering, std::string_view name) {
   lowering.needs_loopback = true;
-  const auto found = std::ranges::find(lowering.mocks, name, &capture::MockProvider::name);
+  const auto found = std::ranges::find(lowering.mocks, name, &MockProvider::name);
   if (found != lowering.mocks.end()) {
     return *found;
   }
-  return lowering.mocks.emplace_back(capture::MockProvider{.name = std::string(name)});
+  return lowering.mocks.emplace_back(MockProvider{.name = std::string(name)});
 }
 
 std::string add_provider(Lowering& lowering, Json provider) {
@@ -70,8 +70,8 @@ std::string add_provider(Lowering& lowering, Json provider) {
   return name;
 }
 
-capture::MockReply mock_reply(const Node& entry) {
-  capture::MockReply reply;
+MockReply mock_reply(const Node& entry) {
+  MockReply reply;
   reply.status = reply_status(entry);
   for (const Node& header : entry.items("headers")) {
     reply.headers.emplace_back(header.key,
@@ -88,7 +88,7 @@ capture::MockReply mock_reply(const Node& entry) {
     reply.headers.emplace_back("Conform-Raises", "true");
   }
   if (entry.flag("connection_failure")) {
-    reply.fault = capture::Fault::drop_connection;
+    reply.fault = Fault::drop_connection;
   }
   if (const Node* text = entry.find("when_request_contains")) {
     reply.when.mentions.push_back(text->text());

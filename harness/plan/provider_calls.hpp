@@ -3,19 +3,19 @@
 #include <string>
 #include <string_view>
 
-#include "harness/capture/mock_script.hpp"
+#include "harness/mock/script.hpp"
 #include "harness/plan/family.hpp"
 
 namespace conform::plan {
 
 /// The case's mock of this name, which is added on first use.
-capture::MockProvider& mock_provider(Lowering& lowering, std::string_view name);
+MockProvider& mock_provider(Lowering& lowering, std::string_view name);
 
 /// The name of this entry of the plan's `providers`, which is added unless an equal one is there.
 std::string add_provider(Lowering& lowering, Json provider);
 
 /// The reply for an entry of the shape `mock_reply`.
-capture::MockReply mock_reply(const Node& entry);
+MockReply mock_reply(const Node& entry);
 
 /// For `{char, bytes}`: as many whole repetitions as fit in that many bytes.
 std::string repeated_text(const Node& repeat);

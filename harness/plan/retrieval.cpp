@@ -81,8 +81,8 @@ const RetrievalVendor& retrieval_vendor(const Node& source, const RetrievalKind&
 }
 
 /// Sets the mock's replies as the case lists them, to be served in order.
-capture::MockProvider& script_retrieval_mock(Lowering& lowering, const RetrievalKind& kind) {
-  capture::MockProvider& mock = mock_provider(lowering, kind.name);
+MockProvider& script_retrieval_mock(Lowering& lowering, const RetrievalKind& kind) {
+  MockProvider& mock = mock_provider(lowering, kind.name);
   mock.replies.clear();
   for (const Node& entry : lowering.source.items(mock_key(kind))) {
     mock.replies.push_back(mock_reply(entry));
@@ -92,14 +92,13 @@ capture::MockProvider& script_retrieval_mock(Lowering& lowering, const Retrieval
 
 /// An engine may send the chunks of a call in any order, so each reply waits for its own chunk.
 /// Where a failed call is tried again, which chunk a reply is for depends on the engine.
-void tie_replies_to_chunks(std::vector<capture::MockReply>& replies, const Json& items,
-                           std::size_t cap) {
+void tie_replies_to_chunks(std::vector<MockReply>& replies, const Json& items, std::size_t cap) {
   if (cap == 0 || items.size() <= cap) {
     return;
   }
   const std::size_t chunks = (items.size() + cap - 1) / cap;
-  const auto fails = [](const capture::MockReply& reply) {
-    return reply.status >= 300 || reply.fault != capture::Fault::none;
+  const auto fails = [](const MockReply& reply) {
+    return reply.status >= 300 || reply.fault != Fault::none;
   };
   if (replies.size() > chunks && std::ranges::any_of(replies, fails)) {
     return;
@@ -113,13 +112,13 @@ void tie_replies_to_chunks(std::vector<capture::MockReply>& replies, const Json&
 }
 
 /// The model that the case expects, unless that may be another provider's; else the mock's.
-std::string implicit_retrieval_model(Lowering& lowering, const capture::MockProvider& mock) {
+std::string implicit_retrieval_model(Lowering& lowering, const MockProvider& mock) {
   if (lowering.mocks.size() == 1) {
     if (std::string expected = lowering.expected_model(); !expected.empty()) {
       return expected;
     }
   }
-  for (const capture::MockReply& reply : mock.replies) {
+  for (const MockReply& reply : mock.replies) {
     if (reply.body && member(*reply.body, "model").is_string()) {
       return text_member(*reply.body, "model");
     }
@@ -150,7 +149,7 @@ std::string bind_retrieval_provider(Lowering& lowering, const RetrievalKind& kin
   const RetrievalVendor& vendor = retrieval_vendor(lowering.source, kind);
   const bool is_first_call =
       lowering.features.emplace(std::format("{}.{}", kind.name, vendor.name)).second;
-  capture::MockProvider& mock = script_retrieval_mock(lowering, kind);
+  MockProvider& mock = script_retrieval_mock(lowering, kind);
   mock.base_url = vendor.default_base_url;
 
   Json provider = {{"kind", kind.name}, {"vendor", vendor.name}, {"endpoint", mock.name}};

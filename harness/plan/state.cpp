@@ -3,9 +3,9 @@
 #include <optional>
 #include <utility>
 
-#include "harness/fixture/spelling.hpp"
-#include "harness/fixture/vocabulary.hpp"
+#include "harness/base/spelling.hpp"
 #include "harness/plan/graph.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::plan {
 namespace {
@@ -40,7 +40,7 @@ bool skip_one_of(std::string_view& text, std::string_view characters) {
 /// records as the items of containers; a field's own type is one only if it is spelt like one.
 void require_record_name(const Node& written, std::string_view name, bool is_item) {
   const auto reject_slip_of = [&](std::string_view known) {
-    if (fixture::misspells(name, known)) {
+    if (misspells(name, known)) {
       written.reject(
           std::format("`{}` is not a type; the nearest known type is `{}`", name, known));
     }
@@ -112,7 +112,7 @@ Json field_reducer(Lowering& lowering, const Node& written) {
 }
 
 Json lower_field(Lowering& lowering, const Node& written) {
-  if (fixture::absent_keys_subject(written.key)) {
+  if (spec::absent_keys_subject(written.key)) {
     written.reject("an assertion would read `" + written.key +
                    "` as a list of absent keys; give the field another name");
   }

@@ -77,7 +77,7 @@ std::string adapter_complaint(const Probe& probe, const Json& result) {
   return {};
 }
 
-CaseResult run_probe(const Probe& probe, const fixture::Vocabulary& vocabulary, Worker& worker) {
+CaseResult run_probe(const Probe& probe, const spec::Vocabulary& vocabulary, Worker& worker) {
   const std::string text = probe.node.empty() ? std::string(probe.rest)
                                               : std::format(probe_graph, probe.node, probe.rest);
   Execution execution =
@@ -94,10 +94,10 @@ CaseResult run_probe(const Probe& probe, const fixture::Vocabulary& vocabulary, 
 }  // namespace
 
 ProbeReport probe_adapter(const WorkerSettings& settings) {
-  capture::Loopback loopback;
+  Loopback loopback;
   Worker worker(settings, loopback);
   ProbeReport report{worker.start()};
-  const fixture::Vocabulary vocabulary;
+  const spec::Vocabulary vocabulary;
   const auto declares = [&](const char* feature) {
     return std::ranges::count(report.adapter.features, feature) > 0;
   };

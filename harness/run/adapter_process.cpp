@@ -4,7 +4,7 @@
 #include <format>
 #include <system_error>
 
-#include "harness/run/interruption.hpp"
+#include "harness/process/interruption.hpp"
 #include "harness/run/messages.hpp"
 
 namespace conform::run {

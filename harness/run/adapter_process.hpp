@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "adapter/protocol/adapter.hpp"
-#include "harness/run/line_process.hpp"
+#include "harness/process/line_process.hpp"
 
 namespace conform::run {
 

@@ -4,7 +4,8 @@
 #include <cctype>
 #include <format>
 
-#include "harness/run/replace_file.hpp"
+#include "harness/base/hash.hpp"
+#include "harness/base/replace_file.hpp"
 
 namespace conform::run {
 namespace {
@@ -36,7 +37,7 @@ void keep_evidence(const std::filesystem::path& folder, const judge::PreparedCas
                    {"standard_error", result.standard_error}};
   document["plan"] = prepared.lowered.plan;
   if (execution.evidence) {
-    document.update(capture::save_evidence(*execution.evidence));
+    document.update(save_evidence(*execution.evidence));
   }
   const std::string fixture_folder = fit_for_a_file(result.fixture_name());
   replace_file(folder / (has_twin ? with_hash(fixture_folder, result.file) : fixture_folder) /

@@ -6,7 +6,7 @@
 
 namespace conform::run {
 
-/// Writes `<folder>/<suite>.<file stem>/<case>.json`: what `capture::save_evidence` gives, with the
+/// Writes `<folder>/<suite>.<file stem>/<case>.json`: what `save_evidence` gives, with the
 /// case's id, verdict and plan beside it. Where a name is unfit for a file, or another fixture has
 /// the same one (`has_twin`), a hash keeps the files apart.
 void keep_evidence(const std::filesystem::path& folder, const judge::PreparedCase& prepared,

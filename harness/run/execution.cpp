@@ -4,9 +4,9 @@
 #include <chrono>
 #include <format>
 
-#include "harness/judge/rules.hpp"
+#include "harness/base/text.hpp"
+#include "harness/judge/rules/rules.hpp"
 #include "harness/run/messages.hpp"
-#include "harness/run/text.hpp"
 
 namespace conform::run {
 namespace {
@@ -37,16 +37,16 @@ bool rule_out(const plan::Lowered& lowered, const protocol::Description& adapter
   return !result.missing_features.empty();
 }
 
-capture::Evidence gather_evidence(const plan::Lowered& lowered, protocol::Adapter& adapter,
-                                  capture::Loopback& loopback) {
+Evidence gather_evidence(const plan::Lowered& lowered, protocol::Adapter& adapter,
+                         Loopback& loopback) {
   if (!lowered.needs_loopback) {
-    return capture::assemble_evidence(adapter.run(lowered.plan));
+    return assemble_evidence(adapter.run(lowered.plan));
   }
-  capture::Session session(loopback, lowered.mocks);
+  Session session(loopback, lowered.mocks);
   Json plan = lowered.plan;
   plan["loopback"] = session.url();
   const Json reply = adapter.run(plan);
-  return capture::assemble_evidence(reply, session.finish());
+  return assemble_evidence(reply, session.finish());
 }
 
 void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::string>& rules,
@@ -56,9 +56,9 @@ void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::
                               join(execution.evidence->errors, "\n"));
     return;
   }
-  execution.view = capture::evidence_view(*execution.evidence);
-  judge::Judgement judgement = judge::judge(prepared, execution.view);
-  for (judge::Mismatch& breach : judge::apply_rules(rules, execution.view)) {
+  execution.view = evidence_view(*execution.evidence);
+  Judgement judgement = judge::judge(prepared, execution.view);
+  for (Mismatch& breach : judge::apply_rules(rules, execution.view)) {
     breach.position = execution.result.position;
     judgement.mismatches.push_back(std::move(breach));
   }
@@ -73,7 +73,7 @@ void Execution::draw_timelines() {
 }
 
 Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapter,
-                  capture::Loopback& loopback, const std::vector<std::string>& rules) {
+                  Loopback& loopback, const std::vector<std::string>& rules) {
   const auto began = std::chrono::steady_clock::now();
   Execution execution{result_for(*prepared.source)};
   CaseResult& result = execution.result;

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "adapter/protocol/adapter.hpp"
-#include "harness/capture/evidence.hpp"
-#include "harness/capture/loopback.hpp"
+#include "harness/evidence/evidence.hpp"
 #include "harness/judge/judge.hpp"
-#include "harness/run/results.hpp"
+#include "harness/loopback/loopback.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::run {
 
@@ -17,7 +17,7 @@ struct Execution {
   /// No baseline has been applied to it.
   CaseResult result;
   /// Present if the adapter answered with results.
-  std::optional<capture::Evidence> evidence;
+  std::optional<Evidence> evidence;
   /// The evidence as the judge saw it, or null.
   Json view;
 
@@ -28,6 +28,6 @@ struct Execution {
 /// Gives the case's plan to the adapter, and judges what comes back by the case's expectations and
 /// by the named rule sets. Whatever goes wrong is in the result: only Interrupted is thrown.
 Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapter,
-                  capture::Loopback& loopback, const std::vector<std::string>& rules);
+                  Loopback& loopback, const std::vector<std::string>& rules);
 
 }  // namespace conform::run

@@ -7,12 +7,14 @@
 #include <iostream>
 #include <mutex>
 
-#include "harness/run/baseline_revision.hpp"
+#include "harness/base/hash.hpp"
+#include "harness/base/text.hpp"
+#include "harness/baseline/revision.hpp"
+#include "harness/process/interruption.hpp"
 #include "harness/run/evidence_folder.hpp"
 #include "harness/run/interleavings.hpp"
-#include "harness/run/interruption.hpp"
+#include "harness/run/selection.hpp"
 #include "harness/run/served_case.hpp"
-#include "harness/run/text.hpp"
 
 namespace conform::run {
 namespace {
@@ -74,7 +76,7 @@ class Gate {
     }
     for (const judge::PreparedCase& prepared : selected) {
       ServedCase served(prepared.lowered, settings_.evidence_folder, std::cerr);
-      capture::Loopback loopback;
+      Loopback loopback;
       run_case(prepared, adapter_, [&](const judge::PreparedCase& same) {
         Execution execution = execute(same, served, loopback, settings_.workers.rules);
         adapter_ = served.describe();
@@ -126,7 +128,7 @@ class Gate {
     }
   }
 
-  bool load_file(Inventory::File& file, const Receiver& receive) {
+  bool load_file(fixture::Inventory::File& file, const Receiver& receive) {
     for (fixture::Case& loaded : fixture::load_cases(file.path)) {
       // A file that cannot be read may hold any case, so no filter passes it over.
       const bool unreadable = loaded.error.has_value();
@@ -303,10 +305,10 @@ class Gate {
   const GateSettings& settings_;
   const CaseFilter filter_;
   Baseline baseline_;
-  Inventory inventory_;
+  fixture::Inventory inventory_;
   Interleavings interleavings_;
   /// Built once the adapters are starting, so that the two overlap.
-  std::optional<fixture::Vocabulary> vocabulary_;
+  std::optional<spec::Vocabulary> vocabulary_;
   protocol::Description adapter_;
 
   std::atomic<bool> any_selected_ = false;

@@ -5,9 +5,9 @@
 #include <iterator>
 #include <set>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/base/text.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 #include "harness/run/placements.hpp"
-#include "harness/run/text.hpp"
 
 namespace conform::run {
 namespace {
@@ -77,13 +77,13 @@ std::string place_of(const Ancestry& item) {
 }
 
 /// How an outline differs from that of the case as written, without messages or positions.
-std::vector<std::pair<std::string, judge::Mismatch>> differences(const Outline& written,
-                                                                 const Outline& other) {
-  std::vector<std::pair<std::string, judge::Mismatch>> found;
+std::vector<std::pair<std::string, Mismatch>> differences(const Outline& written,
+                                                          const Outline& other) {
+  std::vector<std::pair<std::string, Mismatch>> found;
   const auto add = [&](const Ancestry& item, std::string expected, std::string observed) {
-    found.emplace_back(item.back(), judge::Mismatch{.path = "interleavings/" + join(item, "/"),
-                                                    .expected = std::move(expected),
-                                                    .observed = std::move(observed)});
+    found.emplace_back(item.back(), Mismatch{.path = "interleavings/" + join(item, "/"),
+                                             .expected = std::move(expected),
+                                             .observed = std::move(observed)});
   };
   std::vector<Ancestry> gained = only_in(other, written);
   for (const Ancestry& lost : only_in(written, other)) {

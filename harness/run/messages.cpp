@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 
-#include "harness/run/text.hpp"
+#include "harness/base/text.hpp"
 
 namespace conform::run {
 namespace {

@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "harness/base/random.hpp"
+#include "harness/base/text.hpp"
 #include "harness/plan/expression.hpp"
-#include "harness/run/random.hpp"
-#include "harness/run/text.hpp"
 
 namespace conform::run {
 namespace {

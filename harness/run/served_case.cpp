@@ -8,10 +8,10 @@
 
 #include <poll.h>
 
-#include "harness/run/interruption.hpp"
+#include "harness/base/replace_file.hpp"
+#include "harness/base/text.hpp"
+#include "harness/process/interruption.hpp"
 #include "harness/run/messages.hpp"
-#include "harness/run/replace_file.hpp"
-#include "harness/run/text.hpp"
 
 namespace conform::run {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <sched.h>
 
-#include "harness/run/interruption.hpp"
+#include "harness/process/interruption.hpp"
 #include "harness/run/messages.hpp"
 
 namespace conform::run {
@@ -39,7 +39,7 @@ std::size_t available_cores() {
              : std::max(1U, std::thread::hardware_concurrency());
 }
 
-Worker::Worker(const WorkerSettings& settings, capture::Loopback& loopback)
+Worker::Worker(const WorkerSettings& settings, Loopback& loopback)
     : settings_(settings),
       loopback_(loopback),
       adapter_(settings.adapter, settings.timeout_seconds) {}
@@ -254,7 +254,7 @@ class Workers::Pool {
 
   const WorkerSettings settings_;
   const std::size_t cores_ = available_cores();
-  capture::Loopback loopback_;
+  Loopback loopback_;
 
   std::mutex mutex_;
   std::condition_variable work_;

@@ -26,7 +26,7 @@ std::size_t available_cores();
 /// An adapter process, with all that it takes to run cases on it, one at a time.
 class Worker {
  public:
-  Worker(const WorkerSettings& settings, capture::Loopback& loopback);
+  Worker(const WorkerSettings& settings, Loopback& loopback);
 
   /// Starts the adapter and returns its greeting. Throws std::runtime_error, with the command and
   /// its standard error, if it will not start.
@@ -37,7 +37,7 @@ class Worker {
 
  private:
   const WorkerSettings& settings_;
-  capture::Loopback& loopback_;
+  Loopback& loopback_;
   AdapterProcess adapter_;
 };
 

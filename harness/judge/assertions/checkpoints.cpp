@@ -3,7 +3,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 #include "harness/judge/assertions/graph.hpp"
 #include "harness/plan/family.hpp"
 

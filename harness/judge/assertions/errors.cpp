@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::judge {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <stdexcept>
 
-#include "harness/fixture/vocabulary.hpp"
 #include "harness/plan/family.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::judge {
 namespace {
@@ -169,7 +169,7 @@ Json probed(const Json& block, std::string_view name) {
 Json only_one_named(const Reading& reading, const Json& candidates, std::string_view field) {
   const std::string_view key = reading.written.key;
   const fixture::Node* assertion =
-      reading.holder.peek(fixture::absent_keys_subject(key).value_or(key));
+      reading.holder.peek(spec::absent_keys_subject(key).value_or(key));
   const Json name = assertion == nullptr ? Json() : member(assertion->peek_json(), field);
   Json named = Json::array();
   for (const Json& candidate : candidates) {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::judge {
 

@@ -1,4 +1,4 @@
-#include "harness/capture/langfuse.hpp"
+#include "harness/telemetry/langfuse/langfuse.hpp"
 
 #include <algorithm>
 #include <format>
@@ -7,7 +7,7 @@
 
 #include <re2/re2.h>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::judge {
 namespace {
@@ -50,7 +50,7 @@ Json read_langfuse_trace(const Reading& reading) {
 }
 
 Json read_decoded_input(const Reading& reading) {
-  return capture::stored_value(member(reading.observed, "input"));
+  return stored_value(member(reading.observed, "input"));
 }
 
 Json read_input_is_truncated_text(const Reading& reading) {
@@ -71,7 +71,7 @@ bool is_observation_span(const Json& span) {
 
 /// Whether a trace's input or output holds more than the stub with these two keys (§8.4.1).
 bool exceeds_stub(const Json& attribute, const char* first, const char* second) {
-  const Json value = capture::stored_value(attribute);
+  const Json value = stored_value(attribute);
   const bool is_stub = value.size() == 2 && value.contains(first) && value.contains(second);
   return !value.is_null() && !is_stub;
 }
@@ -80,10 +80,9 @@ bool exceeds_stub(const Json& attribute, const char* first, const char* second) 
 bool bears_payload(const Json& span) {
   const Json& attributes = member(span, "attributes");
   const auto is_set = [&](const std::string& field) {
-    return !capture::stored_value(member(attributes, "langfuse.observation." + field)).is_null();
+    return !stored_value(member(attributes, "langfuse.observation." + field)).is_null();
   };
-  const Json whole_metadata =
-      capture::stored_value(member(attributes, "langfuse.observation.metadata"));
+  const Json whole_metadata = stored_value(member(attributes, "langfuse.observation.metadata"));
   const auto in_metadata = [&](const std::string& key) {
     return is_set("metadata." + key) || !member(whole_metadata, key).is_null();
   };

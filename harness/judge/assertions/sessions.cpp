@@ -1,6 +1,6 @@
 #include <map>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 #include "harness/judge/assertions/graph.hpp"
 #include "harness/plan/family.hpp"
 

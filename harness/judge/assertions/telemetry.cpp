@@ -5,7 +5,7 @@
 
 #include <re2/re2.h>
 
-#include "harness/judge/assertions.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::judge {
 namespace {

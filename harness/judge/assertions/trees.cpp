@@ -4,9 +4,9 @@
 #include <set>
 #include <utility>
 
-#include "harness/judge/assertions.hpp"
-#include "harness/judge/placed_span.hpp"
-#include "harness/judge/secrets.hpp"
+#include "harness/judge/assertions/assertions.hpp"
+#include "harness/judge/assertions/secrets.hpp"
+#include "harness/judge/rules/placed_span.hpp"
 
 namespace conform::judge {
 namespace {

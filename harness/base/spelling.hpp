@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace conform {
+
+/// How many letters must be added, dropped or replaced to turn one name into the other.
+std::size_t edit_distance(std::string_view left, std::string_view right);
+
+/// Whether `written` is the short, lower-case word `known` with a slip of the hand: another case,
+/// its letters out of order, or one letter wrong, though not the first.
+bool misspells(std::string_view written, std::string_view known);
+
+}  // namespace conform

@@ -1,0 +1,76 @@
+#include "harness/base/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <format>
+
+namespace conform {
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    text += &part == parts.data() ? "" : separator;
+    text += part;
+  }
+  return text;
+}
+
+std::vector<std::string> split_lines(std::string_view text) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size());
+    const bool carriage_return = end > 0 && text[end - 1] == '\r';
+    lines.emplace_back(text.substr(0, carriage_return ? end - 1 : end));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+std::string abridged(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) {
+    return std::string(text);
+  }
+  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U) {
+    --bytes;
+  }
+  return std::string(text.substr(0, bytes)) + "…";
+}
+
+std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
+  if (count == 1) {
+    return std::format("1 {}", noun);
+  }
+  return plural.empty() ? std::format("{} {}s", count, noun) : std::format("{} {}", count, plural);
+}
+
+std::string shell_word(std::string_view text) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-./:,+@").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, plain)) {
+    return std::string(text);
+  }
+  std::string word = "'";
+  for (const char letter : text) {
+    word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  }
+  return word + "'";
+}
+
+std::string literal_pattern(std::string_view text) {
+  std::string pattern;
+  for (const char letter : text) {
+    if (std::iscntrl(static_cast<unsigned char>(letter)) != 0) {
+      pattern += std::format("\\x{:02x}", static_cast<int>(letter));
+      continue;
+    }
+    if (std::string_view(R"(\^$.|?*+()[]{})").find(letter) != std::string_view::npos) {
+      pattern += '\\';
+    }
+    pattern += letter;
+  }
+  return pattern;
+}
+
+}  // namespace conform

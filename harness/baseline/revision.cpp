@@ -1,0 +1,151 @@
+#include "harness/baseline/revision.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include "harness/base/replace_file.hpp"
+#include "harness/base/text.hpp"
+
+namespace conform {
+namespace {
+
+/// What `revised` does to a file's entries, as in "2 added, 1 removed"; empty if nothing.
+std::string change_summary(const BaselineFile& file, const std::vector<Json>& revised) {
+  std::map<std::string, std::size_t> changes;
+  for (std::size_t index = 0; index < revised.size(); ++index) {
+    if (index >= file.written.size()) {
+      ++changes["added"];
+    } else if (revised[index] != file.written[index]) {
+      ++changes[revised[index].is_null() ? "removed" : "changed"];
+    }
+  }
+  std::vector<std::string> parts;
+  parts.reserve(changes.size());
+  for (const auto& [change, count] : changes) {
+    parts.push_back(std::format("{} {}", counted(count, "entry", "entries"), change));
+  }
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+BaselineRevision::BaselineRevision(const Baseline& baseline, const fixture::Inventory& inventory,
+                                   const protocol::Description& adapter)
+    : baseline_(baseline), inventory_(inventory), adapter_(adapter) {
+  for (const BaselineFile& file : baseline.files()) {
+    revised_[file.path] = file.written;
+  }
+}
+
+Json& BaselineRevision::revised(const BaselineEntry& entry) {
+  const auto file = std::ranges::find(baseline_.files(), entry.baseline_file, &BaselineFile::path);
+  return revised_.at(file->path).at(static_cast<std::size_t>(&entry - file->entries.data()));
+}
+
+void BaselineRevision::remove(const BaselineEntry& entry) {
+  revised(entry) = nullptr;
+}
+
+void BaselineRevision::prune(const CaseResult& result) {
+  if (!result.flaky.empty()) {
+    return;
+  }
+  for (const auto& [entry, outdated] : baseline_.assess(result, adapter_).stale) {
+    if (outdated.size() >= entry->excuses.size()) {
+      remove(*entry);
+      continue;
+    }
+    for (auto index = outdated.rbegin(); index != outdated.rend(); ++index) {
+      revised(*entry)["mismatches"].erase(*index);
+    }
+  }
+}
+
+void BaselineRevision::update(const CaseResult& result) {
+  const Assessment assessment = baseline_.assess(result, adapter_);
+  prune(result);
+  if (result.flaky.empty() && assessment.verdict == Verdict::fail) {
+    excuse_mismatches(result, assessment);
+  } else if (result.flaky.empty() && assessment.verdict == Verdict::unsupported) {
+    excuse_features(result);
+  }
+}
+
+Json BaselineRevision::new_case_entry(const CaseResult& result) const {
+  Json entry = Json::object();
+  entry["fixture"] = result.fixture_name();
+  if (result.name != result.stem) {
+    entry["case"] = result.name;
+  }
+  if (inventory_.has_twins(result.fixture_name())) {
+    entry["file"] = result.file;
+  }
+  entry["reason"] = unexplained;
+  return entry;
+}
+
+void BaselineRevision::excuse_mismatches(const CaseResult& result, const Assessment& assessment) {
+  // A case that now fails in another way keeps the entry, and so the reason, that it had.
+  const auto outdated = std::ranges::find_if(
+      assessment.stale, [](const auto& stale) { return !stale.first->excuses.empty(); });
+  Json& entry = outdated != assessment.stale.end()
+                    ? revised(*outdated->first)
+                    : added_cases_.emplace_back(new_case_entry(result));
+  if (entry.is_null()) {
+    entry = new_case_entry(result);
+    entry["reason"] = outdated->first->reason;
+  }
+  for (std::size_t index = 0; index < result.findings.size(); ++index) {
+    if (assessment.excusers[index] == nullptr) {
+      const Mismatch& mismatch = result.findings[index].mismatch;
+      const Json excuse = {{"path", pinned_form(mismatch.path)},
+                           {"observed", pinned_form(mismatch.observed, mismatch.path)}};
+      Json& excuses = entry["mismatches"];
+      // A pattern for the path excuses all that it matches, so a second like it would be stale.
+      if (excuse["path"] == mismatch.path ||
+          std::find(excuses.begin(), excuses.end(), excuse) == excuses.end()) {
+        excuses.push_back(excuse);
+      }
+    }
+  }
+}
+
+void BaselineRevision::excuse_features(const CaseResult& result) {
+  for (const std::string& feature : result.missing_features) {
+    if (std::ranges::find(adapter_.features, feature) == adapter_.features.end()) {
+      added_features_.insert(feature);
+    } else {
+      added_cases_.emplace_back(new_case_entry(result))["unsupported"] = Json::array({feature});
+    }
+  }
+}
+
+std::vector<std::string> BaselineRevision::write(const std::string& destination) const {
+  namespace fs = std::filesystem;
+  const auto is_destination = [&](const BaselineFile& file) {
+    return !destination.empty() &&
+           fs::weakly_canonical(file.path) == fs::weakly_canonical(destination);
+  };
+  std::vector<BaselineFile> files = baseline_.files();
+  if (!destination.empty() && std::ranges::none_of(files, is_destination)) {
+    files.push_back({destination});
+  }
+  std::vector<std::string> notes;
+  for (const BaselineFile& file : files) {
+    std::vector<Json> entries = file.written.empty() ? file.written : revised_.at(file.path);
+    if (is_destination(file)) {
+      for (const std::string& feature : added_features_) {
+        entries.push_back({{"feature", feature}, {"reason", unexplained}});
+      }
+      entries.insert(entries.end(), added_cases_.begin(), added_cases_.end());
+    }
+    const std::string changes = change_summary(file, entries);
+    if (!changes.empty() || !fs::exists(file.path)) {
+      replace_file(file.path, file.text_with(entries));
+      notes.push_back(std::format("Wrote {}: {}.", file.path, changes.empty() ? "empty" : changes));
+    }
+  }
+  return notes;
+}
+
+}  // namespace conform

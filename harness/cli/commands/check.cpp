@@ -1,0 +1,73 @@
+#include "harness/check/check.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <system_error>
+
+#include "harness/check/trace_files.hpp"
+#include "harness/cli/adapter_options.hpp"
+#include "harness/cli/commands/commands.hpp"
+#include "harness/cli/report_options.hpp"
+#include "harness/cli/trace_options.hpp"
+#include "harness/judge/rules/rules.hpp"
+
+namespace conform::cli {
+namespace {
+
+struct TraceCheckOptions {
+  TraceOptions traces;
+  ReportOptions reports;
+  std::vector<std::string> rules;
+  std::vector<std::string> baselines;
+};
+
+/// In `check --json a.json b.json`, the first trace would be taken for the report's name.
+void protect_inputs(const TraceCheckOptions& chosen) {
+  const ReportOptions& reports = chosen.reports;
+  std::vector<std::string> inputs = chosen.traces.given.files;
+  inputs.push_back(chosen.traces.given.expect);
+  inputs.insert(inputs.end(), chosen.baselines.begin(), chosen.baselines.end());
+  for (const std::string& file : {reports.junit, reports.json, reports.markdown, reports.html}) {
+    const auto is_same = [&](const std::string& input) {
+      std::error_code absent;
+      return std::filesystem::equivalent(file, input, absent);
+    };
+    if (check::may_hold_traces(file) || std::ranges::any_of(inputs, is_same)) {
+      throw std::runtime_error(
+          file + " holds traces or other input; give the report a file name of its own");
+    }
+  }
+}
+
+ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
+  protect_inputs(chosen);
+  std::vector<std::string> words;
+  append_arguments(words, "--rules", chosen.rules);
+  append_arguments(words, "--baseline", chosen.baselines);
+  return chosen.reports.publish(check::check_traces(
+      {.inputs = chosen.traces.inputs(),
+       .rules =
+           chosen.rules.empty() ? check::default_rule_sets : judge::parse_rule_sets(chosen.rules),
+       .baselines = chosen.baselines,
+       .timelines = !chosen.reports.html.empty() || !chosen.reports.json.empty(),
+       .rerun = program_name() + " check" + typed_arguments(words) +
+                typed_arguments(chosen.traces.arguments())}));
+}
+
+}  // namespace
+
+Command check_command() {
+  const auto chosen = std::make_shared<TraceCheckOptions>();
+  std::vector<Option> options;
+  chosen->traces.declare(options, "What the traces must hold, and the mock LLM's replies");
+  options.push_back({"--rules", "SET,...",
+                     "Of structure, timing, genai (the defaults) and semconv; or none",
+                     &chosen->rules});
+  options.push_back({"--baseline", "FILE", "Known failures: a file or a folder; may be repeated",
+                     &chosen->baselines});
+  chosen->reports.declare(options);
+  return {options, [chosen] { return check_chosen_traces(*chosen); }};
+}
+
+}  // namespace conform::cli

@@ -1,0 +1,93 @@
+#include <format>
+#include <memory>
+
+#include "harness/cli/commands/commands.hpp"
+#include "harness/cli/gate_options.hpp"
+#include "harness/cli/report_options.hpp"
+#include "harness/process/interruption.hpp"
+
+namespace conform::cli {
+namespace {
+
+/// A case's placements are listed before the first is run.
+constexpr int most_placements_allowed = 1'000'000;
+
+struct RunOptions {
+  GateOptions gate;
+  ReportOptions reports;
+  int repeat = 1;
+  bool interleavings = false;
+  int max_placements = 500;
+  bool update_baseline = false;
+  bool prune_baseline = false;
+  std::string evidence;
+  bool serve = false;
+};
+
+void refuse_contradictions(const RunOptions& chosen) {
+  if (chosen.repeat < 1 || (chosen.serve && chosen.repeat > 1)) {
+    throw std::runtime_error("--repeat takes a number from 1, and does not go with --serve");
+  }
+  if (chosen.max_placements < 1 || chosen.max_placements > most_placements_allowed) {
+    throw std::runtime_error(
+        std::format("--max-placements takes a number from 1 to {}", most_placements_allowed));
+  }
+  if (chosen.interleavings && chosen.serve) {
+    throw std::runtime_error("--interleavings does not go with --serve");
+  }
+  if (chosen.update_baseline && chosen.prune_baseline) {
+    throw std::runtime_error("choose --update-baseline or --prune-baseline, not both");
+  }
+  if ((chosen.update_baseline || chosen.prune_baseline) && chosen.gate.baselines.empty()) {
+    throw std::runtime_error("name the file to change with --baseline FILE");
+  }
+}
+
+ExitCode run_fixtures(const RunOptions& chosen) {
+  refuse_contradictions(chosen);
+  run::GateSettings settings = chosen.gate.settings("run");
+  settings.repeat = chosen.repeat;
+  settings.update_baseline = chosen.update_baseline;
+  settings.prune_baseline = chosen.prune_baseline;
+  settings.evidence_folder = chosen.evidence;
+  settings.all_timelines = !chosen.reports.html.empty();
+  settings.serve = chosen.serve;
+  settings.rerun_options += chosen.repeat > 1 ? std::format(" --repeat {}", chosen.repeat) : "";
+  if (chosen.interleavings) {
+    settings.placements = static_cast<std::size_t>(chosen.max_placements);
+    settings.rerun_options += " --interleavings";
+    settings.rerun_options += chosen.max_placements != RunOptions().max_placements
+                                  ? std::format(" --max-placements {}", chosen.max_placements)
+                                  : "";
+  }
+  const InterruptionGuard guard;
+  return chosen.reports.publish(run_gate_with_progress(std::move(settings)));
+}
+
+}  // namespace
+
+Command run_command() {
+  const auto chosen = std::make_shared<RunOptions>();
+  std::vector<Option> options;
+  chosen->gate.declare(options);
+  options.insert(
+      options.end(),
+      {{"--update-baseline", "", "Make the baseline excuse what fails now, keeping its reasons",
+        &chosen->update_baseline},
+       {"--prune-baseline", "", "Remove what is stale from the baseline, and add nothing",
+        &chosen->prune_baseline},
+       {"--repeat", "N", "Run each case N times; one whose verdict varies fails", &chosen->repeat},
+       {"--interleavings", "",
+        "Rerun each case with yields and delays; one whose tree changes fails",
+        &chosen->interleavings},
+       {"--max-placements", "N",
+        std::format("The most such reruns of one case (default: {})", chosen->max_placements),
+        &chosen->max_placements},
+       {"--evidence", "DIR", "Keep each case's plan and evidence here", &chosen->evidence},
+       {"--serve", "", "Write one case's plan, keep its mocks up, and judge a reply file",
+        &chosen->serve}});
+  chosen->reports.declare(options);
+  return {options, [chosen] { return run_fixtures(*chosen); }};
+}
+
+}  // namespace conform::cli

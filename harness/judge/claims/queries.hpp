@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "harness/judge/assertions/assertions.hpp"
+#include "harness/spec/vocabulary.hpp"
+
+namespace conform::judge {
+
+/// A claim's query that does not compile, or passes a limit. It says nothing about the engine, so
+/// it is no mismatch.
+class QueryInvalid : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs claims' jq queries on one case's evidence, which is converted for jq once.
+class Queries {
+ public:
+  explicit Queries(const fixture::Node& source);
+  ~Queries();
+
+  /// The list of the query's outputs. Throws std::runtime_error when the query stops on an error.
+  Json outputs(const spec::Claim& claim, const Reading& reading);
+
+ private:
+  struct Values;
+
+  const fixture::Node& source_;
+  std::unique_ptr<Values> values_;
+};
+
+/// The query, after the definitions that it uses.
+std::string with_definitions(const std::string& query);
+
+/// Throws QueryInvalid, with jq's message, unless the query compiles.
+void require_valid_query(const std::string& query);
+
+}  // namespace conform::judge

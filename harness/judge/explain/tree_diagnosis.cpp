@@ -1,0 +1,308 @@
+#include <algorithm>
+#include <deque>
+#include <format>
+#include <unordered_map>
+
+#include "harness/judge/explain/diagnosis.hpp"
+#include "harness/judge/match/predicates.hpp"
+
+namespace conform::judge {
+namespace {
+
+using Mark = TreeLine::Mark;
+
+/// The part of a tree entry that lists its children, or nullptr.
+const Pattern* child_list(const Pattern& entry) {
+  const auto found = std::ranges::find_if(entry.parts, [](const Pattern& part) {
+    return !part.tree.empty() &&
+           (part.kind == Pattern::Kind::unordered || part.kind == Pattern::Kind::includes);
+  });
+  return found != entry.parts.end() ? &*found : nullptr;
+}
+
+/// What tells a span or observation from siblings of its name.
+std::string distinction(const Json& holder) {
+  const Json& index = holder.contains("attributes")
+                          ? member(member(holder, "attributes"), "openarmature.node.fan_out_index")
+                          : member(member(holder, "metadata"), "fan_out_index");
+  return index.is_number() ? " [" + json_text(index) + "]" : "";
+}
+
+/// An observed span or observation.
+struct Found {
+  const Json* item = nullptr;
+  Found* parent = nullptr;
+  std::vector<Found*> children;
+  struct Written* partner = nullptr;
+  /// It is left over from a complete list of children.
+  bool unlisted = false;
+  bool changed = false;
+
+  [[nodiscard]] std::string name() const { return text_member(*item, "name", "(no name)"); }
+};
+
+/// One use of an entry: an entry with `count` has several.
+struct Written : Couple {
+  Written* parent = nullptr;
+  std::vector<Written*> children;
+  Found* partner = nullptr;
+  std::string name;
+  std::string path;
+  bool moved = false;
+};
+
+class TreeComparison {
+ public:
+  TreeComparison(Diagnosis& diagnosis, const Pattern& roots, const Json& items,
+                 const std::string& path)
+      : diagnosis_(diagnosis), noun_(roots.tree), roots_(roots), top_{.path = path} {
+    add_found(found_top_, items);
+    top_.partner = &found_top_;
+    found_top_.partner = &top_;
+    couple_children(top_, roots, items);
+    while (!open_.empty()) {
+      settle(std::exchange(open_, {}));
+    }
+  }
+
+  void report() {
+    report_written(top_);
+    report_unlisted(found_top_, top_.path);
+    TreeDrawing& drawing = diagnosis_.judgement.trees.emplace_back(top_.path);
+    draw_children(found_top_, 0, drawing.lines);
+  }
+
+ private:
+  void add_found(Found& parent, const Json& items) {
+    for (const Json& item : items) {
+      Found& found = found_.emplace_back(Found{&item, &parent});
+      found_of_[&item] = &found;
+      parent.children.push_back(&found);
+      add_found(found, member(item, "children"));
+    }
+  }
+
+  void couple_children(Written& parent, const Pattern& list, const Json& items) {
+    NumberedNames names;
+    for (const Couple& couple : diagnosis_.closeness.couples(list, items)) {
+      if (couple.entry == nullptr) {
+        found_of_.at(couple.item)->unlisted = list.kind == Pattern::Kind::unordered;
+        continue;
+      }
+
+      Written& written = written_.emplace_back(Written{couple, &parent});
+      written.name = entry_name(*couple.entry->node);
+      written.path = below(parent.path, names.next(written.name));
+      parent.children.push_back(&written);
+    }
+    for (Written* written : parent.children) {
+      written->item != nullptr ? join(*written) : open_.push_back(written);
+    }
+  }
+
+  /// Makes partners of an entry and its item, and goes on below them.
+  void join(Written& written) {
+    written.partner = found_of_.at(written.item);
+    written.partner->partner = &written;
+    if (const Pattern* list = child_list(*written.entry)) {
+      const Json& all = member(*written.item, "children");
+      const bool some_taken = std::ranges::any_of(written.partner->children, &Found::partner);
+      couple_children(written, *list, some_taken ? remaining_children(*written.partner) : all);
+    }
+  }
+
+  /// A copy of the children that have no partner yet, each standing for its original.
+  const Json& remaining_children(const Found& parent) {
+    Json& copies = copies_.emplace_back(Json::array());
+    std::vector<Found*> originals;
+    for (Found* child : parent.children) {
+      if (child->partner == nullptr) {
+        copies.push_back(*child->item);
+        originals.push_back(child);
+      }
+    }
+    for (std::size_t index = 0; index < originals.size(); ++index) {
+      stand_for(copies[index], *originals[index]);
+    }
+    return copies;
+  }
+
+  void stand_for(const Json& copy, Found& original) {
+    found_of_[&copy] = &original;
+    for (std::size_t index = 0; index < original.children.size(); ++index) {
+      stand_for(copy["children"][index], *original.children[index]);
+    }
+  }
+
+  /// Looks for each open entry elsewhere in the tree, and then for a sibling that was renamed. The
+  /// children of an entry that stays missing are looked for in the next round.
+  void settle(const std::vector<Written*>& open) {
+    std::vector<const Json*> free;
+    for (const Found& found : found_) {
+      if (found.partner == nullptr) {
+        free.push_back(found.item);
+      }
+    }
+    diagnosis_.closeness.couple_closest({open.begin(), open.end()}, free);
+    for (Written* written : open) {
+      if (written->item != nullptr && found_of_.at(written->item)->partner == nullptr) {
+        written->moved = true;
+        join(*written);
+      }
+    }
+    for (Written* written : open) {
+      if (written->partner == nullptr) {
+        settle_missing(*written);
+      }
+    }
+  }
+
+  void settle_missing(Written& written) {
+    static const Json no_items = Json::array();
+    if (const Found* renamed = renamed_sibling(written)) {
+      written.item = renamed->item;
+      join(written);
+    } else if (const Pattern* list = child_list(*written.entry)) {
+      couple_children(written, *list, no_items);
+    }
+  }
+
+  /// The one item left over beside the one missing entry, unless it is a child of that entry.
+  const Found* renamed_sibling(const Written& written) {
+    const Found* parent = written.parent->partner;
+    const auto left_over = [](const Found* one) {
+      return one->unlisted && one->partner == nullptr;
+    };
+    diagnosis_.matcher.spend(written.parent->children.size());
+    if (parent == nullptr || std::ranges::count_if(parent->children, left_over) != 1 ||
+        std::ranges::count(written.parent->children, nullptr, &Written::partner) != 1) {
+      return nullptr;
+    }
+    const Found* found = *std::ranges::find_if(parent->children, left_over);
+    const Pattern* list = child_list(*written.entry);
+    const bool is_child =
+        list != nullptr && std::ranges::any_of(list->parts, [&](const Pattern& entry) {
+          return diagnosis_.closeness.same_name(entry, *found->item);
+        });
+    return is_child ? nullptr : found;
+  }
+
+  static std::string place(const Written& parent) {
+    return parent.entry == nullptr ? "at the top" : "under " + parent.name;
+  }
+
+  static std::string place(const Found& parent) {
+    return parent.item == nullptr ? "at the top" : "under " + parent.name();
+  }
+
+  void report_written(const Written& parent) {
+    for (const Written* written : parent.children) {
+      if (written->partner != nullptr) {
+        report_partners(*written);
+      } else if (parent.partner != nullptr) {
+        diagnosis_.report(
+            *written->entry, written->path, "present", "absent",
+            std::format("the {} {} is missing {}", noun_, written->name, place(parent)));
+      }
+      report_written(*written);
+    }
+  }
+
+  void report_partners(const Written& written) {
+    const Pattern& entry = *written.entry;
+    Found& found = *written.partner;
+    if (written.moved) {
+      const std::string expected = place(*written.parent);
+      std::string observed = place(*found.parent);
+      observed += observed == expected ? " (another of that name)" : "";
+      diagnosis_.report(entry, written.path, expected, observed,
+                        std::format("the {} {} is {}, where it was expected {}", noun_,
+                                    found.name(), observed, expected));
+    }
+    const std::size_t before = diagnosis_.judgement.mismatches.size();
+    const Pattern* list = child_list(entry);
+    for (const Pattern& part : entry.parts) {
+      // The order of the children means something only once they are all there.
+      const bool premature = part.kind == Pattern::Kind::start_order &&
+                             !diagnosis_.matcher.holds(*list, {&member(*written.item, "children")});
+      if (&part != list && !premature) {
+        diagnosis_.explain(part, diagnosis_.observation.read(part, *written.item),
+                           below(written.path, part.key));
+      }
+    }
+    found.changed = diagnosis_.judgement.mismatches.size() > before;
+    if (const Json& dropped = member(*written.item, "dropped_attributes");
+        found.changed && dropped > 0) {
+      diagnosis_.judgement.mismatches.back().message += std::format(
+          "; the SDK dropped {} of this span's attributes at its limit", json_text(dropped));
+    }
+  }
+
+  void report_unlisted(const Found& parent, const std::string& path) {
+    NumberedNames names;
+    for (const Found* found : parent.children) {
+      if (found->partner != nullptr) {
+        report_unlisted(*found, found->partner->path);
+        continue;
+      }
+      const std::string where = below(path, "+" + names.next(found->name()));
+      if (found->unlisted) {
+        const Pattern* entry = parent.partner->entry;
+        diagnosis_.report(entry != nullptr ? *child_list(*entry) : roots_, where, "absent",
+                          "present",
+                          std::format("the {} {} is {}, and is not listed there", noun_,
+                                      found->name(), place(parent)));
+      }
+      report_unlisted(*found, where);
+    }
+  }
+
+  /// Draws the observed tree, with each entry that is not in its place added under its parent.
+  void draw_children(const Found& parent, int depth, std::vector<TreeLine>& lines) const {
+    for (const Found* found : parent.children) {
+      const Written* written = found->partner;
+      Mark mark = found->changed ? Mark::changed : Mark::same;
+      if (written != nullptr ? written->moved : found->unlisted) {
+        mark = written != nullptr ? Mark::moved : Mark::extra;
+      }
+      lines.push_back({depth, found->name() + distinction(*found->item), mark,
+                       written != nullptr ? written->entry->node->position.line : 0});
+      draw_children(*found, depth + 1, lines);
+    }
+    if (parent.partner != nullptr) {
+      draw_absent(*parent.partner, depth, lines);
+    }
+  }
+
+  static void draw_absent(const Written& parent, int depth, std::vector<TreeLine>& lines) {
+    for (const Written* written : parent.children) {
+      if (written->partner == nullptr || written->moved) {
+        lines.push_back({depth, written->name, written->moved ? Mark::expected : Mark::missing,
+                         written->entry->node->position.line});
+      }
+      if (written->partner == nullptr) {
+        draw_absent(*written, depth + 1, lines);
+      }
+    }
+  }
+
+  Diagnosis& diagnosis_;
+  std::string_view noun_;
+  const Pattern& roots_;
+  Written top_;
+  Found found_top_;
+  std::deque<Written> written_;
+  std::deque<Found> found_;
+  std::deque<Json>& copies_ = diagnosis_.copies;
+  std::unordered_map<const Json*, Found*> found_of_;
+  std::vector<Written*> open_;
+};
+
+}  // namespace
+
+void explain_tree(Diagnosis& diagnosis, const Pattern& roots, const Json& items,
+                  const std::string& path) {
+  TreeComparison(diagnosis, roots, items, path).report();
+}
+
+}  // namespace conform::judge

@@ -1,0 +1,305 @@
+#include "harness/judge/match/matcher.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_set>
+
+#include "harness/judge/match/candidate_groups.hpp"
+
+namespace conform::judge {
+namespace {
+
+using Kind = Pattern::Kind;
+
+std::size_t total_count(const Pattern& list) {
+  std::size_t total = 0;
+  for (const Pattern& entry : list.parts) {
+    total += entry.multiplicity();
+  }
+  return total;
+}
+
+}  // namespace
+
+const Pattern& applicable(const Pattern& pattern, const Json& value) {
+  return *(pattern.as_record && value.contains("$record") ? pattern.as_record.get() : &pattern);
+}
+
+bool has_form(const Pattern& mapping, const Json* value) {
+  if (value == nullptr || value->is_null()) {
+    return false;
+  }
+  // Parts that read the value itself, such as the bounds of a number, need no mapping.
+  const auto reads_member = [](const Pattern& part) { return !part.source.path.empty(); };
+  return value->is_object() ||
+         (!mapping.parts.empty() && std::ranges::none_of(mapping.parts, reads_member));
+}
+
+std::vector<std::string> unnamed_keys(const Pattern& mapping, const Json& value) {
+  std::vector<std::string> keys;
+  if (mapping.exact && value.is_object()) {
+    for (const auto& entry : value.get_ref<const Json::object_t&>()) {
+      if (entry.first != "$record" && !mapping.node->has(entry.first)) {
+        keys.push_back(entry.first);
+      }
+    }
+  }
+  return keys;
+}
+
+std::vector<const Pattern*> expanded(const Pattern& list) {
+  std::vector<const Pattern*> entries;
+  for (const Pattern& entry : list.parts) {
+    entries.insert(entries.end(), entry.multiplicity(), &entry);
+  }
+  return entries;
+}
+
+Matcher::Matcher(const Expectations& expectations, ObservedValues& observation)
+    : expectations_(expectations),
+      observation_(observation),
+      values_(expectations.token_uses.size()) {
+  for (std::size_t token = 0; token < values_.size(); ++token) {
+    if (expectations.token_uses[token] > 1) {
+      tokens_.push_back(token);
+    }
+  }
+}
+
+void Matcher::spend(std::size_t steps) {
+  steps_ += steps;
+  if (steps_ > max_search_steps) {
+    throw SearchLimit("the matcher's search passed its limit of " +
+                      std::to_string(max_search_steps) +
+                      " comparisons; tell entries apart by a literal attribute, or use `count`");
+  }
+}
+
+bool Matcher::solve() {
+  return assertions_hold(false) && solve_from(0);
+}
+
+bool Matcher::assertions_hold(bool only_with_tokens) {
+  return std::ranges::all_of(expectations_.assertions, [&](const Assertion& assertion) {
+    const Pattern& pattern = assertion.pattern;
+    if (only_with_tokens && !pattern.has_token) {
+      return true;
+    }
+    return holds(pattern, observation_.read(pattern, observation_.enter(assertion.actions)));
+  });
+}
+
+bool Matcher::solve_from(std::size_t next) {
+  if (next == tokens_.size()) {
+    return true;
+  }
+  const std::size_t token = tokens_[next];
+  for (const Json* value : candidates(token)) {
+    bind(token, value);
+    if (assertions_hold(true) && solve_from(next + 1)) {
+      return true;
+    }
+  }
+  bind(token, nullptr);
+  return false;
+}
+
+std::vector<const Json*> Matcher::candidates(std::size_t token) {
+  static const Json equal_to_nothing(Json::value_t::discarded);
+  std::vector<const Json*> found;
+  for (const Assertion& assertion : expectations_.assertions) {
+    const Pattern& pattern = assertion.pattern;
+    if (pattern.has_token) {
+      gather(pattern, observation_.read(pattern, observation_.enter(assertion.actions)), token,
+             found);
+    }
+  }
+  std::unordered_set<std::string> seen;
+  std::erase_if(found, [&](const Json* value) { return !seen.insert(json_text(*value)).second; });
+  if (found.empty()) {
+    found.push_back(&equal_to_nothing);
+  }
+  return found;
+}
+
+void Matcher::gather(const Pattern& written, Observed observed, std::size_t token,
+                     std::vector<const Json*>& found) {
+  spend(1);
+  if (observed.value == nullptr || observed.value->is_null() || observed.fault != nullptr) {
+    return;
+  }
+  const Json& value = *observed.value;
+  const Pattern& pattern = applicable(written, value);
+  if (pattern.kind == Kind::token && pattern.token == token) {
+    found.push_back(&value);
+  }
+  for (const Pattern& part : pattern.parts) {
+    if (!part.has_token) {
+      continue;
+    }
+    if (pattern.kind == Kind::mapping) {
+      gather(part, observation_.read(part, value), token, found);
+    } else if (pattern.kind == Kind::decoded) {
+      gather(part, observation_.decode(pattern, value), token, found);
+    } else if (value.is_array()) {
+      for (const Json& item : value) {
+        gather(part, {&item}, token, found);
+      }
+    }
+  }
+}
+
+bool Matcher::holds(const Pattern& pattern, Observed observed) {
+  spend(1);
+  const Json* value = observed.value;
+  if (observed.fault != nullptr) {
+    return false;
+  }
+  switch (pattern.kind) {
+    case Kind::equal:
+      return equal_holds(pattern, value);
+    case Kind::check:
+      return !observation_.complaint(pattern, value);
+    case Kind::token:
+      return token_holds(pattern, value);
+    case Kind::mapping:
+      return has_form(pattern, value) && mapping_holds(applicable(pattern, *value), *value);
+    case Kind::decoded:
+      return value != nullptr && holds(pattern.parts[0], observation_.decode(pattern, *value));
+    default:
+      return value != nullptr && value->is_array() && list_holds(pattern, *value);
+  }
+}
+
+bool Matcher::equal_holds(const Pattern& pattern, const Json* value) const {
+  const Json& written = pattern.value;
+  if (value == nullptr) {
+    return written.is_null() && !pattern.nulls_differ;
+  }
+  if (!written.is_number() || !value->is_number()) {
+    return written == *value;
+  }
+  if (written.is_number_float() != value->is_number_float() && pattern.typed &&
+      !observation_.one_number_type() &&
+      !(written.is_number_float() && observation_.whole_doubles_as_integers())) {
+    return false;
+  }
+  // A long double holds every 64-bit integer, so that large ones are not rounded together.
+  const auto left = written.get<long double>();
+  const auto right = value->get<long double>();
+  return left == right || (std::isnan(left) && std::isnan(right));
+}
+
+bool Matcher::token_holds(const Pattern& pattern, const Json* value) const {
+  if (value == nullptr || value->is_null()) {
+    return false;
+  }
+  if (const Json* bound = values_[pattern.token]) {
+    return same_value(*bound, *value);
+  }
+  return !doubting_ || expectations_.token_uses[pattern.token] == 1;
+}
+
+bool Matcher::mapping_holds(const Pattern& pattern, const Json& value) {
+  return std::ranges::all_of(
+             pattern.parts,
+             [&](const Pattern& part) { return holds(part, observation_.read(part, value)); }) &&
+         unnamed_keys(pattern, value).empty();
+}
+
+bool Matcher::list_holds(const Pattern& list, const Json& items) {
+  const auto each_entry = [&](auto test) { return std::ranges::all_of(list.parts, test); };
+  const auto covered = [&](const Json& item) {
+    return std::ranges::any_of(list.parts,
+                               [&](const Pattern& entry) { return holds(entry, {&item}); });
+  };
+  const auto occurs = [&](const Pattern& entry) { return occurs_enough(entry, items); };
+  switch (list.kind) {
+    case Kind::ordered:
+      return total_count(list) == items.size() && sequence_holds(list, items);
+    case Kind::unordered:
+      return total_count(list) == items.size() && pair(list, items, true).complete;
+    case Kind::includes:
+      return total_count(list) <= items.size() && pair(list, items, true).complete;
+    case Kind::subsequence:
+      return sequence_holds(list, items);
+    case Kind::start_order:
+      return total_count(list) <= items.size() && start_order_holds(list, items);
+    case Kind::some:
+      return each_entry(occurs);
+    case Kind::none:
+      return each_entry(
+          [&](const Pattern& entry) { return count_matches(entry, items, true) == 0; });
+    case Kind::set:
+      return each_entry(occurs) && std::ranges::all_of(items, covered);
+    default:
+      return (!items.empty() || !list.needs_item) && std::ranges::all_of(items, covered);
+  }
+}
+
+/// Each entry takes the earliest item that it can, which never hinders a later entry.
+bool Matcher::sequence_holds(const Pattern& list, const Json& items) {
+  std::size_t next = 0;
+  for (const Pattern& entry : list.parts) {
+    for (std::size_t lacking = entry.multiplicity(); lacking > 0;) {
+      if (next == items.size()) {
+        return false;
+      }
+      if (holds(entry, {&items[next++]})) {
+        --lacking;
+      } else if (list.kind == Kind::ordered) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/// The items are in order of start. Each run of equal starts takes as many of the next entries as
+/// can be paired within it.
+bool Matcher::start_order_holds(const Pattern& list, const Json& items) {
+  const std::vector<const Pattern*> entries = expanded(list);
+  std::size_t placed = 0;
+  for (std::size_t first = 0, last = 0; first < items.size() && placed < entries.size();
+       first = last) {
+    while (last < items.size() && member(items[last], "start") == member(items[first], "start")) {
+      ++last;
+    }
+    PairingProblem problem{.items = last - first,
+                           .groups = {std::vector<std::size_t>(last - first)}};
+    std::iota(problem.groups[0].begin(), problem.groups[0].end(), 0);
+    problem.entries.resize(std::min(last - first, entries.size() - placed));
+    problem.fits = [&](std::size_t entry, std::size_t item) {
+      return holds(*entries[placed + entry], {&items[first + item]});
+    };
+    placed += problem.items - std::ranges::count(maximum_pairing(problem, true).entry_of, unpaired);
+  }
+  return placed == entries.size();
+}
+
+bool Matcher::occurs_enough(const Pattern& entry, const Json& items) {
+  if (!entry.count) {
+    return std::ranges::any_of(items, [&](const Json& item) { return holds(entry, {&item}); });
+  }
+  return count_matches(entry, items, false) >= *entry.count &&
+         count_matches(entry, items, true) <= *entry.count;
+}
+
+std::size_t Matcher::count_matches(const Pattern& entry, const Json& items, bool doubt_tokens) {
+  doubting_ = doubting_ != doubt_tokens;
+  const auto count =
+      std::ranges::count_if(items, [&](const Json& item) { return holds(entry, {&item}); });
+  doubting_ = doubting_ != doubt_tokens;
+  return count;
+}
+
+Pairing Matcher::pair(const Pattern& list, const Json& items, bool stop_early) {
+  PairingProblem problem = candidate_groups(list, items);
+  problem.fits = [&](std::size_t entry, std::size_t item) {
+    return holds(list.parts[entry], {&items[item]});
+  };
+  return maximum_pairing(problem, stop_early);
+}
+
+}  // namespace conform::judge

@@ -1,0 +1,149 @@
+#include "harness/judge/match/observed_values.hpp"
+
+#include <algorithm>
+
+#include "harness/judge/claims/queries.hpp"
+#include "harness/judge/explain/unanswered.hpp"
+#include "harness/judge/match/predicates.hpp"
+
+namespace conform::judge {
+namespace {
+
+/// Lists and mappings of lists are joined; any other field is the last action's.
+Json joined_actions(const Json& all, const std::vector<std::size_t>& actions) {
+  Json block = Json::object();
+  Json parts = Json::array();
+  for (const std::size_t index : actions) {
+    if (index >= all.size()) {
+      throw std::runtime_error("the evidence has no result for action " + std::to_string(index));
+    }
+    const Json& action = all[index];
+    for (auto field = block.begin(); field != block.end();) {
+      field = field->is_array() ? std::next(field) : block.erase(field);
+    }
+    for (auto field = action.begin(); field != action.end(); ++field) {
+      Json& into = block[field.key()];
+      if (into.is_array() && field->is_array()) {
+        into.insert(into.end(), field->begin(), field->end());
+      } else if (!into.is_array()) {
+        into = *field;
+      }
+    }
+    parts.push_back(action);
+  }
+  block["actions"] = std::move(parts);
+  return block;
+}
+
+bool from_javascript(const Json& span) {
+  const Json& language = member(member(span, "resource"), "telemetry.sdk.language");
+  return language == "nodejs" || language == "webjs";
+}
+
+/// A reader's own complaint is a sentence. A query's or the JSON library's needs its cause said.
+std::string complaint_of(const std::exception& fault, const Pattern& pattern) {
+  const bool is_own =
+      pattern.source.claim == nullptr && dynamic_cast<const Json::exception*>(&fault) == nullptr;
+  return (is_own ? "" : std::string(unreadable_evidence)) + fault.what();
+}
+
+}  // namespace
+
+ObservedValues::ObservedValues(const PreparedCase& prepared, const Json& view)
+    : prepared_(prepared), view_(view) {
+  for (const Json& action : member(view, "actions")) {
+    const Json& spans = member(action, "spans");
+    one_number_type_ = one_number_type_ || (!spans.empty() && from_javascript(spans.front()));
+    whole_doubles_as_integers_ = member(action, "whole_doubles_as_integers") == true;
+  }
+}
+
+ObservedValues::~ObservedValues() = default;
+
+const Json& ObservedValues::enter(const std::vector<std::size_t>& actions) {
+  const Json& all = member(view_, "actions");
+  // One action is read in place, unless a field of its own would pass for a block's `actions`.
+  if (actions.size() == 1 && actions[0] < all.size() && all[actions[0]].is_object() &&
+      !all[actions[0]].contains("actions")) {
+    block_ = &all[actions[0]];
+    return *block_;
+  }
+  auto found = blocks_.find(actions);
+  if (found == blocks_.end()) {
+    found = blocks_.emplace(actions, joined_actions(all, actions)).first;
+  }
+  block_ = &found->second;
+  return *block_;
+}
+
+Reading ObservedValues::reading(const Pattern& pattern, const Json* observed) const {
+  static const Json null;
+  return {.observed = observed != nullptr ? *observed : null,
+          .written = *pattern.node,
+          .holder = pattern.holder != nullptr ? *pattern.holder : *pattern.node,
+          .block = *block_,
+          .evidence = view_,
+          .plan = prepared_.lowered.plan,
+          .mocks = prepared_.mocks};
+}
+
+Observed ObservedValues::derive(const Pattern& pattern, const Json& from,
+                                const std::function<Json()>& make) {
+  const auto [entry, is_new] = derived_.try_emplace({&pattern, &from});
+  Derived& derived = entry->second;
+  if (is_new) {
+    try {
+      derived.value = make();
+    } catch (const QueryInvalid&) {
+      throw;
+    } catch (const std::exception& fault) {
+      derived.fault = complaint_of(fault, pattern);
+    }
+  }
+  return {&derived.value, derived.fault.empty() ? nullptr : &derived.fault};
+}
+
+Observed ObservedValues::read(const Pattern& pattern, const Json& enclosing) {
+  const Source& source = pattern.source;
+  if (source.reader != nullptr) {
+    return derive(pattern, enclosing, [&] { return source.reader(reading(pattern, &enclosing)); });
+  }
+  if (source.claim != nullptr) {
+    if (!queries_) {
+      queries_ = std::make_unique<Queries>(prepared_.source->source);
+    }
+    return derive(pattern, enclosing,
+                  [&] { return queries_->outputs(*source.claim, reading(pattern, &enclosing)); });
+  }
+  const Json* value = &enclosing;
+  for (const std::string& step : source.path) {
+    const auto found = value->find(step);
+    if (found == value->end()) {
+      return {};
+    }
+    value = &*found;
+  }
+  return {value};
+}
+
+Observed ObservedValues::decode(const Pattern& pattern, const Json& text) {
+  return derive(pattern.parts[0], text, [&] {
+    auto value =
+        text.is_string() ? try_parse_json(text.get_ref<const std::string&>()) : std::nullopt;
+    if (!value) {
+      throw std::runtime_error(shown(&text) + ", which is not JSON text");
+    }
+    return std::move(*value);
+  });
+}
+
+std::optional<std::string> ObservedValues::complaint(const Pattern& pattern,
+                                                     const Json* observed) const {
+  try {
+    return pattern.check(observed, reading(pattern, observed));
+  } catch (const std::exception& fault) {
+    return complaint_of(fault, pattern);
+  }
+}
+
+}  // namespace conform::judge

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "harness/judge/judge.hpp"
+#include "harness/judge/match/pattern.hpp"
+
+namespace conform::judge {
+
+class Queries;
+
+/// A value that a pattern is compared with.
+struct Observed {
+  /// nullptr when it is missing.
+  const Json* value = nullptr;
+  /// Why it could not be read. No pattern holds for such a value.
+  const std::string* fault = nullptr;
+};
+
+/// Hashes a pattern together with the value that it is compared with.
+struct PlaceHash {
+  using Place = std::pair<const Pattern*, const Json*>;
+  std::size_t operator()(const Place& place) const {
+    return std::hash<const void*>()(place.first) * 31 + std::hash<const void*>()(place.second);
+  }
+};
+
+/// Finds observed values in one case's evidence. Each is derived once and then keeps its address.
+class ObservedValues {
+ public:
+  ObservedValues(const PreparedCase& prepared, const Json& view);
+  ~ObservedValues();
+
+  /// Makes these actions the block that readers and claims see, and returns it.
+  const Json& enter(const std::vector<std::size_t>& actions);
+
+  /// The value that the pattern's source finds from the enclosing one.
+  Observed read(const Pattern& pattern, const Json& enclosing);
+
+  /// The string read as JSON.
+  Observed decode(const Pattern& pattern, const Json& text);
+
+  /// Runs the pattern's check.
+  [[nodiscard]] std::optional<std::string> complaint(const Pattern& pattern,
+                                                     const Json* observed) const;
+
+  /// Whether the spans come from a host with one type of number, where 1 and 1.0 are the same.
+  [[nodiscard]] bool one_number_type() const { return one_number_type_; }
+
+  /// Whether only some of them may, so that an integer can be a double but a double no integer.
+  [[nodiscard]] bool whole_doubles_as_integers() const { return whole_doubles_as_integers_; }
+
+ private:
+  struct Derived {
+    Json value;
+    std::string fault;
+  };
+
+  [[nodiscard]] Reading reading(const Pattern& pattern, const Json* observed) const;
+  Observed derive(const Pattern& pattern, const Json& from, const std::function<Json()>& make);
+
+  const PreparedCase& prepared_;
+  const Json& view_;
+  const Json* block_ = nullptr;
+  bool one_number_type_ = false;
+  bool whole_doubles_as_integers_ = false;
+  std::map<std::vector<std::size_t>, Json> blocks_;
+  std::unordered_map<PlaceHash::Place, Derived, PlaceHash> derived_;
+  std::unique_ptr<Queries> queries_;
+};
+
+}  // namespace conform::judge

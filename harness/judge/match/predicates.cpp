@@ -1,0 +1,304 @@
+#include "harness/judge/match/predicates.hpp"
+
+#include <algorithm>
+#include <format>
+
+#include <re2/re2.h>
+
+namespace conform::judge {
+namespace {
+
+using fixture::Node;
+using Accepts = std::function<bool(const Json&)>;
+
+const AssertionFamily& all_assertions() {
+  static const AssertionFamily all = [] {
+    AssertionFamily joined;
+    for (const AssertionFamily& family :
+         {tree_assertions(), graph_assertions(), error_assertions(), checkpoint_assertions(),
+          session_assertions(), harness_assertions(), telemetry_assertions(), langfuse_assertions(),
+          prompt_assertions(), event_assertions(), llm_assertions(), wire_assertions()}) {
+      std::ranges::copy(family.readers, std::back_inserter(joined.readers));
+      std::ranges::copy(family.comparisons, std::back_inserter(joined.comparisons));
+    }
+    return joined;
+  }();
+  return all;
+}
+
+Pattern check_pattern(const Node& node, std::string wanted, Check check) {
+  return {.kind = Pattern::Kind::check,
+          .node = &node,
+          .check = std::move(check),
+          .wanted = std::move(wanted)};
+}
+
+/// A check whose complaint is the observed value. `accepts` sees null for a missing one.
+Pattern accepting(const Node& node, std::string wanted, Accepts accepts) {
+  return check_pattern(
+      node, std::move(wanted),
+      [accepts = std::move(accepts)](const Json* observed, const Reading& reading) {
+        return accepts(reading.observed) ? std::nullopt : std::optional(shown(observed));
+      });
+}
+
+bool is_nonempty_text(const Json& value) {
+  return value.is_string() && !value.get_ref<const std::string&>().empty();
+}
+
+Pattern matching(const Node& node, const std::shared_ptr<const RE2>& expression) {
+  return accepting(node, node.scalar.get<std::string>(), [expression](const Json& observed) {
+    const auto* text = observed.get_ptr<const std::string*>();
+    return text != nullptr && RE2::FullMatch(*text, *expression);
+  });
+}
+
+std::shared_ptr<const RE2> compiled(std::string_view expression) {
+  RE2::Options options;
+  options.set_dot_nl(true);
+  options.set_log_errors(false);
+  return std::make_shared<const RE2>(expression, options);
+}
+
+/// The expression of a node that holds `<re:...>`, or nullptr for any other text.
+std::shared_ptr<const RE2> written_expression(const Node& node) {
+  const std::string_view token = node.text();
+  if (!token.starts_with("<re:") || !token.ends_with('>')) {
+    return nullptr;
+  }
+  auto expression = compiled(token.substr(4, token.size() - 5));
+  if (!expression->ok()) {
+    node.reject("not a regular expression of RE2: " + expression->error());
+  }
+  return expression;
+}
+
+std::optional<Pattern> token_format(const Node& node, const std::string& token) {
+  if (token == "<uuid>") {
+    static const auto uuid =
+        compiled("[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}");
+    return matching(node, uuid);
+  }
+  if (token == "<uuid-hex>" || token.starts_with("<uuid-hex-")) {
+    static const auto hex = compiled("[0-9a-f]{32}");
+    return matching(node, hex);
+  }
+  if (token == "<timestamp>") {
+    static const auto time =
+        compiled(R"(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))");
+    return matching(node, time);
+  }
+  if (token == "<any-string>") {
+    return any_string_pattern(node);
+  }
+  if (token == "<any>") {
+    return accepting(node, token, [](const Json& observed) { return !observed.is_null(); });
+  }
+  const auto expression = written_expression(node);
+  return expression != nullptr ? std::optional(matching(node, expression)) : std::nullopt;
+}
+
+Pattern value_matcher_pattern(const Node& node) {
+  const std::string parameter = node.text("harness_parameterized");
+  const Node* is_text = node.find("non_empty_string");
+  const auto check = [parameter, wants_text = is_text != nullptr ? std::optional(is_text->flag())
+                                                                 : std::nullopt](
+                         const Json* observed, const Reading& reading) {
+    const Json& value = reading.observed;
+    const Json& given = member(member(reading.block, "parameters"), parameter);
+    const bool holds = (parameter.empty() || (!given.is_null() && same_value(given, value))) &&
+                       (!wants_text || *wants_text == is_nonempty_text(value));
+    return holds ? std::nullopt : std::optional(shown(observed));
+  };
+  if (parameter.empty() && is_text == nullptr) {
+    node.reject("`harness_parameterized` needs the name of a parameter");
+  }
+  const Json written = node.peek_json();
+  return check_pattern(node, shown(&written), check);
+}
+
+/// The strings of a list, or the one string.
+std::vector<std::string> written_texts(const Node& node) {
+  std::vector<std::string> texts;
+  for (const Node& item : node.is_list() ? node.items() : std::span(&node, 1)) {
+    texts.push_back(item.text());
+  }
+  return texts;
+}
+
+/// An entry of a list of keys: a name, or a pattern that stands for every name that it matches.
+struct WrittenKey {
+  std::string name;
+  std::shared_ptr<const RE2> expression;
+
+  [[nodiscard]] std::vector<std::string> found_in(const Json& mapping, bool nulls_differ) const {
+    std::vector<std::string> found;
+    for (const auto& entry : mapping.items()) {
+      const std::string& key = entry.key();
+      if ((expression != nullptr ? RE2::FullMatch(key, *expression) : key == name) &&
+          (nulls_differ || !entry.value().is_null())) {
+        found.push_back(key);
+      }
+    }
+    return found;
+  }
+};
+
+std::vector<WrittenKey> written_keys(const Node& node) {
+  std::vector<WrittenKey> keys;
+  for (const Node& item : node.is_list() ? node.items() : std::span(&node, 1)) {
+    keys.push_back({item.text(), written_expression(item)});
+  }
+  return keys;
+}
+
+Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
+  const Json written = node.peek_json();
+  const auto check = [keys = written_keys(node), present, nulls_differ](
+                         const Json* observed,
+                         const Reading& reading) -> std::optional<std::string> {
+    const Json& mapping = reading.observed;
+    if (!mapping.is_object() && (present || !mapping.is_null())) {
+      return shown(observed);
+    }
+    std::string faulty;
+    const auto blame = [&](const std::string& key) {
+      faulty += (faulty.empty() ? "" : ", ") + key;
+    };
+    for (const WrittenKey& key : keys) {
+      const std::vector<std::string> found = key.found_in(mapping, nulls_differ);
+      if (!present) {
+        std::ranges::for_each(found, blame);
+      } else if (found.empty()) {
+        blame(key.name);
+      }
+    }
+    return faulty.empty() ? std::nullopt
+                          : std::optional(faulty + (present ? " absent" : " present"));
+  };
+  return check_pattern(node, (present ? "all of " : "none of ") + shown(&written), check);
+}
+
+Pattern bound_pattern(const Node& node, bool lower) {
+  return accepting(node, (lower ? "at least " : "at most ") + shown(&node.scalar),
+                   [bound = node.number(), lower](const Json& observed) {
+                     return observed.is_number() && (lower ? observed.get<double>() >= bound
+                                                           : observed.get<double>() <= bound);
+                   });
+}
+
+Pattern length_pattern(const Node& node) {
+  const auto check = [length = node.integer()](
+                         const Json* observed,
+                         const Reading& reading) -> std::optional<std::string> {
+    const auto* text = reading.observed.get_ptr<const std::string*>();
+    if (text == nullptr && !reading.observed.is_structured()) {
+      return shown(observed);
+    }
+    const std::size_t size = text != nullptr ? text->size() : reading.observed.size();
+    return std::cmp_equal(size, length) ? std::nullopt : std::optional(std::to_string(size));
+  };
+  return check_pattern(node, shown(&node.scalar), check);
+}
+
+Pattern family_pattern(const Node& node, std::string_view name) {
+  const auto& comparisons = all_assertions().comparisons;
+  const auto found = std::ranges::find(comparisons, name, &Comparison::name);
+  if (found == comparisons.end()) {
+    throw std::logic_error("no comparison is called " + std::string(name));
+  }
+  const Json written = node.peek_json();
+  return check_pattern(
+      node, found->wanted.empty() ? shown(&written) : std::string(found->wanted),
+      [compare = found->compare](const Json* /*observed*/, const Reading& reading) {
+        return compare(reading);
+      });
+}
+
+}  // namespace
+
+bool is_binding_token(std::string_view text) {
+  static const RE2 token(
+      R"(<(trace_id|corr_id|span_id|invocation_id|call_id|path|tool_name|id)_[\w-]+>)");
+  return text.starts_with('<') && RE2::FullMatch(text, token);
+}
+
+Pattern any_string_pattern(const Node& node) {
+  return accepting(node, "<any-string>", is_nonempty_text);
+}
+
+std::optional<Pattern> format_pattern(const Node& node) {
+  if (spec::is_value_matcher(node)) {
+    return value_matcher_pattern(node);
+  }
+  const auto* text = node.scalar.get_ptr<const std::string*>();
+  if (text == nullptr || !text->starts_with('<') || !text->ends_with('>')) {
+    return std::nullopt;
+  }
+  return token_format(node, *text);
+}
+
+Pattern comparison_pattern(const Node& node, std::string_view name) {
+  const Json written = node.peek_json();
+  if (name == "min" || name == "max") {
+    return bound_pattern(node, name == "min");
+  }
+  if (name == "present" || name == "absent") {
+    return keys_pattern(node, name == "present", true);
+  }
+  if (name == "length") {
+    return length_pattern(node);
+  }
+  if (name == "contains") {
+    return accepting(node, "text with " + shown(&written),
+                     [parts = written_texts(node)](const Json& observed) {
+                       const auto* text = observed.get_ptr<const std::string*>();
+                       return text != nullptr && std::ranges::all_of(parts, [&](const auto& part) {
+                                return text->find(part) != std::string::npos;
+                              });
+                     });
+  }
+  if (name == "one_of") {
+    return accepting(node, "one of " + shown(&written), [written](const Json& observed) {
+      return std::ranges::any_of(written,
+                                 [&](const Json& one) { return same_value(one, observed); });
+    });
+  }
+  if (name == "is_set") {
+    const bool set = node.flag();
+    return accepting(node, set ? "a value" : "no value",
+                     [set](const Json& observed) { return observed.is_null() != set; });
+  }
+  return family_pattern(node, name);
+}
+
+Pattern absence_pattern(const Node& node, bool nulls_differ) {
+  return keys_pattern(node, false, nulls_differ);
+}
+
+Reader find_reader(std::string_view name) {
+  const auto& readers = all_assertions().readers;
+  const auto found = std::ranges::find(readers, name, &Reader::name);
+  if (found == readers.end()) {
+    throw std::logic_error("no reader is called " + std::string(name));
+  }
+  return *found;
+}
+
+std::string shown(const Json* value) {
+  constexpr std::size_t longest = 240;
+  if (value == nullptr) {
+    return "absent";
+  }
+  std::string text = json_text(*value);
+  if (text.size() <= longest) {
+    return text;
+  }
+  std::size_t cut = longest;
+  while ((text[cut] & 0xC0) == 0x80) {
+    --cut;
+  }
+  return std::format("{}... ({} bytes)", text.substr(0, cut), text.size());
+}
+
+}  // namespace conform::judge

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "harness/judge/match/pattern.hpp"
+
+namespace conform::judge {
+
+/// Whether the text is a binding token, such as `<trace_id_parent>`.
+bool is_binding_token(std::string_view text);
+
+/// The pattern of a format token, such as `<uuid>` or `<re:...>`, or of a mapping that stands for
+/// one value, such as `{non_empty_string: true}`. Nothing for any other node.
+std::optional<Pattern> format_pattern(const fixture::Node& node);
+
+/// Accepts any string but the empty one.
+Pattern any_string_pattern(const fixture::Node& node);
+
+/// The pattern of `match: name`, built in or from a family. Throws for an unknown name.
+Pattern comparison_pattern(const fixture::Node& node, std::string_view name);
+
+/// Accepts a mapping without the listed keys. A null member is absent unless `nulls_differ`.
+Pattern absence_pattern(const fixture::Node& node, bool nulls_differ);
+
+/// The reader that `reads: name()` means. Throws for an unknown name.
+Reader find_reader(std::string_view name);
+
+/// A value as a message shows it: short, and `absent` for nullptr.
+std::string shown(const Json* value);
+
+}  // namespace conform::judge

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "harness/evidence/evidence.hpp"
+#include "harness/mock/script.hpp"
+
+namespace conform {
+
+class Receiver;
+
+/// The HTTP server of a run, on a free port of 127.0.0.1. It serves the `Session`s opened on it,
+/// from any thread, and must outlive them.
+class Loopback {
+ public:
+  /// Throws `std::runtime_error` if it cannot listen.
+  Loopback();
+  ~Loopback();
+  Loopback(const Loopback&) = delete;
+  Loopback& operator=(const Loopback&) = delete;
+
+ private:
+  friend class Session;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// One case's part of the server, under a URL that no other case has or can guess:
+///
+///     /providers/<name>/...                     the mocks of the script
+///     /otlp/private/v1/{traces,logs,metrics}    OTLP/HTTP; metrics are accepted and dropped
+///     /otlp/global/v1/{traces,logs,metrics}     the same, but only spans are kept
+///     /langfuse/api/public/...                  what the Langfuse SDKs call
+///     /next-action                              later traffic belongs to the next action
+///
+/// What arrives after `finish` or destruction is refused, and kept nowhere.
+class Session {
+ public:
+  Session(Loopback& loopback, MockScript script);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  /// `http://127.0.0.1:<port>/<nonce>`, the plan's `loopback`.
+  [[nodiscard]] const std::string& url() const { return url_; }
+
+  /// Ends the session and hands over what it received. Call it once.
+  Capture finish();
+
+ private:
+  Loopback::State& server_;
+  std::string prefix_;
+  std::string url_;
+  std::shared_ptr<Receiver> receiver_;
+};
+
+}  // namespace conform

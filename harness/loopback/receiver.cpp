@@ -1,0 +1,271 @@
+#include "harness/loopback/receiver.hpp"
+
+#include <algorithm>
+#include <format>
+#include <iterator>
+#include <stdexcept>
+#include <type_traits>
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/strip.h>
+
+#include "harness/telemetry/encoding.hpp"
+
+namespace conform {
+namespace {
+
+/// One fault tends to repeat with every request, and the first few say it all.
+constexpr std::size_t max_errors = 10;
+
+/// All that one case may send, once inflated, so that a flood cannot exhaust memory. A request
+/// counts for its head as well, even if it has no body.
+constexpr std::size_t max_session_bytes = std::size_t{1} << 30U;
+constexpr std::size_t bytes_per_head = 1024;
+
+/// The view of a span or log record has a head of its own, and a copy of its resource and scope.
+template <typename Record>
+std::size_t bytes_beyond_body(const std::vector<Record>& records) {
+  constexpr std::size_t bytes_per_event = 256;
+  std::size_t bytes = 0;
+  const Origin* origin = nullptr;
+  std::size_t origin_bytes = 0;
+  for (const Record& record : records) {
+    if (origin != record.origin.get()) {
+      origin = record.origin.get();
+      origin_bytes =
+          json_text(origin->resource).size() + json_text(origin->scope_attributes).size();
+    }
+    bytes += bytes_per_head + origin_bytes;
+    if constexpr (std::is_same_v<Record, Span>) {
+      bytes += bytes_per_event * (record.events.size() + record.links.size());
+    }
+  }
+  return bytes;
+}
+
+HttpResponse json_response(int status, const Json& body) {
+  return {.status = status, .content_type = "application/json", .pieces = {json_text(body)}};
+}
+
+bool is_json_request(const HttpRequest& request) {
+  return absl::StartsWithIgnoreCase(request.header("content-type"), "application/json");
+}
+
+Telemetry decode_export(const HttpRequest& request, Signal signal) {
+  const std::string_view type = request.header("content-type");
+  if (is_json_request(request)) {
+    return decode_otlp_json(request.body);
+  }
+  if (!absl::StrContainsIgnoreCase(type, "protobuf")) {
+    throw DecodeError(std::format(
+        "its content type is `{}`; OTLP takes application/x-protobuf or application/json", type));
+  }
+  return decode_otlp_protobuf(request.body, signal);
+}
+
+/// An empty `Export*ServiceResponse`, in the request's encoding.
+HttpResponse export_accepted(const HttpRequest& request) {
+  return is_json_request(request)
+             ? json_response(200, Json::object())
+             : HttpResponse{.content_type = "application/x-protobuf", .pieces = {""}};
+}
+
+/// Without an upload URL, the Langfuse SDKs send no file. They derive the id from its hash too.
+HttpResponse media_already_stored(const HttpRequest& request) {
+  constexpr std::size_t id_length = 22;
+  const std::string hash = text_member(parse_json(request.body), "sha256Hash");
+  const std::string id = absl::StrReplaceAll(hash.substr(0, id_length), {{"+", "-"}, {"/", "_"}});
+  return json_response(201, {{"uploadUrl", nullptr}, {"mediaId", id}});
+}
+
+/// Drops repeats across actions too: a retry may come after the next action has begun.
+void keep_each_span_once(std::vector<Traffic>& actions, std::vector<Span> Traffic::* list) {
+  std::vector<Span> seen;
+  for (Traffic& traffic : actions) {
+    std::vector<Span>& spans = traffic.*list;
+    const auto earlier = static_cast<std::ptrdiff_t>(seen.size());
+    if (actions.size() == 1) {
+      drop_repeated_spans(spans);
+    } else if (!spans.empty()) {
+      std::ranges::move(spans, std::back_inserter(seen));
+      drop_repeated_spans(seen);
+      spans.assign(seen.begin() + earlier, seen.end());
+    }
+  }
+}
+
+}  // namespace
+
+HttpResponse session_gone() {
+  return json_response(410, {{"message", "conform: no running case has this URL"}});
+}
+
+Receiver::Receiver(MockScript script) : capture_{.actions = {Traffic{}}} {
+  for (MockProvider& provider : script) {
+    providers_.emplace_back(std::move(provider));
+  }
+}
+
+HttpResponse Receiver::answer(HttpRequest request) {
+  const std::scoped_lock lock(mutex_);
+  if (finished_) {
+    return session_gone();
+  }
+  if (request.broke_off && request.target.starts_with("/providers/")) {
+    // An engine that cancels a call while it is being sent has not made that call.
+    return {.fault = Fault::drop_connection};
+  }
+  if (!request.unreadable.empty()) {
+    return refuse(request, request.too_large ? 413 : 400, request.unreadable);
+  }
+  try {
+    count_received(bytes_per_head + request.body.size());
+    return route(request);
+  } catch (const std::length_error& error) {
+    return refuse(request, 413, error.what());
+  } catch (const std::exception& error) {
+    return refuse(request, 400, error.what());
+  }
+}
+
+void Receiver::count_received(std::size_t bytes) {
+  received_bytes_ += bytes;
+  if (received_bytes_ > max_session_bytes) {
+    throw std::length_error(
+        std::format("the case has sent more than the limit of {} bytes", max_session_bytes));
+  }
+}
+
+Capture Receiver::finish() {
+  const std::scoped_lock lock(mutex_);
+  finished_ = true;
+  for (const auto list : {&Traffic::spans, &Traffic::global_spans, &Traffic::langfuse_spans}) {
+    keep_each_span_once(capture_.actions, list);
+  }
+  return std::move(capture_);
+}
+
+HttpResponse Receiver::route(HttpRequest& request) {
+  std::string_view path = request.target;
+  if (absl::ConsumePrefix(&path, "/providers/")) {
+    return answer_provider(request, path);
+  }
+  path = path.substr(0, path.find('?'));
+  if (absl::ConsumePrefix(&path, "/langfuse/api/public/")) {
+    return answer_langfuse(request, path);
+  }
+  if (request.method == "POST") {
+    if (path == "/next-action") {
+      capture_.actions.emplace_back();
+      log_batches_.clear();
+      return json_response(200, Json::object());
+    }
+    if (path == "/otlp/private/v1/traces") {
+      return receive_spans(request, traffic().spans);
+    }
+    if (path == "/otlp/global/v1/traces") {
+      return receive_spans(request, traffic().global_spans);
+    }
+    if (path == "/otlp/private/v1/logs") {
+      return receive_logs(request);
+    }
+    if (path == "/otlp/private/v1/metrics" || path == "/otlp/global/v1/metrics" ||
+        path == "/otlp/global/v1/logs") {
+      traffic().passed_over.push_back(request.body);
+      return export_accepted(request);
+    }
+  }
+  return refuse(request, 404, "there is no such endpoint below the plan's `loopback`");
+}
+
+HttpResponse Receiver::answer_provider(HttpRequest& request, std::string_view below) {
+  const std::string_view name = below.substr(0, below.find_first_of("/?"));
+  const auto provider = std::ranges::find(providers_, name, &ScriptedProvider::name);
+  if (provider == providers_.end()) {
+    return refuse(request, 404, std::format("the case has no mock provider `{}`", name));
+  }
+  traffic().requests.push_back({.provider = provider->name(),
+                                .method = request.method,
+                                .path = std::string(below.substr(name.size())),
+                                .headers = std::move(request.headers),
+                                .bytes = std::move(request.body)});
+  return provider->answer(traffic().requests.back());
+}
+
+/// The SDKs also call endpoints that bear on no trace (scores, media, prompts), so an unknown one
+/// is no fault of the case.
+HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_view endpoint) {
+  if (endpoint == "otel/v1/traces") {
+    return receive_spans(request, traffic().langfuse_spans);
+  }
+  if (endpoint == "ingestion") {
+    return answer_ingestion(request);
+  }
+  if (endpoint == "projects") {
+    const Json named = {{"id", "conform"}, {"name", "conform"}};
+    Json project = named;
+    project["organization"] = named;
+    project["metadata"] = Json::object();
+    return json_response(200, {{"data", Json::array({project})}});
+  }
+  if (endpoint == "media") {
+    return media_already_stored(request);
+  }
+  traffic().passed_over.push_back(request.body);
+  return json_response(404, {{"message", "conform: this Langfuse endpoint is not served"}});
+}
+
+HttpResponse Receiver::answer_ingestion(const HttpRequest& request) {
+  const Json body = parse_json(parsable_json_text(request.body));
+  const Json& batch = member(body, "batch");
+  const auto has_id = [](const Json& event) { return member(event, "id").is_string(); };
+  if (!batch.is_array() || !std::ranges::all_of(batch, has_id)) {
+    throw DecodeError("it has no `batch` of events that each have an `id`");
+  }
+  Json successes = Json::array();
+  for (const Json& event : batch) {
+    const std::string id = text_member(event, "id");
+    if (ingested_ids_.insert(id).second) {
+      traffic().langfuse_events.push_back(event);
+    }
+    successes.push_back({{"id", id}, {"status", 201}});
+  }
+  return json_response(207, {{"successes", successes}, {"errors", Json::array()}});
+}
+
+HttpResponse Receiver::receive_spans(const HttpRequest& request, std::vector<Span>& spans) {
+  Telemetry batch = decode_export(request, Signal::traces);
+  if (!batch.logs.empty()) {
+    throw DecodeError("it holds log records, which go to v1/logs");
+  }
+  count_received(bytes_beyond_body(batch.spans));
+  std::ranges::move(batch.spans, std::back_inserter(spans));
+  std::ranges::move(batch.passed_over, std::back_inserter(traffic().passed_over));
+  return export_accepted(request);
+}
+
+HttpResponse Receiver::receive_logs(const HttpRequest& request) {
+  Telemetry batch = decode_export(request, Signal::logs);
+  if (!batch.spans.empty()) {
+    throw DecodeError("it holds spans, which go to v1/traces");
+  }
+  if (log_batches_.insert(request.body).second) {
+    count_received(bytes_beyond_body(batch.logs));
+    std::ranges::move(batch.logs, std::back_inserter(traffic().logs));
+    std::ranges::move(batch.passed_over, std::back_inserter(traffic().passed_over));
+  }
+  return export_accepted(request);
+}
+
+HttpResponse Receiver::refuse(const HttpRequest& request, int status, std::string_view reason) {
+  const std::string sentence =
+      valid_utf8(std::format("{} {} was refused: {}", request.method, request.target, reason));
+  std::vector<std::string>& errors = capture_.errors;
+  if (errors.size() < max_errors && std::ranges::find(errors, sentence) == errors.end()) {
+    errors.push_back(sentence);
+  }
+  return json_response(status, {{"message", "conform: " + sentence}});
+}
+
+}  // namespace conform

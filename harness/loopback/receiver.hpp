@@ -1,0 +1,52 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/evidence/evidence.hpp"
+#include "harness/loopback/http_server.hpp"
+#include "harness/mock/provider.hpp"
+#include "harness/telemetry/otlp/otlp.hpp"
+
+namespace conform {
+
+/// The endpoints of one session, and what they have received. Any thread may use it.
+class Receiver {
+ public:
+  explicit Receiver(MockScript script);
+
+  /// Answers a request whose target starts below the session's URL.
+  HttpResponse answer(HttpRequest request);
+
+  /// Hands over what was received, each span once. Later requests are answered as `session_gone`.
+  Capture finish();
+
+ private:
+  /// Throws std::length_error past the limit on all that a case may send.
+  void count_received(std::size_t bytes);
+  HttpResponse route(HttpRequest& request);
+  HttpResponse answer_provider(HttpRequest& request, std::string_view below);
+  HttpResponse answer_langfuse(const HttpRequest& request, std::string_view endpoint);
+  HttpResponse answer_ingestion(const HttpRequest& request);
+  HttpResponse receive_spans(const HttpRequest& request, std::vector<Span>& spans);
+  HttpResponse receive_logs(const HttpRequest& request);
+  HttpResponse refuse(const HttpRequest& request, int status, std::string_view reason);
+  Traffic& traffic() { return capture_.actions.back(); }
+
+  std::mutex mutex_;
+  bool finished_ = false;
+  std::size_t received_bytes_ = 0;
+  std::vector<ScriptedProvider> providers_;
+  Capture capture_;
+  /// What tells a retry from new data: log records have no id, so their whole batch stands for one.
+  std::set<std::string> log_batches_;
+  std::set<std::string> ingested_ids_;
+};
+
+/// The answer to a request for a session that has ended, or never was. Exporters do not retry it.
+HttpResponse session_gone();
+
+}  // namespace conform

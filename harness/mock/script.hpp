@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "adapter/protocol/json.hpp"
+#include "harness/mock/exchange.hpp"
+
+namespace conform {
+
+/// Which requests a reply answers. Every condition must hold; the default takes any POST.
+struct RequestMatch {
+  std::string method = "POST";
+  /// The request's path, without its query, ends with this.
+  std::string path_suffix;
+  /// Top-level members that the JSON body has, with exactly these values.
+  Json members = Json::object();
+  /// Texts that each occur in some string of the JSON body.
+  std::vector<std::string> mentions;
+};
+
+/// One server-sent event. Data that is a string is sent as it stands (`[DONE]`), the rest as JSON.
+struct StreamEvent {
+  /// The `event:` line, if not empty.
+  std::string name;
+  Json data;
+};
+
+enum class Fault : std::uint8_t {
+  none,
+  /// Close the connection without answering.
+  drop_connection,
+  /// Send the status and the body or stream, then close before the HTTP message has ended.
+  cut_short,
+};
+
+struct MockReply {
+  RequestMatch when;
+  /// Answers every request that matches, where other replies answer one.
+  bool reusable = false;
+  int status = 200;
+  Headers headers;
+  /// The body, in order of precedence: an event stream, raw text, JSON, or nothing.
+  std::optional<std::vector<StreamEvent>> stream;
+  std::optional<std::string> text;
+  std::optional<Json> body;
+  Fault fault = Fault::none;
+};
+
+/// A string in a reply that equals `token` becomes the first value that one of `pointers` (JSON
+/// Pointers) finds in the request's body.
+struct Echo {
+  std::string token;
+  std::vector<std::string> pointers;
+};
+
+/// The mock at `<loopback>/providers/<name>`. A request gets the first reply that matches it and
+/// is not used up, so replies without conditions are served in order.
+struct MockProvider {
+  /// One path segment of letters, digits, `_`, `-` and `.`.
+  std::string name;
+  /// The base URL that this mock stands in for. It only labels evidence: nothing is sent there.
+  std::string base_url;
+  std::vector<MockReply> replies;
+  std::vector<Echo> echoes;
+};
+
+using MockScript = std::vector<MockProvider>;
+
+/// The script as `lint --plan` shows it, without defaults.
+Json script_view(const MockScript& script);
+
+}  // namespace conform

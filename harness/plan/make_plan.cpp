@@ -1,0 +1,54 @@
+#include "harness/plan/make_plan.hpp"
+
+#include <array>
+#include <numeric>
+
+#include <re2/re2.h>
+
+namespace conform::plan {
+namespace {
+
+std::optional<std::array<int, 3>> release_of(std::string_view text) {
+  static const RE2 form(R"(v?(\d{1,6})\.(\d{1,6})\.(\d{1,6}))");
+  std::array<int, 3> parts{};
+  if (!RE2::FullMatch(text, form, parts.data(), &parts[1], &parts[2])) {
+    return std::nullopt;
+  }
+  return parts;
+}
+
+}  // namespace
+
+void require_known_version(const Node& source) {
+  const Node* written = source.find("conformance_version");
+  if (written == nullptr) {
+    return;
+  }
+  const auto release = release_of(written->text());
+  if (!release) {
+    written->reject("`conformance_version` must look like \"0.109.0\"");
+  }
+  if (release > release_of(spec_version)) {
+    throw fixture::Error(fixture::version_unsupported, written->position,
+                         "the fixture needs version " + written->text() +
+                             " of the spec, and this conform knows " + std::string(spec_version));
+  }
+}
+
+Lowered make_plan(const fixture::Case& fixture_case) {
+  Lowering lowering(fixture_case);
+  for (const Node& capability : lowering.source.items("requires_capability")) {
+    lowering.required_capabilities[capability.key] = capability.flag();
+  }
+  lower_families(lowering);
+  std::vector<std::size_t> every(member(lowering.plan, "actions").size());
+  if (every.empty()) {
+    lowering.source.reject("this case runs nothing: it needs a graph or a call");
+  }
+  std::iota(every.begin(), every.end(), 0);
+  lowering.observe(lowering.source, std::move(every));
+  lowering.plan["features"] = lowering.features;
+  return std::move(static_cast<Lowered&>(lowering));
+}
+
+}  // namespace conform::plan

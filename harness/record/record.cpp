@@ -1,0 +1,78 @@
+#include "harness/record/record.hpp"
+
+#include <optional>
+
+#include "harness/check/check.hpp"
+#include "harness/fixture/yaml.hpp"
+#include "harness/judge/rules/rules.hpp"
+#include "harness/process/interruption.hpp"
+#include "harness/record/recorded_trees.hpp"
+
+namespace conform::record {
+namespace {
+
+constexpr std::string_view recording_header =
+    "# Made by `conform record`. Remove what may vary, and tighten the tokens that matter.\n";
+
+/// What the program needs in order to run again, and what no trace could say.
+Json recorded_file(const check::ExpectationFile* earlier, check::TracesView& view) {
+  Json file = Json::object();
+  Json expected = recorded_trees(view);
+  if (earlier != nullptr) {
+    file = earlier->prepared.source->source.peek_json();
+    for (const char* key : {"never_exported", "log_records", "log_records_absent"}) {
+      if (const fixture::Node* kept = earlier->assertion(key)) {
+        expected[key] = kept->peek_json();
+      }
+    }
+  }
+  file["expected"] = std::move(expected);
+  return file;
+}
+
+Recording record_gathered(check::Gathered gathered, const check::ExpectationFile* earlier) {
+  check::TracesView& view = gathered.view;
+  Recording recording{.complaints = unscripted_requests(view.evidence)};
+  if (!gathered.error.empty()) {
+    recording.complaints.push_back(gathered.error);
+  }
+  for (const Mismatch& fault : gathered.faults) {
+    recording.complaints.push_back(fault.message);
+  }
+  if (!recording.complaints.empty()) {
+    return recording;
+  }
+  const std::string warning = "`conform check` will fail: ";
+  if (gathered.leak) {
+    recording.complaints.push_back(warning + "never_exported: " + gathered.leak->message);
+  }
+  for (const Mismatch& breach : judge::summarise_rules(check::default_rule_sets, view.evidence)) {
+    recording.complaints.push_back(warning + breach.message);
+  }
+  recording.text = std::string(recording_header) + fixture::yaml_text(recorded_file(earlier, view));
+  if (recording.text.size() > fixture::max_file_bytes) {
+    throw std::runtime_error("the expectation would be past the limit of " +
+                             std::to_string(fixture::max_file_bytes) +
+                             " bytes; record fewer traces");
+  }
+  return recording;
+}
+
+}  // namespace
+
+Recording record_traces(const check::Inputs& inputs) {
+  std::optional<check::ExpectationFile> earlier;
+  try {
+    if (!inputs.expect.empty()) {
+      earlier.emplace(check::load_expectation_file(inputs.expect));
+    }
+    const check::ExpectationFile* expectation = earlier ? &*earlier : nullptr;
+    return record_gathered(check::gather(inputs, expectation), expectation);
+  } catch (const fixture::Error& error) {
+    throw std::runtime_error(error.located(inputs.expect));
+  } catch (const Interrupted&) {
+    return {.complaints = {"a signal stopped the command"}};
+  }
+}
+
+}  // namespace conform::record

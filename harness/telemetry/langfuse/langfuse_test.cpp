@@ -1,0 +1,148 @@
+#include "harness/telemetry/langfuse/langfuse.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include <catch2/catch_test_macros.hpp>
+
+#include "harness/telemetry/otlp/otlp.hpp"
+
+namespace conform {
+namespace {
+
+Json langfuse_view_of(const LangfuseRecords& records) {
+  Json view = Json::object();
+  add_langfuse_view(view, records, 0);
+  return view;
+}
+
+Span langfuse_span(const std::string& id, std::string parent, std::string_view attributes) {
+  return {.id = id,
+          .parent = std::move(parent),
+          .trace_id = "t",
+          .name = id,
+          .attributes = parse_json(attributes),
+          .start = 5'900'000,
+          .end = 8'100'000,
+          .origin = std::make_shared<const Origin>()};
+}
+
+Json ingested_spans(const std::vector<Span>& spans) {
+  LangfuseRecords records;
+  ingest_langfuse_spans(spans, records);
+  return langfuse_view_of(records);
+}
+
+TEST_CASE("JSON text is decoded in a Langfuse export, and left alone in an adapter's result") {
+  const Json entry = parse_json(R"({"trace": {"id": "t"}, "observations": [
+      {"id": "a", "type": "GENERATION", "output": "{\"ok\":true}",
+       "startTime": "2026-01-01T01:00:00.250+01:00", "endTime": "2026-01-01T00:00:01Z"}]})");
+  LangfuseRecords records;
+  read_langfuse_export(entry, records);
+  const Json exported = langfuse_view_of(records).at("observations").at(0);
+  CHECK(exported.at("output") == parse_json(R"({"ok":true})"));
+  CHECK(exported.at("type") == "generation");
+  CHECK(exported.at("level") == "DEFAULT");
+  CHECK(exported.at("duration_ms") == 750);
+
+  Json result = {{"langfuse", Json::array({entry})}};
+  add_langfuse_view(result, Traffic{}, 0);
+  CHECK(result.at("observations").at(0).at("output") == R"({"ok":true})");
+}
+
+TEST_CASE("Real Langfuse exports read as one trace with one root and decoded metadata") {
+  const char* const shared = std::getenv("CONFORM_SHARED");  // NOLINT(concurrency-mt-unsafe)
+  if (shared == nullptr || !std::filesystem::is_directory(std::string(shared) + "/traces")) {
+    SKIP("CONFORM_SHARED does not name a folder with traces/langfuse");
+  }
+  int files = 0;
+  for (const auto& file :
+       std::filesystem::directory_iterator(std::string(shared) + "/traces/langfuse")) {
+    if (file.path().extension() != ".json") {
+      continue;
+    }
+    ++files;
+    INFO(file.path());
+    std::ifstream text(file.path());
+    const Json document = Json::parse(text);
+    LangfuseRecords records;
+    read_langfuse_export(document, records);
+    CHECK(records.traces().size() == 1);
+    CHECK(records.observations().size() == document.at("observations").size());
+    CHECK(std::ranges::count(records.observations(), "", &Observation::parent) == 1);
+    for (const Observation& observation : records.observations()) {
+      CHECK(observation.fields.at("metadata").is_object());
+    }
+  }
+  CHECK(files > 0);
+}
+
+TEST_CASE("A malformed Langfuse export is refused, not read as empty") {
+  for (const char* text :
+       {R"({"data": []})", R"({"id": "t", "observations": ["a"]})", R"({"observations": []})",
+        R"({"id": "t", "observations": null})", R"({"id": "t", "observations": [{"id": "a"}]})",
+        R"([{"id": "a", "traceId": "t", "type": "SPAN", "startTime": "yesterday"}])"}) {
+    LangfuseRecords records;
+    CHECK_THROWS_AS(read_langfuse_export(parse_json(text), records), DecodeError);
+  }
+}
+
+TEST_CASE("Only the parent that a Langfuse SDK invented for a root is dropped") {
+  const char* as_root = R"({"langfuse.internal.as_root": true})";
+  const Json view = ingested_spans({langfuse_span("child", "top", as_root),
+                                    langfuse_span("top", "invented", as_root),
+                                    langfuse_span("stray", "filtered", "{}")});
+  CHECK(view.at("observations").at(0).at("parent") == "top");
+  CHECK(view.at("observations").at(1).at("parent").is_null());
+  CHECK(view.at("observations").at(2).at("parent") == "filtered");
+  CHECK(view.at("observations").at(0).at("duration_ms") == 3);
+}
+
+TEST_CASE("Any span's trace attributes outrank what the root implies") {
+  const Json view = ingested_spans(
+      {langfuse_span("child", "top", R"({"langfuse.trace.name": "named", "user.id": "u"})"),
+       langfuse_span("top", "", R"({"langfuse.observation.input": "[1]",
+                                    "langfuse.observation.metadata": "{\"a\":1,\"b\":1}",
+                                    "langfuse.observation.metadata.b": "[2]"})")});
+  const Json& trace = view.at("traces").at(0);
+  CHECK(trace.at("name") == "named");
+  CHECK(trace.at("userId") == "u");
+  CHECK(trace.at("input") == Json::array({1}));
+  CHECK(trace.at("metadata").at("a") == 1);
+  CHECK(trace.at("metadata").at("b") == Json::array({2}));
+}
+
+TEST_CASE("A span with the GenAI conventions becomes a generation with disjoint usage") {
+  const Json view = ingested_spans({langfuse_span("chat", "", R"({
+      "gen_ai.operation.name": "chat", "gen_ai.request.model": "asked",
+      "gen_ai.response.model": "answered", "gen_ai.usage.input_tokens": 10,
+      "gen_ai.usage.cache_read.input_tokens": 4, "gen_ai.usage.output_tokens": 2})")});
+  const Json& observation = view.at("observations").at(0);
+  CHECK(observation.at("type") == "generation");
+  CHECK(observation.at("model") == "answered");
+  CHECK(same_value(observation.at("usageDetails"),
+                   parse_json(R"({"input": 6, "output": 2, "input_cached_tokens": 4})")));
+}
+
+TEST_CASE("Langfuse ingestion events merge by time, creations first, each once") {
+  const auto events = parse_json(R"([
+      {"id": "2", "type": "generation-update", "timestamp": "2026-01-01T00:00:00Z",
+       "body": {"id": "g", "name": "final", "metadata": {"deep": {"b": 2}}}},
+      {"id": "1", "type": "generation-create", "timestamp": "2026-01-01T00:00:00Z",
+       "body": {"id": "g", "traceId": "t", "name": "first", "metadata": {"deep": {"a": 1}}}},
+      {"id": "1", "type": "generation-update", "timestamp": "2026-01-01T00:00:09Z",
+       "body": {"id": "g", "name": "repeated"}},
+      {"id": "3", "type": "score-create", "body": {"id": "s"}}])");
+  LangfuseRecords records;
+  ingest_langfuse_events(events.get<std::vector<Json>>(), records);
+  const Json view = langfuse_view_of(records);
+  REQUIRE(view.at("observations").size() == 1);
+  CHECK(view.at("observations").at(0).at("name") == "final");
+  CHECK(view.at("observations").at(0).at("metadata") == parse_json(R"({"deep":{"a":1,"b":2}})"));
+  CHECK(view.at("traces").at(0).at("id") == "t");
+}
+
+}  // namespace
+}  // namespace conform

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "adapter/protocol/json.hpp"
+
+namespace conform {
+
+/// Nanoseconds since the Unix epoch.
+using Timestamp = std::uint64_t;
+
+/// Numbered as in OTLP.
+enum class SpanKind : std::uint8_t { unspecified, internal, server, client, producer, consumer };
+enum class SpanStatus : std::uint8_t { unset, ok, error };
+
+/// The names of `SpanKind` and `SpanStatus` in order, and of each range of log severities.
+inline constexpr std::array<std::string_view, 6> kind_names{"UNSPECIFIED", "INTERNAL", "SERVER",
+                                                            "CLIENT",      "PRODUCER", "CONSUMER"};
+inline constexpr std::array<std::string_view, 3> status_names{"UNSET", "OK", "ERROR"};
+inline constexpr std::array<std::string_view, 6> level_names{"TRACE", "DEBUG", "INFO",
+                                                             "WARN",  "ERROR", "FATAL"};
+inline constexpr std::uint64_t severities_per_level = 4;
+
+/// The resource and instrumentation scope that a batch of spans or log records shares.
+struct Origin {
+  Json resource = Json::object();
+  std::string scope;
+  std::string scope_version;
+  Json scope_attributes = Json::object();
+};
+
+struct SpanEvent {
+  std::string name;
+  Timestamp time = 0;
+  Json attributes = Json::object();
+};
+
+struct SpanLink {
+  std::string trace_id;
+  std::string span_id;
+  Json attributes = Json::object();
+};
+
+/// An exported span. Ids are lower-case hex, and empty where OTLP has none or all zeros. All text
+/// is valid UTF-8. Attributes keep their OTLP types; those that JSON lacks are written
+/// `{"$double": "NaN" | "Infinity" | "-Infinity"}` and `{"$bytes": "<base64>"}`.
+struct Span {
+  std::string id;
+  std::string parent;
+  std::string trace_id;
+  std::string name;
+  SpanKind kind = SpanKind::unspecified;
+  SpanStatus status = SpanStatus::unset;
+  /// The exporter said that the parent lives in another process.
+  bool remote_parent = false;
+  std::string status_description;
+  Json attributes = Json::object();
+  std::vector<SpanEvent> events;
+  std::vector<SpanLink> links;
+  Timestamp start = 0;
+  Timestamp end = 0;
+  std::uint64_t dropped_attributes = 0;
+  /// Never null in a span that a decoder or `span_from_view` made.
+  std::shared_ptr<const Origin> origin;
+};
+
+/// An exported log record; ids, text and values are as in `Span`.
+struct LogRecord {
+  Json body;
+  /// OTLP's severity number, 1 to 24, or 0 if the record has none.
+  std::uint64_t severity = 0;
+  std::string severity_text;
+  std::string event_name;
+  Json attributes = Json::object();
+  std::string trace_id;
+  std::string span_id;
+  Timestamp time = 0;
+  std::shared_ptr<const Origin> origin;
+};
+
+/// Milliseconds from `epoch` to `time`. Views hold these because jq's doubles cannot hold a
+/// `Timestamp`.
+double milliseconds_since(Timestamp epoch, Timestamp time);
+
+/// `{id, parent, trace_id, name, kind, status, status_description, attributes,
+/// events: [{name, time, attributes}], links: [{target_trace_id, target_span_id, attributes}],
+/// start, end, duration_ms, remote_parent, dropped_attributes, scope, scope_version,
+/// scope_attributes, resource}`. `parent` and `status_description` are null when there is none.
+/// The last four are left out of a span without an origin.
+Json span_view(Span span, Timestamp epoch);
+
+/// `{body, level, severity, severity_text, event_name, attributes, trace_id, span_id, time, scope,
+/// scope_version, scope_attributes, resource}`. `level` names the severity's range: TRACE, DEBUG,
+/// INFO, WARN, ERROR or FATAL. `level`, `event_name` and the ids are null when there is none.
+Json log_view(const LogRecord& record, Timestamp epoch);
+
+/// The inverses of the two views. They throw `Json::exception` on any other shape.
+Span span_from_view(const Json& view, Timestamp epoch);
+LogRecord log_from_view(const Json& view, Timestamp epoch);
+
+}  // namespace conform
