@@ -5,30 +5,48 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 toolchain=${CONFORM_TOOLCHAIN:-$root/.toolchain}
 
-# Prints the path of micromamba, mamba or conda.
-find_installer() {
-  local name
-  for name in micromamba mamba conda; do
-    if command -v "$name"; then
-      return
+# Installs py-rattler, a conda installer that is a Python package, in $toolchain/rattler.
+ensure_rattler() {
+  local folder=$toolchain/rattler requirements=$root/scripts/packaging/requirements.txt python=python3
+  cmp -s "$requirements" "$folder/requirements.txt" && return
+  rm -rf "$folder"
+  if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; then
+    echo "conform: put Python 3.10 or newer, micromamba, mamba or conda on the PATH" >&2
+    return 2
+  fi
+  if ! python3 -m pip --version &>/dev/null; then
+    python=$folder/venv/bin/python
+    if ! python3 -m venv "$folder/venv" &>/dev/null; then
+      echo "conform: this Python has neither pip nor venv; on Debian or Ubuntu, install python3-pip" >&2
+      return 2
     fi
-  done
-  echo "conform: put micromamba, mamba or conda on PATH; micromamba needs no root: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
-  return 2
+  fi
+  PIP_USER=0 PIP_REQUIRE_VIRTUALENV=0 PIP_ROOT_USER_ACTION=ignore "$python" -m pip install --quiet \
+    --disable-pip-version-check --no-compile --target "$folder" --requirement "$requirements" >&2 &&
+    cp "$requirements" "$folder/requirements.txt"
+}
+
+# create_environment PREFIX PACKAGE...: prefers a conda tool, which knows its user's mirrors.
+create_environment() {
+  local installer
+  if installer=$(type -P micromamba || type -P mamba || type -P conda); then
+    "$installer" create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+  else
+    ensure_rattler &&
+      PYTHONPATH=$toolchain/rattler python3 "$root/scripts/packaging/create_environment.py" "$@"
+  fi
 }
 
 # ensure_environment NAME PACKAGE...: installs the packages in $toolchain/NAME unless they are there.
 ensure_environment() {
-  local prefix=$toolchain/$1 installer
+  local prefix=$toolchain/$1
   shift
   if [[ -f $prefix/packages.txt && $(<"$prefix/packages.txt") == "$*" ]]; then
     return
   fi
-  installer=$(find_installer) || return
   echo "conform: installing $* in $prefix" >&2
   rm -rf "$prefix"
-  "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-    "$@" >&2 || return
+  create_environment "$prefix" "$@" >&2 || return 2
   echo "$*" >"$prefix/packages.txt"
 }
 
@@ -57,6 +75,11 @@ ensure_build() {
     echo "$log" >&2
     return 2
   fi
+}
+
+# Brings the fully optimised build, which the packages hold, up to date in build-release.
+ensure_release_build() {
+  ensure_build "$root/build-release" conform -DCMAKE_BUILD_TYPE=Release
 }
 
 # ensure_virtualenv NAME REQUIREMENTS_FILE: installs Python packages in $toolchain/NAME.

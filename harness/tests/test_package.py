@@ -1,8 +1,9 @@
-"""The tarball of scripts/package, unpacked outside the checkout, and the CMake package in it."""
+"""The tarball and the wheel of scripts/package, installed outside the checkout."""
 
 import os
 import re
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -32,11 +33,16 @@ def output_of(*command: object, **options) -> str:
 
 
 @pytest.fixture(scope="module")
-def unpacked(tmp_path_factory: pytest.TempPathFactory) -> Path:
+def tarball(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("package")
-    path = output_of(REPOSITORY / "scripts/package", folder, REPOSITORY / "build").strip()
-    with tarfile.open(path) as tarball:
-        tarball.extractall(folder / "unpacked", filter="data")
+    return Path(output_of(REPOSITORY / "scripts/package", folder, REPOSITORY / "build").strip())
+
+
+@pytest.fixture(scope="module")
+def unpacked(tarball: Path) -> Path:
+    folder = tarball.parent
+    with tarfile.open(tarball) as archive:
+        archive.extractall(folder / "unpacked", filter="data")
     [tree] = (folder / "unpacked").iterdir()
     return tree.rename(folder / "moved elsewhere")
 
@@ -51,11 +57,38 @@ def test_the_binary_passes_its_fixtures_through_a_link_and_without_an_environmen
     assert re.search(r"\b[1-9]\d+ pass", report)
 
 
+def test_the_wheel_is_small_and_pip_installs_a_working_gate(tarball: Path, tmp_path: Path) -> None:
+    [wheel] = tarball.parent.glob("*.whl")
+    assert wheel.stat().st_size <= 20 << 20
+    output_of(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    pip = [TOOLCHAIN.parent / "python/bin/python", "-m", "pip", "--python", tmp_path / "venv"]
+    output_of(*pip, "install", "--no-index", wheel)
+    fixtures = "venv/share/conform/fixtures/observability"
+    report = output_of("venv/bin/conform", "run", fixtures, cwd=tmp_path, env={})
+    assert re.search(r"\b[1-9]\d+ pass", report)
+
+
+def test_no_file_needs_a_newer_glibc_than_the_wheel_says(unpacked: Path) -> None:
+    files = [*unpacked.glob("bin/*"), *unpacked.glob("lib/conform/*")]
+    needs = output_of(TOOLCHAIN / "bin/x86_64-conda-linux-gnu-objdump", "--private-headers", *files)
+    assert max(map(int, re.findall(r"\bGLIBC_2\.(\d+)", needs))) <= 28
+
+
+def test_only_the_reference_engine_loads_the_opentelemetry_sdk(unpacked: Path) -> None:
+    def loads_it(program: str) -> bool:
+        listing = output_of(unpacked / "bin" / program, env={"LD_TRACE_LOADED_OBJECTS": "1"})
+        return bool(re.search("libopentelemetry|libprotobuf", listing))
+
+    assert loads_it("conform-reference")
+    assert not loads_it("conform")
+
+
+@pytest.mark.parametrize("program", ["conform", "conform-reference"])
 def test_every_library_but_glibc_is_the_tarballs_own_whatever_the_search_path(
-    unpacked: Path,
+    unpacked: Path, program: str
 ) -> None:
     listing = output_of(
-        unpacked / "bin/conform",
+        unpacked / "bin" / program,
         env={"LD_TRACE_LOADED_OBJECTS": "1", "LD_LIBRARY_PATH": str(TOOLCHAIN / "lib")},
     )
     loaded = re.findall(r"(\S+) => (.*) \(0x", listing)
