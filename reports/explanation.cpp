@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "harness/base/text.hpp"
+#include "reports/message.hpp"
 #include "reports/tree.hpp"
 
 namespace conform::reports {
@@ -58,18 +59,20 @@ void explain_message(const CaseResult& result, const Room& room, Lines& lines) {
 void explain_mismatch(const std::string& file, const Mismatch& mismatch, const Room& room,
                       Lines& lines) {
   const auto cut = [&](const std::string& text) { return abridged(text, room.bytes_a_line); };
+  const auto [path, expected, observed] = short_texts(mismatch);
   lines.emplace_back(Tone::strong,
-                     std::format("  {}:{}: {}", file, mismatch.position.line, cut(mismatch.path)));
-  const std::string& message = mismatch.message;
-  if (message != std::format("expected {}, observed {}", mismatch.expected, mismatch.observed)) {
+                     std::format("  {}:{}: {}", file, mismatch.position.line, cut(path)));
+  // The message and the two sides are each left out where the other says it all.
+  const std::string message = message_of(mismatch);
+  if (message != std::format("expected {}, observed {}", expected, observed)) {
     lines.emplace_back(Tone::plain, "    " + cut(message));
-    if (message.find(mismatch.expected) != std::string::npos &&
-        message.find(mismatch.observed) != std::string::npos) {
+    if (message.find(expected) != std::string::npos &&
+        message.find(observed) != std::string::npos) {
       return;
     }
   }
-  lines.emplace_back(Tone::bad, "    expected: " + cut(mismatch.expected));
-  lines.emplace_back(Tone::good, "    observed: " + cut(mismatch.observed));
+  lines.emplace_back(Tone::bad, "    expected: " + cut(expected));
+  lines.emplace_back(Tone::good, "    observed: " + cut(observed));
 }
 
 void explain_findings(const CaseResult& result, const Room& room, Lines& lines) {
@@ -84,7 +87,7 @@ void explain_findings(const CaseResult& result, const Room& room, Lines& lines) 
     } else {
       lines.emplace_back(Tone::plain,
                          abridged(std::format("  line {}: {}: {}", mismatch.position.line,
-                                              mismatch.path, mismatch.message),
+                                              text_of(mismatch.path), message_of(mismatch)),
                                   room.bytes_a_line));
     }
   }
@@ -137,7 +140,7 @@ std::string gist(const CaseResult& result) {
   if (!result.flaky.empty()) {
     text = "flaky: " + result.flaky;
   } else if (!mismatches.empty()) {
-    text = mismatches.front()->path + ": " + mismatches.front()->message;
+    text = text_of(mismatches.front()->path) + ": " + message_of(*mismatches.front());
     text += mismatches.size() > 1 ? std::format(" (and {} more)", mismatches.size() - 1) : "";
   } else if (!result.baseline_notes.empty()) {
     text = join(result.baseline_notes, "; ");

@@ -5,6 +5,7 @@
 #include <format>
 
 #include "harness/fixture/yaml.hpp"
+#include "reports/message.hpp"
 
 namespace conform::reports {
 namespace {
@@ -29,9 +30,13 @@ void put_unless_empty(Json& object, const char* key, Json value) {
 
 Json finding_json(const Finding& finding) {
   const Mismatch& mismatch = finding.mismatch;
-  Json written = {{"path", mismatch.path},          {"expected", mismatch.expected},
-                  {"observed", mismatch.observed},  {"message", mismatch.message},
-                  {"line", mismatch.position.line}, {"column", mismatch.position.column}};
+  const auto [path, expected, observed] = short_texts(mismatch);
+  Json written = {{"path", path},
+                  {"expected", expected},
+                  {"observed", observed},
+                  {"message", message_of(mismatch)},
+                  {"line", mismatch.position.line},
+                  {"column", mismatch.position.column}};
   put_unless_empty(written, "excused", finding.excuse);
   return written;
 }
@@ -146,9 +151,9 @@ CaseResult read_case(const Json& written) {
       .seconds = written.at("seconds"),
       .rerun = text_member(written, "rerun")};
   for (const Json& found : member(written, "mismatches")) {
-    const Mismatch mismatch{found.at("path"),
-                            found.at("expected"),
-                            found.at("observed"),
+    const Mismatch mismatch{{found.at("path").get<std::string>()},
+                            found.at("expected").get<std::string>(),
+                            found.at("observed").get<std::string>(),
                             found.at("message"),
                             {found.at("line"), found.at("column")}};
     result.findings.push_back({mismatch, text_member(found, "excused")});

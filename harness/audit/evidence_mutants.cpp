@@ -6,7 +6,6 @@
 
 #include "harness/audit/damage.hpp"
 #include "harness/judge/claims/queries.hpp"
-#include "harness/judge/explain/unanswered.hpp"
 #include "harness/judge/match/pattern.hpp"
 #include "harness/process/interruption.hpp"
 
@@ -149,9 +148,7 @@ class EvidenceMutator {
       throw Interrupted{};
     }
     const auto refutes = [&](const Mismatch& mismatch) {
-      return is_placed_in(target, mismatch.position) &&
-             !mismatch.observed.starts_with(judge::unreadable_evidence) &&
-             mismatch.observed != judge::nothing_selected;
+      return is_placed_in(target, mismatch.position) && mismatch.kind != Mismatch::Kind::unanswered;
     };
     try {
       return !judge::assertions_hold(alone_, view_) &&

@@ -96,7 +96,7 @@ class ValueMutator {
       }
     } else if (node.is_scalar()) {
       record(node, place, change_scalar(node, place.interpreted),
-             "changing " + judge::shown(&node.scalar));
+             "changing " + shown(&node.scalar));
     } else if (node.children.empty() || match == "one_of") {
       record(node, place, change_collection(node), "changing its entries");
     } else {

@@ -127,8 +127,9 @@ Json pinned_form(const std::string& text, const std::string& path) {
 }
 
 bool Excuse::matches(const Mismatch& mismatch) const {
-  return path.matches(mismatch.path) && observed.matches(mismatch.observed) &&
-         (!expected || expected->matches(mismatch.expected));
+  const ShortTexts texts = short_texts(mismatch);
+  return path.matches(texts.path) && observed.matches(texts.observed) &&
+         (!expected || expected->matches(texts.expected));
 }
 
 bool BaselineEntry::covers_file(const std::string& path) const {

@@ -97,7 +97,7 @@ void BaselineRevision::excuse_mismatches(const CaseResult& result, const Assessm
   }
   for (std::size_t index = 0; index < result.findings.size(); ++index) {
     if (assessment.excusers[index] == nullptr) {
-      const Mismatch& mismatch = result.findings[index].mismatch;
+      const ShortTexts mismatch = short_texts(result.findings[index].mismatch);
       const Json excuse = {{"path", pinned_form(mismatch.path)},
                            {"observed", pinned_form(mismatch.observed, mismatch.path)}};
       Json& excuses = entry["mismatches"];

@@ -32,8 +32,8 @@ void hide_secrets(const judge::Secrets& secrets, RunResults& results) {
   CaseResult& result = results.cases.front();
   hide(results.engine_name, result.message, result.rerun);
   for (Finding& finding : result.findings) {
-    Mismatch& mismatch = finding.mismatch;
-    hide(mismatch.path, mismatch.expected, mismatch.observed, mismatch.message);
+    rewrite_texts(finding.mismatch,
+                  [&](std::string text) { return secrets.hidden_in(std::move(text)); });
   }
   for (TreeDrawing& tree : result.trees) {
     for (TreeLine& line : tree.lines) {
@@ -83,7 +83,9 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
   if (const fixture::Node* list =
           expectation != nullptr ? expectation->assertion("spans_anywhere") : nullptr;
       list != nullptr && view.list("spans").empty() && !view.is_empty()) {
-    found.push_back({"spans_anywhere", "at least one OTLP span", "no OTLP span",
+    found.push_back({{"spans_anywhere"},
+                     "at least one OTLP span",
+                     "no OTLP span",
                      "there is only Langfuse data, which `langfuse_traces` asserts on",
                      list->position});
   }

@@ -26,12 +26,14 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
     gathered.error = join(outcome.unread, "\n");
   } else if (!outcome.failure.empty()) {
     gathered.faults.push_back(
-        {"command", "exited with status 0", outcome.failure, "the command " + outcome.failure});
+        {{"command"}, "exited with status 0", outcome.failure, "the command " + outcome.failure});
   }
   if (mocks.empty() && !gathered.view.list("requests").empty()) {
     gathered.view.action()["requests"] = Json::array();
     gathered.faults.push_back(
-        {"requests/unscripted", "a reply for each request", "no reply",
+        {{"requests", "unscripted"},
+         "a reply for each request",
+         "no reply",
          "the command called OPENAI_BASE_URL, where no mock answers; write `mock_llm` in an "
          "--expect file, or let it call its provider with --real-llm"});
   }
@@ -44,7 +46,10 @@ std::optional<Mismatch> find_and_hide_leaks(const ExpectationFile& expectation, 
     return std::nullopt;
   }
   expectation.secrets.hide(view.action());
-  return Mismatch{"never_exported", std::string(judge::no_secret_wanted), *leaks, "found " + *leaks,
+  return Mismatch{{"never_exported"},
+                  std::string(judge::no_secret_wanted),
+                  *leaks,
+                  "found " + *leaks,
                   expectation.assertion("never_exported")->position};
 }
 
@@ -68,7 +73,9 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
   }
   if (gathered.view.is_empty()) {
     gathered.faults.push_back(
-        {"spans", "at least one span", "no span at all",
+        {{"spans"},
+         "at least one span",
+         "no span at all",
          runs_command
              ? "no span at all arrived; the command must export OTLP over HTTP, not gRPC, to the "
                "endpoint in its environment, and flush before it exits"

@@ -97,21 +97,20 @@ class EntryIndex {
 
 Symptom symptom_of(const Mismatch& mismatch, const EntryIndex::Entry& entry) {
   Symptom symptom{.surface = entry.surface, .role = entry.role};
-  const std::string last = mismatch.path.substr(mismatch.path.rfind('/') + 1);
-  const bool names_entry = last.find_first_not_of("0123456789") == std::string::npos;
+  const PathStep& step = mismatch.path.back();
+  const std::string& last = step.name;
   if (entry.surface == Surface::none) {
     // The path of a broken rule ends in the name of a span.
-    symptom.detail = mismatch.path.starts_with("rules/")
-                         ? mismatch.path.substr(0, mismatch.path.rfind('/'))
-                         : mismatch.path;
-  } else if (mismatch.expected == "absent") {
+    const bool is_rule = mismatch.kind == Mismatch::Kind::rule;
+    symptom.detail = text_of(Path(mismatch.path.begin(), mismatch.path.end() - (is_rule ? 1 : 0)));
+  } else if (mismatch.kind == Mismatch::Kind::extra) {
     symptom.kind = Symptom::Kind::extra;
-    const bool of_call =
-        last.starts_with("+openarmature.") && !last.starts_with("+openarmature.invocation");
+    const bool of_call = mismatch.subject.starts_with("openarmature.") &&
+                         mismatch.subject != "openarmature.invocation";
     symptom.role = of_call ? Role::body_call : entry.role;
-  } else if (mismatch.expected == "present" || names_entry) {
+  } else if (mismatch.kind == Mismatch::Kind::missing || step.form == PathStep::Form::item) {
     symptom.kind = Symptom::Kind::missing;
-  } else if (mismatch.expected.starts_with("under ") || mismatch.expected == "at the top") {
+  } else if (mismatch.kind == Mismatch::Kind::moved) {
     symptom.kind = Symptom::Kind::moved;
   } else {
     symptom.kind = Symptom::Kind::field;

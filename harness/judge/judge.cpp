@@ -27,25 +27,25 @@ std::vector<Mismatch> unexpected_conduct(const PreparedCase& prepared, const Jso
   const Json& actions = member(view, "actions");
   const Json& planned = member(prepared.lowered.plan, "actions");
   for (std::size_t index = 0; index < actions.size(); ++index) {
-    const std::string call = actions.size() > 1 ? "call " + std::to_string(index + 1) + "/" : "";
+    const Path call = actions.size() > 1 ? Path{"call " + std::to_string(index + 1)} : Path();
     const Json& outcome = member(actions[index], "outcome");
     const Json& error = member(actions[index], "error");
     if (outcome == "errored" && std::ranges::count(prepared.expectations->raising, index) == 0 &&
         std::ranges::count(prepared.lowered.may_raise, index) == 0) {
-      mismatches.push_back({call + "raised", "no error",
+      mismatches.push_back({below(call, "raised"), "no error",
                             text_member(error, "category", text_member(error, "type", "an error")),
                             "the call raised, and the case expects no error: " + causes(error),
                             position});
     }
     if (outcome == "completed" && index < planned.size() && planned[index].contains("crash")) {
-      mismatches.push_back({call + "crash", "a crash", "completed",
+      mismatches.push_back({below(call, "crash"), "a crash", "completed",
                             "the call was to crash after a checkpoint save that never came",
                             position});
     }
   }
   for (const std::string& sentence : unscripted_requests(view)) {
     mismatches.push_back(
-        {"requests/unscripted", "a reply for each request", "no reply", sentence, position});
+        {{"requests", "unscripted"}, "a reply for each request", "no reply", sentence, position});
   }
   return mismatches;
 }
@@ -60,8 +60,9 @@ void explain_failure(const PreparedCase& prepared, Matcher& matcher, ObservedVal
     diagnosis.closeness.bind_tokens(*prepared.expectations);
     for (const auto& [pattern, actions, prefix] : prepared.expectations->assertions) {
       const Observed observed = observation.read(pattern, observation.enter(actions));
+      const Path start = prefix.empty() ? Path() : Path{prefix.substr(0, prefix.size() - 1)};
       diagnosis.explain(pattern, observed,
-                        pattern.key == "expected" ? prefix : prefix + pattern.key);
+                        pattern.key == "expected" ? start : below(start, pattern.key));
     }
     if (judgement.mismatches.size() > before) {
       return;
@@ -70,10 +71,10 @@ void explain_failure(const PreparedCase& prepared, Matcher& matcher, ObservedVal
     reason = std::string("the evidence differs too widely to list how: ") + limit.what();
   }
   // The verdict is the matcher's, whatever the explanation comes to.
-  judgement.mismatches.push_back({.path = "expected",
+  judgement.mismatches.push_back({.path = {"expected"},
                                   .expected = "a match",
                                   .observed = "no match",
-                                  .message = reason,
+                                  .account = reason,
                                   .position = prepared.source->source.position});
 }
 

@@ -37,17 +37,17 @@ Recording record_gathered(check::Gathered gathered, const check::ExpectationFile
     recording.complaints.push_back(gathered.error);
   }
   for (const Mismatch& fault : gathered.faults) {
-    recording.complaints.push_back(fault.message);
+    recording.complaints.push_back(fault.account);
   }
   if (!recording.complaints.empty()) {
     return recording;
   }
   const std::string warning = "`conform check` will fail: ";
   if (gathered.leak) {
-    recording.complaints.push_back(warning + "never_exported: " + gathered.leak->message);
+    recording.complaints.push_back(warning + "never_exported: " + gathered.leak->account);
   }
   for (const Mismatch& breach : judge::summarise_rules(check::default_rule_sets, view.evidence)) {
-    recording.complaints.push_back(warning + breach.message);
+    recording.complaints.push_back(warning + breach.account);
   }
   recording.text = std::string(recording_header) + fixture::yaml_text(recorded_file(earlier, view));
   if (recording.text.size() > fixture::max_file_bytes) {

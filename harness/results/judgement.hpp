@@ -4,22 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/fixture/node.hpp"
+#include "harness/results/mismatch.hpp"
 
 namespace conform {
-
-/// One way in which the evidence differs from what is written.
-struct Mismatch {
-  /// Stable across runs, such as `span_tree/openarmature.invocation/branch_a/status`.
-  std::string path;
-  /// Short texts: a JSON value, or a phrase such as `absent` or `under branch_a`.
-  std::string expected;
-  /// Holds no volatile id, so that a baseline can pin it.
-  std::string observed;
-  /// A whole sentence for people, which does not repeat the path.
-  std::string message;
-  fixture::Position position;
-};
 
 /// A line of the expected and observed trees, drawn as one.
 struct TreeLine {

@@ -81,9 +81,10 @@ std::vector<std::pair<std::string, Mismatch>> differences(const Outline& written
                                                           const Outline& other) {
   std::vector<std::pair<std::string, Mismatch>> found;
   const auto add = [&](const Ancestry& item, std::string expected, std::string observed) {
-    found.emplace_back(item.back(), Mismatch{.path = "interleavings/" + join(item, "/"),
+    found.emplace_back(item.back(), Mismatch{.path = {"interleavings", join(item, "/")},
                                              .expected = std::move(expected),
-                                             .observed = std::move(observed)});
+                                             .observed = std::move(observed),
+                                             .kind = Mismatch::Kind::schedule});
   };
   std::vector<Ancestry> gained = only_in(other, written);
   for (const Ancestry& lost : only_in(written, other)) {
@@ -106,15 +107,16 @@ void note_differences(const Outline& written, Execution placed, const std::strin
                       CaseResult& result) {
   for (auto& [label, mismatch] : differences(written, outline_of(placed.view))) {
     const auto is_same = [&mismatch = mismatch](const Finding& known) {
-      return known.mismatch.path == mismatch.path && known.mismatch.observed == mismatch.observed;
+      return text_of(known.mismatch.path) == text_of(mismatch.path) &&
+             known.mismatch.observed.words == mismatch.observed.words;
     };
     if (std::ranges::any_of(result.findings, is_same)) {
       continue;
     }
     mismatch.position = result.position;
-    mismatch.message =
+    mismatch.account =
         std::format("the tree depends on the schedule: {} is {} as written, but {} with {}", label,
-                    mismatch.expected, mismatch.observed, placement);
+                    text_of(mismatch.expected), text_of(mismatch.observed), placement);
     result.findings.push_back({std::move(mismatch)});
     if (result.verdict == Verdict::pass) {
       result.trees = std::move(placed.result.trees);

@@ -18,12 +18,11 @@ class Diagnosis {
         judgement(judgement) {}
 
   /// Adds the mismatches of a pattern whose source has found `observed`, under `path`.
-  void explain(const Pattern& pattern, Observed observed, const std::string& path);
+  void explain(const Pattern& pattern, Observed observed, const Path& path);
 
-  /// Adds a mismatch at the pattern's line. Without a message, it says "expected ..., observed
-  /// ...".
-  void report(const Pattern& pattern, const std::string& path, const std::string& expected,
-              const std::string& observed, const std::string& message = {});
+  /// Adds a mismatch at the pattern's line. The reference lasts until the next is added.
+  Mismatch& report(Mismatch::Kind kind, const Pattern& pattern, Path path, Side expected,
+                   Side observed);
 
   Matcher& matcher;
   ObservedValues& observation;
@@ -33,17 +32,15 @@ class Diagnosis {
   std::deque<Json> copies;
 
  private:
-  [[nodiscard]] std::string wanted(const Pattern& pattern) const;
-  void explain_mapping(const Pattern& pattern, const Json& value, const std::string& path);
-  void explain_list(const Pattern& list, const Json& items, const std::string& path);
-  void explain_couples(const Pattern& list, const Json& items, const std::string& path);
-  void explain_occurrences(const Pattern& list, const Json& items, const std::string& path);
-  void explain_closest(const Pattern& entry, const Json& items, const std::string& path);
-  void explain_every(const Pattern& list, const Json& items, const std::string& path);
+  void report_complaint(const Pattern& pattern, const Path& path, const Json* value,
+                        const Complaint& complaint);
+  void explain_mapping(const Pattern& pattern, const Json& value, const Path& path);
+  void explain_list(const Pattern& list, const Json& items, const Path& path);
+  void explain_couples(const Pattern& list, const Json& items, const Path& path);
+  void explain_occurrences(const Pattern& list, const Json& items, const Path& path);
+  void explain_closest(const Pattern& entry, const Json& items, const Path& path);
+  void explain_every(const Pattern& list, const Json& items, const Path& path);
 };
-
-/// `path/step`, or `step` alone at the start.
-std::string below(const std::string& path, const std::string& step);
 
 /// A tree entry's `name`, or else its `type`, or else a star.
 std::string entry_name(const fixture::Node& entry);
@@ -51,14 +48,15 @@ std::string entry_name(const fixture::Node& entry);
 /// Steps of paths for siblings: `name`, then `name#2`, and so on.
 class NumberedNames {
  public:
-  std::string next(const std::string& name);
+  PathStep next(const std::string& name, PathStep::Form form = PathStep::Form::entry) {
+    return {name, form, ++uses_[name]};
+  }
 
  private:
   std::map<std::string, int> uses_;
 };
 
 /// Explains a list of tree entries as a whole, with moves found, and adds its drawing.
-void explain_tree(Diagnosis& diagnosis, const Pattern& roots, const Json& items,
-                  const std::string& path);
+void explain_tree(Diagnosis& diagnosis, const Pattern& roots, const Json& items, const Path& path);
 
 }  // namespace conform::judge

@@ -1,10 +1,8 @@
 #include <algorithm>
 #include <deque>
-#include <format>
 #include <unordered_map>
 
 #include "harness/judge/explain/diagnosis.hpp"
-#include "harness/judge/match/predicates.hpp"
 
 namespace conform::judge {
 namespace {
@@ -47,14 +45,13 @@ struct Written : Couple {
   std::vector<Written*> children;
   Found* partner = nullptr;
   std::string name;
-  std::string path;
+  Path path;
   bool moved = false;
 };
 
 class TreeComparison {
  public:
-  TreeComparison(Diagnosis& diagnosis, const Pattern& roots, const Json& items,
-                 const std::string& path)
+  TreeComparison(Diagnosis& diagnosis, const Pattern& roots, const Json& items, const Path& path)
       : diagnosis_(diagnosis), noun_(roots.tree), roots_(roots), top_{.path = path} {
     add_found(found_top_, items);
     top_.partner = &found_top_;
@@ -68,7 +65,7 @@ class TreeComparison {
   void report() {
     report_written(top_);
     report_unlisted(found_top_, top_.path);
-    TreeDrawing& drawing = diagnosis_.judgement.trees.emplace_back(top_.path);
+    TreeDrawing& drawing = diagnosis_.judgement.trees.emplace_back(text_of(top_.path));
     draw_children(found_top_, 0, drawing.lines);
   }
 
@@ -187,12 +184,18 @@ class TreeComparison {
     return is_child ? nullptr : found;
   }
 
-  static std::string place(const Written& parent) {
-    return parent.entry == nullptr ? "at the top" : "under " + parent.name;
+  static Side place(const Written& parent) {
+    return {parent.entry == nullptr ? Side::Form::top : Side::Form::under, {}, parent.name};
   }
 
-  static std::string place(const Found& parent) {
-    return parent.item == nullptr ? "at the top" : "under " + parent.name();
+  static Side place(const Found& parent) {
+    return parent.item == nullptr ? Side(Side::Form::top, {})
+                                  : Side(Side::Form::under, {}, parent.name());
+  }
+
+  void name_subject(Mismatch& mismatch, std::string name) const {
+    mismatch.noun = noun_;
+    mismatch.subject = std::move(name);
   }
 
   void report_written(const Written& parent) {
@@ -200,9 +203,9 @@ class TreeComparison {
       if (written->partner != nullptr) {
         report_partners(*written);
       } else if (parent.partner != nullptr) {
-        diagnosis_.report(
-            *written->entry, written->path, "present", "absent",
-            std::format("the {} {} is missing {}", noun_, written->name, place(parent)));
+        name_subject(diagnosis_.report(Mismatch::Kind::missing, *written->entry, written->path,
+                                       place(parent), {}),
+                     written->name);
       }
       report_written(*written);
     }
@@ -212,12 +215,9 @@ class TreeComparison {
     const Pattern& entry = *written.entry;
     Found& found = *written.partner;
     if (written.moved) {
-      const std::string expected = place(*written.parent);
-      std::string observed = place(*found.parent);
-      observed += observed == expected ? " (another of that name)" : "";
-      diagnosis_.report(entry, written.path, expected, observed,
-                        std::format("the {} {} is {}, where it was expected {}", noun_,
-                                    found.name(), observed, expected));
+      name_subject(diagnosis_.report(Mismatch::Kind::moved, entry, written.path,
+                                     place(*written.parent), place(*found.parent)),
+                   found.name());
     }
     const std::size_t before = diagnosis_.judgement.mismatches.size();
     const Pattern* list = child_list(entry);
@@ -233,25 +233,38 @@ class TreeComparison {
     found.changed = diagnosis_.judgement.mismatches.size() > before;
     if (const Json& dropped = member(*written.item, "dropped_attributes");
         found.changed && dropped > 0) {
-      diagnosis_.judgement.mismatches.back().message += std::format(
-          "; the SDK dropped {} of this span's attributes at its limit", json_text(dropped));
+      diagnosis_.judgement.mismatches.back().dropped_attributes = dropped;
     }
   }
 
-  void report_unlisted(const Found& parent, const std::string& path) {
+  /// A descendant that has a partner is left out, since it is reported as moved.
+  static void add_unlisted_below(const Found& parent, const std::string& above, Json& paths) {
+    for (const Found* found : parent.children) {
+      if (found->partner == nullptr) {
+        paths.push_back(above + found->name());
+        add_unlisted_below(*found, above + found->name() + "/", paths);
+      }
+    }
+  }
+
+  void report_unlisted(const Found& parent, const Path& path) {
     NumberedNames names;
     for (const Found* found : parent.children) {
       if (found->partner != nullptr) {
         report_unlisted(*found, found->partner->path);
         continue;
       }
-      const std::string where = below(path, "+" + names.next(found->name()));
+      const Path where = below(path, names.next(found->name(), PathStep::Form::extra));
       if (found->unlisted) {
         const Pattern* entry = parent.partner->entry;
-        diagnosis_.report(entry != nullptr ? *child_list(*entry) : roots_, where, "absent",
-                          "present",
-                          std::format("the {} {} is {}, and is not listed there", noun_,
-                                      found->name(), place(parent)));
+        Side observed = place(parent);
+        observed.value = Json::array();
+        add_unlisted_below(*found, "", observed.value);
+        std::sort(observed.value.begin(), observed.value.end());
+        name_subject(diagnosis_.report(Mismatch::Kind::extra,
+                                       entry != nullptr ? *child_list(*entry) : roots_, where, {},
+                                       std::move(observed)),
+                     found->name());
       }
       report_unlisted(*found, where);
     }
@@ -300,8 +313,7 @@ class TreeComparison {
 
 }  // namespace
 
-void explain_tree(Diagnosis& diagnosis, const Pattern& roots, const Json& items,
-                  const std::string& path) {
+void explain_tree(Diagnosis& diagnosis, const Pattern& roots, const Json& items, const Path& path) {
   TreeComparison(diagnosis, roots, items, path).report();
 }
 

@@ -38,7 +38,7 @@ std::vector<std::string> mismatches_of(const std::string& expected, const std::s
   std::vector<std::string> lines;
   for (const Mismatch& mismatch :
        judge_trees(expected, fixture::parse_yaml(observed).json()).mismatches) {
-    lines.push_back(mismatch.path + ": " + mismatch.observed);
+    lines.push_back(text_of(mismatch.path) + ": " + short_texts(mismatch).observed);
   }
   return lines;
 }
@@ -153,7 +153,8 @@ TEST_CASE("the matcher agrees with brute force on random trees with tokens") {
     const Judgement judgement = judge_trees(json_text(expected), observed);
     INFO("seed " << seed);
     REQUIRE(judgement.mismatches.empty() == brute_force(expected, observed));
-    REQUIRE(std::ranges::count(judgement.mismatches, "no match", &Mismatch::observed) == 0);
+    REQUIRE(std::ranges::count(judgement.mismatches, Mismatch::Kind::conduct, &Mismatch::kind) ==
+            0);
     ++verdicts[judgement.mismatches.empty()];
   }
   CHECK(verdicts[true] > 300);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "harness/judge/claims/queries.hpp"
-#include "harness/judge/explain/unanswered.hpp"
 #include "harness/judge/match/predicates.hpp"
 
 namespace conform::judge {
@@ -41,10 +40,10 @@ bool from_javascript(const Json& span) {
 }
 
 /// A reader's own complaint is a sentence. A query's or the JSON library's needs its cause said.
-std::string complaint_of(const std::exception& fault, const Pattern& pattern) {
+Complaint complaint_of(const std::exception& fault, const Pattern& pattern) {
   const bool is_own =
       pattern.source.claim == nullptr && dynamic_cast<const Json::exception*>(&fault) == nullptr;
-  return (is_own ? "" : std::string(unreadable_evidence)) + fault.what();
+  return {std::string(is_own ? "" : "evidence that it cannot read: ") + fault.what(), !is_own};
 }
 
 }  // namespace
@@ -100,7 +99,7 @@ Observed ObservedValues::derive(const Pattern& pattern, const Json& from,
       derived.fault = complaint_of(fault, pattern);
     }
   }
-  return {&derived.value, derived.fault.empty() ? nullptr : &derived.fault};
+  return {&derived.value, derived.fault.text.empty() ? nullptr : &derived.fault};
 }
 
 Observed ObservedValues::read(const Pattern& pattern, const Json& enclosing) {
@@ -137,10 +136,11 @@ Observed ObservedValues::decode(const Pattern& pattern, const Json& text) {
   });
 }
 
-std::optional<std::string> ObservedValues::complaint(const Pattern& pattern,
-                                                     const Json* observed) const {
+std::optional<Complaint> ObservedValues::complaint(const Pattern& pattern,
+                                                   const Json* observed) const {
   try {
-    return pattern.check(observed, reading(pattern, observed));
+    std::optional<std::string> text = pattern.check(observed, reading(pattern, observed));
+    return text ? std::optional(Complaint{std::move(*text)}) : std::nullopt;
   } catch (const std::exception& fault) {
     return complaint_of(fault, pattern);
   }

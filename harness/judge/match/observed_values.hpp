@@ -11,12 +11,19 @@ namespace conform::judge {
 
 class Queries;
 
+/// What is wrong with a value.
+struct Complaint {
+  std::string text;
+  /// A query stopped, or a reader met a value of the wrong type, so nothing was compared.
+  bool unreadable = false;
+};
+
 /// A value that a pattern is compared with.
 struct Observed {
   /// nullptr when it is missing.
   const Json* value = nullptr;
   /// Why it could not be read. No pattern holds for such a value.
-  const std::string* fault = nullptr;
+  const Complaint* fault = nullptr;
 };
 
 /// Hashes a pattern together with the value that it is compared with.
@@ -43,8 +50,8 @@ class ObservedValues {
   Observed decode(const Pattern& pattern, const Json& text);
 
   /// Runs the pattern's check.
-  [[nodiscard]] std::optional<std::string> complaint(const Pattern& pattern,
-                                                     const Json* observed) const;
+  [[nodiscard]] std::optional<Complaint> complaint(const Pattern& pattern,
+                                                   const Json* observed) const;
 
   /// Whether the spans come from a host with one type of number, where 1 and 1.0 are the same.
   [[nodiscard]] bool one_number_type() const { return one_number_type_; }
@@ -55,7 +62,7 @@ class ObservedValues {
  private:
   struct Derived {
     Json value;
-    std::string fault;
+    Complaint fault;
   };
 
   [[nodiscard]] Reading reading(const Pattern& pattern, const Json* observed) const;

@@ -285,20 +285,4 @@ Reader find_reader(std::string_view name) {
   return *found;
 }
 
-std::string shown(const Json* value) {
-  constexpr std::size_t longest = 240;
-  if (value == nullptr) {
-    return "absent";
-  }
-  std::string text = json_text(*value);
-  if (text.size() <= longest) {
-    return text;
-  }
-  std::size_t cut = longest;
-  while ((text[cut] & 0xC0) == 0x80) {
-    --cut;
-  }
-  return std::format("{}... ({} bytes)", text.substr(0, cut), text.size());
-}
-
 }  // namespace conform::judge

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "harness/judge/match/pattern.hpp"
+#include "harness/results/mismatch.hpp"
 
 namespace conform::judge {
 
@@ -22,8 +23,5 @@ Pattern absence_pattern(const fixture::Node& node, bool nulls_differ);
 
 /// The reader that `reads: name()` means. Throws for an unknown name.
 Reader find_reader(std::string_view name);
-
-/// A value as a message shows it: short, and `absent` for nullptr.
-std::string shown(const Json* value);
 
 }  // namespace conform::judge

@@ -52,12 +52,12 @@ std::vector<const PlacedSpan*> subjects_of(const std::vector<PlacedSpan>& spans,
 Offence offence_of(const Rule& rule, const PlacedSpan& span, const Breach& breach) {
   const std::string_view name = text_in(span["name"]);
   const std::string_view noun = span.is_observation ? "observation" : "span";
-  return {
-      span.span,
-      {.path = std::format("rules/{}/{}/{}", rule.set, rule.name, name),
-       .expected = std::string(rule.expected),
-       .observed = breach.observed,
-       .message = std::format("the {} {} has {}{}", noun, name, breach.observed, breach.detail)}};
+  return {span.span,
+          {.path = {"rules", rule.set, rule.name, {name, PathStep::Form::entry}},
+           .expected = std::string(rule.expected),
+           .observed = breach.observed,
+           .account = std::format("the {} {} has {}{}", noun, name, breach.observed, breach.detail),
+           .kind = Mismatch::Kind::rule}};
 }
 
 /// The offences against each rule of the sets.
@@ -85,7 +85,7 @@ Mismatch summary_of(const std::vector<const Offence*>& alike) {
     return std::tie(member(*offence->span, "start"), member(*offence->span, "id"));
   });
   Mismatch mismatch = first.mismatch;
-  mismatch.message += std::format(
+  mismatch.account += std::format(
       " (id {} in trace {}{})", text_member(*first.span, "id"),
       text_member(*first.span, "trace_id"),
       alike.size() > 1 ? std::format(", and {} more of that name", alike.size() - 1) : "");
@@ -134,7 +134,8 @@ std::vector<Mismatch> summarise_rules(const std::vector<std::string>& sets, cons
   for (const std::vector<Offence>& offences : find_offences(sets, view)) {
     std::map<std::pair<std::string_view, std::string_view>, std::vector<const Offence*>> groups;
     for (const Offence& offence : offences) {
-      groups[{offence.mismatch.path, offence.mismatch.observed}].push_back(&offence);
+      groups[{offence.mismatch.path.back().name, offence.mismatch.observed.words}].push_back(
+          &offence);
     }
     for (const auto& [fault, alike] : groups) {
       mismatches.push_back(summary_of(alike));

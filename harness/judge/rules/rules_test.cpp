@@ -9,7 +9,7 @@ std::string broken_structure(const std::string& actions) {
   std::string paths;
   const Json view = parse_json(R"({"actions":[)" + actions + "]}");
   for (const Mismatch& mismatch : apply_rules({"structure"}, view)) {
-    paths += mismatch.path.substr(std::string_view("rules/structure/").size()) + " ";
+    paths += text_of(mismatch.path).substr(std::string_view("rules/structure/").size()) + " ";
   }
   return paths;
 }
