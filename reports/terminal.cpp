@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <format>
 
 #include <unistd.h>
@@ -98,11 +97,6 @@ void summarise(const RunResults& results, const std::string& engine, Lines& line
   lines.emplace_back(results.passes_gate() ? Tone::good : Tone::bad, gate_sentence(results));
 }
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 Lines terminal_report(std::span<const RunResults> runs, Detail detail) {
@@ -126,9 +120,9 @@ Lines terminal_report(std::span<const RunResults> runs, Detail detail) {
 }
 
 bool wants_colour(int descriptor) {
-  const std::string_view forced = variable("FORCE_COLOR");
-  return variable("NO_COLOR").empty() && forced != "0" &&
-         (!forced.empty() || (isatty(descriptor) == 1 && variable("TERM") != "dumb"));
+  const std::string_view forced = environment_variable("FORCE_COLOR");
+  return environment_variable("NO_COLOR").empty() && forced != "0" &&
+         (!forced.empty() || (isatty(descriptor) == 1 && environment_variable("TERM") != "dumb"));
 }
 
 std::string terminal_text(const Lines& lines, bool colour) {

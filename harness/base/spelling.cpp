@@ -1,10 +1,9 @@
 #include "harness/base/spelling.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
-#include <string>
-#include <vector>
+
+#include <absl/strings/ascii.h>
 
 namespace conform {
 
@@ -22,14 +21,18 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
   return row.back();
 }
 
+std::string nearest_name(std::string_view written, const std::vector<std::string_view>& known) {
+  // No name is this long, and the distance costs the product of the lengths.
+  written = written.substr(0, 200);
+  const auto distance = [&](std::string_view name) { return edit_distance(written, name); };
+  return known.empty() ? "" : std::string(std::ranges::min(known, {}, distance));
+}
+
 bool misspells(std::string_view written, std::string_view known) {
   if (written == known || written.empty() || written.size() > known.size() + 1) {
     return false;
   }
-  std::string lowered(written);
-  std::ranges::transform(lowered, lowered.begin(), [](unsigned char letter) {
-    return static_cast<char>(std::tolower(letter));
-  });
+  const std::string lowered = absl::AsciiStrToLower(written);
   return std::ranges::is_permutation(lowered, known) ||
          (known.starts_with(lowered.front()) && edit_distance(lowered, known) <= 1);
 }

@@ -1,12 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace conform {
 
 /// How many letters must be added, dropped or replaced to turn one name into the other.
 std::size_t edit_distance(std::string_view left, std::string_view right);
+
+/// The known name that is nearest to a misspelt one, or an empty string when there is none.
+std::string nearest_name(std::string_view written, const std::vector<std::string_view>& known);
 
 /// Whether `written` is the short, lower-case word `known` with a slip of the hand: another case,
 /// its letters out of order, or one letter wrong, though not the first.

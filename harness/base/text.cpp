@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 #include <format>
+
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 
 namespace conform {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    text += &part == parts.data() ? "" : separator;
-    text += part;
-  }
-  return text;
+  return absl::StrJoin(parts, separator);
 }
 
 std::vector<std::string> split_lines(std::string_view text) {
@@ -51,11 +50,12 @@ std::string shell_word(std::string_view text) {
   if (!text.empty() && std::ranges::all_of(text, plain)) {
     return std::string(text);
   }
-  std::string word = "'";
-  for (const char letter : text) {
-    word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  }
-  return word + "'";
+  return "'" + absl::StrReplaceAll(text, {{"'", R"('\'')"}}) + "'";
+}
+
+std::string_view environment_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr ? value : "";
 }
 
 std::string literal_pattern(std::string_view text) {

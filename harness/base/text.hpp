@@ -21,6 +21,9 @@ std::string counted(std::size_t count, std::string_view noun, std::string_view p
 /// The text as one word for a POSIX shell, quoted only if it has to be.
 std::string shell_word(std::string_view text);
 
+/// The value of an environment variable, which is empty if it is unset.
+std::string_view environment_variable(const std::string& name);
+
 /// An RE2 pattern that matches just this text.
 std::string literal_pattern(std::string_view text);
 

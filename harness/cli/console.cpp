@@ -1,6 +1,5 @@
 #include "harness/cli/console.hpp"
 
-#include <cstdlib>
 #include <format>
 #include <iostream>
 
@@ -16,11 +15,6 @@ namespace {
 constexpr std::string_view erase_line = "\r\x1b[K";
 /// As often as an eye can follow.
 constexpr std::chrono::milliseconds redraw_interval{80};
-
-bool variable_is(const char* name, std::string_view value) {
-  const char* found = std::getenv(name);
-  return found != nullptr && found == value;
-}
 
 void write_lines(std::ostream& stream, int descriptor, const reports::Lines& lines) {
   const std::string text = reports::terminal_text(lines, reports::wants_colour(descriptor));
@@ -43,11 +37,11 @@ void complain(std::string_view message) {
 }
 
 bool under_github_actions() {
-  return variable_is("GITHUB_ACTIONS", "true");
+  return environment_variable("GITHUB_ACTIONS") == "true";
 }
 
 ProgressLine::ProgressLine()
-    : on_terminal_(isatty(STDERR_FILENO) == 1 && !variable_is("TERM", "dumb")) {}
+    : on_terminal_(isatty(STDERR_FILENO) == 1 && environment_variable("TERM") != "dumb") {}
 
 ProgressLine::~ProgressLine() {
   if (on_terminal_) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <format>
 #include <iostream>
 #include <set>
 
 #include "harness/base/replace_file.hpp"
+#include "harness/base/text.hpp"
 #include "harness/cli/console.hpp"
 #include "reports/github.hpp"
 #include "reports/html.hpp"
@@ -95,9 +95,8 @@ ExitCode ReportOptions::publish(Runs runs) const {
   print(reports::terminal_report(
       runs, verbose ? reports::Detail::everything : reports::Detail::one_screen));
   if (under_github_actions()) {
-    const char* workspace = std::getenv("GITHUB_WORKSPACE");
     for (const RunResults& results : runs) {
-      std::cout << reports::github_annotations(results, workspace != nullptr ? workspace : "");
+      std::cout << reports::github_annotations(results, environment_variable("GITHUB_WORKSPACE"));
     }
   }
   if (!all_written ||

@@ -59,17 +59,11 @@ ensemble:
 expected: {open_spans: [], spans_anywhere: [{name: task.execute, status: OK}]})",
                                "spans"};
 
-/// What no engine, however wrong, can excuse in a result.
+/// What is wrong with a result through the adapter's fault, whatever its engine does.
 std::string adapter_complaint(const Probe& probe, const Json& result) {
-  const std::string outcome = text_member(result, "outcome");
-  if (outcome.empty()) {
-    return "the result has no `outcome`";
-  }
-  if (outcome == "completed" && !probe.node.empty() && !member(result, "state").is_object()) {
+  if (member(result, "outcome") == "completed" && !probe.node.empty() &&
+      !member(result, "state").is_object()) {
     return "a completed result has no `state`";
-  }
-  if (outcome == "errored" && !member(result, "error").is_object()) {
-    return "an errored result has no `error`";
   }
   if (!probe.must_arrive.empty() && member(result, probe.must_arrive).empty()) {
     return std::format("no {} arrived at the plan's `loopback`", probe.must_arrive);

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <atomic>
 #include <format>
-#include <future>
 #include <iostream>
 #include <mutex>
 
 #include "harness/base/hash.hpp"
+#include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/baseline/revision.hpp"
 #include "harness/process/interruption.hpp"
@@ -19,7 +19,8 @@
 namespace conform::run {
 namespace {
 
-/// A case that generates more waits for an empty queue, where hundreds would exhaust memory.
+/// A case with more generated text than this is queued alone, since a full queue of such cases
+/// would exhaust memory.
 constexpr std::size_t most_queued_bytes_a_case = std::size_t{1} << 20U;
 
 std::vector<std::filesystem::path> baselines_and_claims(const Baseline& baseline,
@@ -64,20 +65,20 @@ class Gate {
   }
 
   void serve() {
-    std::vector<judge::PreparedCase> selected;
+    std::optional<judge::PreparedCase> selected;
     load([&](judge::PreparedCase prepared) {
       const std::scoped_lock lock(mutex_);
-      selected.push_back(std::move(prepared));
+      selected = std::move(prepared);
       return true;
     });
     if (found_ > 1) {
       throw std::runtime_error(std::format(
           "--serve takes one case, and {} are selected; choose one with --filter", found_.load()));
     }
-    for (const judge::PreparedCase& prepared : selected) {
-      ServedCase served(prepared.lowered, settings_.evidence_folder, std::cerr);
+    if (selected) {
+      ServedCase served(selected->lowered, settings_.evidence_folder, std::cerr);
       Loopback loopback;
-      run_case(prepared, adapter_, [&](const judge::PreparedCase& same) {
+      run_case(*selected, adapter_, [&](const judge::PreparedCase& same) {
         Execution execution = execute(same, served, loopback, settings_.workers.rules);
         adapter_ = served.describe();
         return execution;
@@ -110,22 +111,9 @@ class Gate {
 
   void load(const Receiver& receive) {
     vocabulary_.emplace(settings_.claim_files);
-    std::atomic<std::size_t> next = 0;
-    const auto load_files = [&] {
-      for (std::size_t index = next++; index < inventory_.files.size(); index = next++) {
-        if (interrupted() || !load_file(inventory_.files[index], receive)) {
-          return;
-        }
-      }
-    };
-    std::vector<std::future<void>> others;
-    while (others.size() + 1 < std::min(available_cores(), inventory_.files.size())) {
-      others.push_back(std::async(std::launch::async, load_files));
-    }
-    load_files();
-    for (std::future<void>& other : others) {
-      other.get();
-    }
+    parallel_while(inventory_.files.size(), [&](std::size_t index) {
+      return !interrupted() && load_file(inventory_.files[index], receive);
+    });
   }
 
   bool load_file(fixture::Inventory::File& file, const Receiver& receive) {
@@ -157,6 +145,7 @@ class Gate {
     return true;
   }
 
+  /// Says whether this run is to judge the case. The digest also counts other shards' cases.
   bool select(const CaseResult& named, bool whatever_the_filter) {
     const std::string id = named.id();
     if (!whatever_the_filter && !filter_.takes(id, named.name)) {
@@ -169,7 +158,7 @@ class Gate {
     return ours;
   }
 
-  /// Of repeated runs, the one that is reported is the first that went worst.
+  /// Runs the case `--repeat` times, and returns the first of the runs with the worst outcome.
   Execution repeat_case(const judge::PreparedCase& prepared, const protocol::Description& adapter,
                         const Executor& execute_once) {
     const auto gravity = [](const CaseResult& result) {

@@ -8,36 +8,29 @@
 #include <mutex>
 #include <thread>
 
-#include <sched.h>
-
+#include "harness/base/parallel.hpp"
 #include "harness/process/interruption.hpp"
 #include "harness/run/messages.hpp"
 
 namespace conform::run {
 namespace {
 
-/// Enough waiting cases to start a sleeper well before the run's end, and few enough to stay small.
+/// The queue is long enough to find a sleeping case early in a run, and short enough to bound
+/// memory.
 constexpr std::size_t queue_capacity = 256;
 /// An interpreted adapter takes as long to start as to run dozens of cases.
 constexpr std::size_t tasks_worth_a_worker = 16;
-/// A case that is written to sleep for longer than this, and has lasted this long, is leaving its
-/// core idle. An engine with a virtual clock never gets there.
+/// A case that is written to sleep, and has run for this long, leaves its core idle. An engine with
+/// a virtual clock finishes sooner.
 constexpr std::chrono::milliseconds asleep_after{100};
-/// An interpreter or a JVM goes on starting during its first cases, so another adapter is repaid
-/// only by several times the wait for the first one's greeting, and by no less than this.
+/// An interpreter or a JVM is still slow during its first cases. Another adapter therefore pays
+/// only if it overlaps this much sleep, and several times the wait for the first one's greeting.
 constexpr std::chrono::milliseconds least_sleep_worth_a_worker{3000};
 constexpr int greetings_worth_a_worker = 5;
 /// Beyond this, starting adapters costs more than overlapping their sleeps gains.
 constexpr std::size_t most_workers_a_core = 3;
 
 }  // namespace
-
-std::size_t available_cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
-             ? static_cast<std::size_t>(CPU_COUNT(&allowed))
-             : std::max(1U, std::thread::hardware_concurrency());
-}
 
 Worker::Worker(const WorkerSettings& settings, Loopback& loopback)
     : settings_(settings),
@@ -88,11 +81,8 @@ class Workers::Pool {
   const protocol::Description& engine() {
     std::unique_lock lock(mutex_);
     settled_.wait(lock, [this] { return engine_ || stopped_; });
-    if (!engine_ && failure_) {
-      std::rethrow_exception(failure_);
-    }
     if (!engine_) {
-      throw Interrupted{};
+      std::rethrow_exception(failure_ ? failure_ : std::make_exception_ptr(Interrupted{}));
     }
     return *engine_;
   }
@@ -123,8 +113,9 @@ class Workers::Pool {
  private:
   using Sleep = std::chrono::duration<double, std::milli>;
 
+  /// A worker's thread.
   struct Seat {
-    /// When its present case, if that is a sleeper, begins to count as asleep.
+    /// From this time on, its present case is taken to be sleeping and to leave its core free.
     std::optional<Clock::time_point> asleep_from;
     std::jthread thread;
   };
@@ -257,20 +248,21 @@ class Workers::Pool {
   Loopback loopback_;
 
   std::mutex mutex_;
-  std::condition_variable work_;
-  std::condition_variable room_;
-  std::condition_variable demand_;
-  std::condition_variable settled_;
-  /// By sleep, longest first, and then in order of arrival.
+  std::condition_variable work_;     ///< Workers wait here for a task.
+  std::condition_variable room_;     ///< `submit` waits here while the queue is full.
+  std::condition_variable demand_;   ///< The foreman waits here until a worker may be needed.
+  std::condition_variable settled_;  ///< `engine` and `wait` wait here.
+  /// The waiting tasks. The one that sleeps longest is first, and equals keep their order.
   std::multimap<Sleep, Task, std::greater<>> queue_;
   Sleep waiting_sleep_{};
-  /// Of the waiting cases together, or of one case so far.
+  /// A worker is added when the waiting cases are to sleep this long in all, or one case has.
   Clock::duration sleep_worth_a_worker_ = least_sleep_worth_a_worker;
   std::size_t running_ = 0;
   bool stopped_ = false;
   std::exception_ptr failure_;
   std::optional<protocol::Description> engine_;
   std::list<Seat> seats_;
+  /// The thread that adds workers while the run goes on.
   std::jthread foreman_;
 };
 

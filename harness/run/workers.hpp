@@ -20,9 +20,6 @@ struct WorkerSettings {
   std::vector<std::string> rules{"structure"};
 };
 
-/// The cores that this process may use.
-std::size_t available_cores();
-
 /// An adapter process, with all that it takes to run cases on it, one at a time.
 class Worker {
  public:

@@ -343,18 +343,4 @@ std::optional<std::string_view> absent_keys_subject(std::string_view key) {
   return std::nullopt;
 }
 
-std::string nearest_name(std::string_view written, const std::vector<std::string_view>& known) {
-  // No key is this long, and the distance costs the product of the lengths.
-  written = written.substr(0, 200);
-  std::string_view nearest;
-  std::size_t least = std::string::npos;
-  for (const std::string_view name : known) {
-    if (const std::size_t distance = edit_distance(written, name); distance < least) {
-      least = distance;
-      nearest = name;
-    }
-  }
-  return std::string(nearest);
-}
-
 }  // namespace conform::spec

@@ -119,7 +119,4 @@ bool is_value_matcher(const Node& node);
 /// For `<key>_absent_keys`, the key; for `absent_keys`, an empty string; else nothing.
 std::optional<std::string_view> absent_keys_subject(std::string_view key);
 
-/// The known name that is nearest to a misspelt one, or an empty string when there is none.
-std::string nearest_name(std::string_view written, const std::vector<std::string_view>& known);
-
 }  // namespace conform::spec

@@ -47,8 +47,8 @@ def broken_traces(conform: Conform) -> list[str]:
     """Traces that break some rules and their expectation."""
     strays = [span(7, 99, "orphan"), chat(8, 1, {"gen_ai.usage.input_tokens": "12"}, end=400)]
     conform.write("traces.jsonl", json_line(agent_run() + strays))
-    conform.write("e.yaml", AGENT_RUN_EXPECTED)
-    return ["check", "traces.jsonl", "--expect", "e.yaml"]
+    conform.write("s/e.yaml", AGENT_RUN_EXPECTED)
+    return ["check", "traces.jsonl", "--expect", "s/e.yaml"]
 
 
 def passing(conform: Conform) -> list[str]:

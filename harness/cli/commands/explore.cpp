@@ -1,11 +1,11 @@
 #include "harness/explore/explore.hpp"
 
-#include <charconv>
 #include <chrono>
 #include <filesystem>
 #include <format>
 #include <memory>
-#include <span>
+
+#include <absl/strings/numbers.h>
 
 #include "harness/base/text.hpp"
 #include "harness/cli/adapter_options.hpp"
@@ -32,9 +32,7 @@ struct ExploreOptions {
 
 std::uint64_t parse_seed(const std::string& text) {
   std::uint64_t seed = 0;
-  const char* end = text.data() + text.size();
-  if (const auto read = std::from_chars(text.data(), end, seed);
-      read.ec != std::errc() || read.ptr != end) {
+  if (!absl::SimpleAtoi(text, &seed)) {
     throw std::runtime_error("--seed takes a whole number from 0, of at most 64 bits");
   }
   return seed;
@@ -101,12 +99,11 @@ void describe_discovery(const explore::Discovery& discovery, reports::Detail det
       std::format("  {}: {}; seen in {}", discovery.result.file, counted(discovery.nodes, "node"),
                   counted(discovery.cases, "generated case")));
   const std::vector<std::string>& others = discovery.other_symptoms;
-  const bool lists_all =
-      detail == reports::Detail::everything || others.size() <= most_symptoms_listed;
-  for (const std::string& symptom : std::span(others).first(lists_all ? others.size() : 0)) {
-    lines.emplace_back(reports::Tone::quiet, "  also: " + symptom);
-  }
-  if (!lists_all) {
+  if (detail == reports::Detail::everything || others.size() <= most_symptoms_listed) {
+    for (const std::string& symptom : others) {
+      lines.emplace_back(reports::Tone::quiet, "  also: " + symptom);
+    }
+  } else {
     lines.emplace_back(
         reports::Tone::quiet,
         std::format("  also: {} other symptoms; --verbose lists them", others.size()));

@@ -1,15 +1,13 @@
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <format>
-#include <future>
 #include <numeric>
 #include <optional>
-#include <thread>
 
 #include <absl/strings/ascii.h>
 #include <simdjson.h>
 
+#include "harness/base/parallel.hpp"
 #include "harness/telemetry/encoding.hpp"
 #include "harness/telemetry/otlp/builder.hpp"
 #include "harness/telemetry/otlp/json_values.hpp"
@@ -321,25 +319,14 @@ std::vector<std::string_view> parts_of(std::string_view text) {
 /// Uses every core. Gives nothing unless each line is a flawless document.
 std::optional<Telemetry> decode_parts(const std::vector<std::string_view>& parts) {
   std::vector<Telemetry> decoded(parts.size());
-  std::atomic<std::size_t> next = 0;
-  std::atomic<bool> failed = false;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < parts.size() && !failed; index = next++) {
-      if (std::optional<Telemetry> part = decode_flawless(parts[index], true)) {
-        decoded[index] = std::move(*part);
-      } else {
-        failed = true;
-      }
+  const auto decode = [&](std::size_t index) {
+    std::optional<Telemetry> part = decode_flawless(parts[index], true);
+    if (part) {
+      decoded[index] = std::move(*part);
     }
+    return part.has_value();
   };
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 <
-         std::min<std::size_t>(std::thread::hardware_concurrency(), parts.size())) {
-    helpers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  std::ranges::for_each(helpers, &std::future<void>::get);
-  if (failed) {
+  if (!parallel_while(parts.size(), decode)) {
     return std::nullopt;
   }
   Telemetry whole;
