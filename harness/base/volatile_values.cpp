@@ -1,6 +1,7 @@
 #include "harness/base/volatile_values.hpp"
 
 #include <array>
+#include <format>
 #include <utility>
 
 #include <re2/re2.h>
@@ -23,8 +24,7 @@ struct Varying {
 /// The first part of the text that varies, with its pattern. The part is empty if none does.
 std::pair<std::string_view, std::string_view> first_varying(std::string_view text, bool is_time) {
   static const std::array<Varying, 7> kinds{{
-      {R"re(\b([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[0-9a-f]{32})\b)re",
-       "[[:xdigit:]-]+"},
+      {std::format(R"(\b({}|[0-9a-f]{{32}})\b)", uuid_form), "[[:xdigit:]-]+"},
       {R"re((\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?))re", R"([\d:.T -]+)"},
       {R"re(\b(0x[[:xdigit:]]{9,16})\b)re", "0x[[:xdigit:]]+"},
       // The time since 1970, from seconds to nanoseconds.
@@ -45,6 +45,20 @@ std::pair<std::string_view, std::string_view> first_varying(std::string_view tex
 }
 
 }  // namespace
+
+bool is_random_uuid(std::string_view text) {
+  static const RE2 uuid(uuid_form);
+  static const RE2 version_4("[^A-F]{14}4[^A-F]{4}[89ab][^A-F]*");
+  return RE2::FullMatch(text, uuid) && RE2::FullMatch(text, version_4);
+}
+
+std::string without_ids(std::string text) {
+  static const RE2 id(std::format(R"(\b({}|[0-9a-f]{{32}}|[0-9a-f]{{16}})\b)", uuid_form));
+  static const RE2 port(R"(127\.0\.0\.1:\d+)");
+  RE2::GlobalReplace(&text, id, "<id>");
+  RE2::GlobalReplace(&text, port, "<loopback>");
+  return text;
+}
 
 std::optional<std::string> volatile_pattern(std::string_view text, std::string_view path) {
   static const RE2 time_word("duration|latency|elapsed");

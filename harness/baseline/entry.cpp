@@ -14,12 +14,6 @@
 namespace conform {
 namespace {
 
-constexpr std::string_view pattern_opening = "<re:";
-
-bool written_as_pattern(std::string_view text) {
-  return text.starts_with(pattern_opening) && text.ends_with('>');
-}
-
 /// The string that a mismatch's text spells in JSON, if it spells one.
 std::optional<std::string> unquoted(const std::string& text) {
   const std::optional<Json> value = text.starts_with('"') ? try_parse_json(text) : std::nullopt;
@@ -89,13 +83,8 @@ void read_case_entry(const fixture::Node& written, BaselineEntry& entry) {
 }  // namespace
 
 PinnedText::PinnedText(const fixture::Node& written) : literal_(written.json()) {
-  if (!written.is_text() || !written_as_pattern(written.text())) {
-    return;
-  }
-  const std::string& text = written.text();
   try {
-    pattern_ = compile_pattern(
-        text.substr(pattern_opening.size(), text.size() - pattern_opening.size() - 1));
+    pattern_ = written.is_text() ? compile_pattern_token(written.text()) : nullptr;
   } catch (const std::runtime_error& error) {
     written.reject(error.what());
   }
@@ -112,10 +101,10 @@ bool PinnedText::matches(const std::string& text) const {
 
 Json pinned_form(const std::string& text, const std::string& path) {
   if (const std::optional<std::string> pattern = volatile_pattern(text, path)) {
-    return std::format("{}{}>", pattern_opening, *pattern);
+    return pattern_token(*pattern);
   }
-  if (written_as_pattern(text)) {
-    return std::format("{}{}>", pattern_opening, literal_pattern(text));
+  if (is_pattern_token(text)) {
+    return pattern_token(literal_pattern(text));
   }
   const std::optional<Json> value = try_parse_json(text);
   if (!value || value->is_structured() || json_text(*value) != text) {
@@ -123,7 +112,7 @@ Json pinned_form(const std::string& text, const std::string& path) {
   }
   // Without its quotes, the string "3" would excuse the number 3 as well.
   const std::optional<std::string> bare = unquoted(text);
-  return bare && (try_parse_json(*bare) || written_as_pattern(*bare)) ? Json(text) : *value;
+  return bare && (try_parse_json(*bare) || is_pattern_token(*bare)) ? Json(text) : *value;
 }
 
 bool Excuse::matches(const Mismatch& mismatch) const {

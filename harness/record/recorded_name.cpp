@@ -5,9 +5,10 @@
 #include <vector>
 
 #include <absl/strings/ascii.h>
-#include <re2/re2.h>
 
+#include "harness/base/regex.hpp"
 #include "harness/base/text.hpp"
+#include "harness/base/volatile_values.hpp"
 
 namespace conform::record {
 namespace {
@@ -36,7 +37,7 @@ constexpr auto pieces = std::to_array<Piece>({
     // The values in a statement of SQL.
     {R"((?i:=|like|values|in)\s*\(?'.*)", ".*"},
     {R"(\d{1,3}(?:\.\d{1,3}){3}\b)", R"([\d.]+)"},
-    {R"([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12})", "[0-9a-fA-F-]{36}"},
+    {uuid_form, "[0-9a-fA-F-]{36}"},
     {R"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*)", R"([\d:.+TZ -]+)"},
     {R"((?:\d{4}-\d\d-\d\d|\d{3}-\d{2,3}-\d{4})\b)", R"([\d-]+)"},
     {R"(\d\d:\d\d:\d\d(?:\.\d+)?)", R"([\d:.]+)"},
@@ -102,7 +103,7 @@ std::string recorded_name(std::string_view text) {
     }
   }
   expression += literal_pattern(literal) + (is_long ? ".*" : "");
-  return needs_pattern ? "<re:" + expression + ">" : std::string(text);
+  return needs_pattern ? pattern_token(expression) : std::string(text);
 }
 
 }  // namespace conform::record

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <format>
 
-#include <re2/re2.h>
+#include "harness/base/regex.hpp"
+#include "harness/base/volatile_values.hpp"
 
 namespace conform::judge {
 namespace {
@@ -53,39 +54,29 @@ Pattern matching(const Node& node, const std::shared_ptr<const RE2>& expression)
   });
 }
 
-std::shared_ptr<const RE2> compiled(std::string_view expression) {
-  RE2::Options options;
-  options.set_dot_nl(true);
-  options.set_log_errors(false);
-  return std::make_shared<const RE2>(expression, options);
-}
-
 /// The expression of a node that holds `<re:...>`, or nullptr for any other text.
 std::shared_ptr<const RE2> written_expression(const Node& node) {
-  const std::string_view token = node.text();
-  if (!token.starts_with("<re:") || !token.ends_with('>')) {
-    return nullptr;
+  const std::string& text = node.text();
+  try {
+    return compile_pattern_token(text);
+  } catch (const std::runtime_error& error) {
+    node.reject(error.what());
   }
-  auto expression = compiled(token.substr(4, token.size() - 5));
-  if (!expression->ok()) {
-    node.reject("not a regular expression of RE2: " + expression->error());
-  }
-  return expression;
 }
 
 std::optional<Pattern> token_format(const Node& node, const std::string& token) {
   if (token == "<uuid>") {
-    static const auto uuid =
-        compiled("[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}");
-    return matching(node, uuid);
+    return accepting(node, token, [](const Json& observed) {
+      return observed.is_string() && is_random_uuid(observed.get_ref<const std::string&>());
+    });
   }
   if (token == "<uuid-hex>" || token.starts_with("<uuid-hex-")) {
-    static const auto hex = compiled("[0-9a-f]{32}");
+    static const auto hex = compile_pattern("[0-9a-f]{32}");
     return matching(node, hex);
   }
   if (token == "<timestamp>") {
     static const auto time =
-        compiled(R"(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))");
+        compile_pattern(R"(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[-+]\d\d:\d\d))");
     return matching(node, time);
   }
   if (token == "<any-string>") {
