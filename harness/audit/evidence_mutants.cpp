@@ -38,7 +38,7 @@ bool is_placed_in(const Node& node, fixture::Position position) {
 }
 
 bool switches_check_on(const Node& node) {
-  return node.row != nullptr && node.row->match == "start_order";
+  return spec::match_of(node) == spec::Match::start_order;
 }
 
 void add_queries(const Pattern& pattern, std::vector<const Node*>& targets) {

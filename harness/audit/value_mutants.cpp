@@ -1,6 +1,7 @@
 #include "harness/audit/value_mutants.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "harness/judge/match/expectations.hpp"
 #include "harness/judge/match/predicates.hpp"
@@ -10,27 +11,26 @@ namespace conform::audit {
 namespace {
 
 using fixture::Node;
+using spec::Match;
+using spec::match_of;
 
 /// Far beyond any count, size or duration in evidence.
 constexpr std::int64_t far = 1'000'000'000'000;
 
-std::string_view match_of(const Node& node) {
-  return node.row != nullptr ? std::string_view(node.row->match) : "";
-}
-
 bool names_what_is_absent(const Node& node) {
-  const std::string_view match = match_of(node);
+  const Match match = match_of(node);
   const bool forbids = node.row != nullptr && node.row->claim && node.row->claim->absence &&
                        !node.scalar.is_boolean();
-  return forbids || spec::absent_keys_subject(node.key) || match == "absent" ||
-         match == "no_item" || match == "never_exported" ||
+  return forbids || spec::absent_keys_subject(node.key) || match == Match::absent ||
+         match == Match::no_item ||
+         (node.row != nullptr && node.row->comparison == "never_exported") ||
          (node.is_list() && node.type != nullptr && node.type->name == "none");
 }
 
 /// An entry such as `{event_type: X, count: 0}`, whose other keys say what there is none of.
 bool counts_none(const Node& node) {
   return std::ranges::any_of(node.children, [](const Node& child) {
-    return match_of(child) == "count" && child.scalar == 0;
+    return match_of(child) == Match::count && child.scalar == 0;
   });
 }
 
@@ -73,7 +73,7 @@ class ValueMutator {
 
   void visit_inputs(Node& holder) {
     for (Node& child : holder.children) {
-      judge::is_assertion(child) ? visit(child, {}) : visit_inputs(child);
+      spec::is_assertion(child) ? visit(child, {}) : visit_inputs(child);
     }
   }
 
@@ -81,15 +81,16 @@ class ValueMutator {
     if (node.row != nullptr && node.row->claim && node.row->claim->query.empty()) {
       return;
     }
-    const std::string_view match = match_of(node);
-    place.interpreted =
-        place.interpreted || !(match.empty() || match == "json" || match.ends_with("_item"));
+    const Match match = match_of(node);
+    constexpr std::array by_equality{Match::by_type, Match::json,       Match::any_item,
+                                     Match::no_item, Match::every_item, Match::only_item};
+    place.interpreted = place.interpreted || std::ranges::count(by_equality, match) == 0;
     // Among the items of an existence list, the nearest other value may be another item's.
     place.interpreted = place.interpreted || (node.type != nullptr && node.type->name == "some");
-    place.parameter = place.parameter || match == "parameter";
+    place.parameter = place.parameter || match == Match::parameter;
     if (is_inferred(node)) {
       ++findings_.inferred;
-    } else if (names_what_is_absent(node) || counts_none(node) || match == "start_order") {
+    } else if (names_what_is_absent(node) || counts_none(node) || match == Match::start_order) {
       ++findings_.equivalent;
       if (node.is_scalar() ? node.scalar != false : !node.children.empty()) {
         absences_.push_back(&node);
@@ -97,7 +98,7 @@ class ValueMutator {
     } else if (node.is_scalar()) {
       record(node, place, change_scalar(node, place.interpreted),
              "changing " + shown(&node.scalar));
-    } else if (node.children.empty() || match == "one_of") {
+    } else if (node.children.empty() || match == Match::one_of) {
       record(node, place, change_collection(node), "changing its entries");
     } else {
       for (Node& child : node.children) {

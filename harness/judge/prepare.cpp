@@ -10,8 +10,7 @@ namespace {
 /// Validation knows every key, but one may still have had no effect where it stands.
 void require_consumed(const fixture::Node& node) {
   for (const fixture::Node& child : node.children) {
-    const bool prose = child.row != nullptr && child.row->match == "prose";
-    if (prose) {
+    if (spec::match_of(child) == spec::Match::prose) {
       continue;
     }
     if (!child.consumed) {

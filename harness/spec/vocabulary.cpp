@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "harness/fixture/yaml.hpp"
 #include "schema/embedded.hpp"
@@ -36,6 +35,29 @@ std::vector<std::string> text_list(const Json& entry, std::string_view key) {
     texts.push_back(text.get<std::string>());
   }
   return texts;
+}
+
+Match match_named(std::string_view name) {
+  using enum Match;
+  static const std::map<std::string_view, Match> named{{"", by_type},
+                                                       {"min", min},
+                                                       {"max", max},
+                                                       {"length", length},
+                                                       {"contains", contains},
+                                                       {"one_of", one_of},
+                                                       {"present", present},
+                                                       {"absent", absent},
+                                                       {"is_set", is_set},
+                                                       {"json", json},
+                                                       {"any_item", any_item},
+                                                       {"no_item", no_item},
+                                                       {"every_item", every_item},
+                                                       {"only_item", only_item},
+                                                       {"count", count},
+                                                       {"start_order", start_order},
+                                                       {"prose", prose},
+                                                       {"parameter", parameter}};
+  return named.contains(name) ? named.at(name) : comparison;
 }
 
 /// The fields that rows and claims share.
@@ -102,13 +124,19 @@ void Vocabulary::add_shapes(const Json& table) {
 }
 
 void Vocabulary::add_row(Shape& shape, const std::string& key, const Json& entry) {
-  Row& row =
-      rows_.emplace_back(common_row(key, entry,
-                                    {"type", "doc", "reads", "match", "attach", "excludes",
-                                     "raises", "required", "one_call", "named_by", "refuted_by"}));
+  Row& row = rows_.emplace_back(
+      common_row(key, entry,
+                 {"type", "doc", "reads", "match", "attach", "excludes", "raises", "required",
+                  "one_call", "named_by", "refuted_by", "means"}));
   row.type_text = text_member(entry, "type");
   row.reads = text_member(entry, "reads");
-  row.match = text_member(entry, "match");
+  if (const std::size_t open = row.reads.find('('); open != std::string::npos) {
+    row.argument = row.reads.substr(open + 1, row.reads.size() - open - 2);
+    row.reads.erase(open + 1, row.argument.size());
+  }
+  row.match = match_named(text_member(entry, "match"));
+  row.comparison = row.match == Match::comparison ? text_member(entry, "match") : "";
+  row.means = member(entry, "means");
   row.named_by = text_member(entry, "named_by");
   row.excludes = text_list(entry, "excludes");
   row.required = member(entry, "required") == true;

@@ -42,6 +42,30 @@ struct Claim {
   std::shared_ptr<const std::vector<std::string>> neighbours;
 };
 
+/// A row's `match`, which `schema/vocabulary/README.md` explains.
+enum class Match : std::uint8_t {
+  by_type,
+  min,
+  max,
+  length,
+  contains,
+  one_of,
+  present,
+  absent,
+  is_set,
+  json,
+  any_item,
+  no_item,
+  every_item,
+  only_item,
+  count,
+  start_order,
+  prose,
+  parameter,
+  /// The function that the row's `comparison` names.
+  comparison,
+};
+
 /// One key of a shape, or one claim.
 struct Row {
   std::string key;
@@ -51,7 +75,12 @@ struct Row {
   Type type;
   /// Where the observed value comes from. Outside an assertion, it makes the key one.
   std::string reads;
-  std::string match;
+  /// For `reads: name(argument)`, the argument. `reads` is then `name()`.
+  std::string argument;
+  Match match = Match::by_type;
+  std::string comparison;
+  /// What each of the spec's named values stands for, for the code that handles the key.
+  Json means;
   /// For a shape's `other` row: it serves only keys that the case writes as a value of this key.
   std::string named_by;
   std::vector<std::string> attach;
@@ -64,6 +93,16 @@ struct Row {
   bool one_call = false;
   std::optional<Claim> claim;
 };
+
+/// Whether the node's key is an assertion or a claim, wherever it stands.
+inline bool is_assertion(const Node& node) {
+  return node.row != nullptr && (!node.row->reads.empty() || node.row->claim);
+}
+
+/// The `match` of the node's key.
+inline Match match_of(const Node& node) {
+  return node.row != nullptr ? node.row->match : Match::by_type;
+}
 
 struct Shape {
   std::string name;

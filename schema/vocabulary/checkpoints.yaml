@@ -12,7 +12,7 @@ case:
   saved_record_assertions: {type: checkpoint_record, reads: checkpoint, doc: The record that the checkpointer holds once the first run has ended.}
   every_save_assertions: {type: checkpoint_record, reads: every_save(), match: every_item, attach: [checkpoint_saves], doc: "Every record that was saved, of which there is at least one."}
   expected_chain_ambiguity_error: &ambiguity
-    {type: string, reads: error_category(), raises: true, doc: "An error of this category was raised, at registration or on resuming."}
+    {type: string, reads: raised_error(category), raises: true, doc: "An error of this category was raised, at registration or on resuming."}
 
 call_arguments:
   resume_invocation: {type: string, doc: "The invocation to resume: an id, or `<from NAME outcome>` for an earlier entry of `invocations`. Another placeholder is the first entry if it says `initial`, else the one before."}
@@ -122,7 +122,7 @@ checkpoint_record:
   fan_out_progress: {type: map<fan_out_progress>, reads: fan_outs_in_flight(), doc: The outermost fan-outs in flight by node. Null says that there is none.}
   after_node: {type: string, reads: last_completed_node(), doc: The last node that has completed.}
   fan_out_node_in_completed_positions: {type: bool, reads: has_completed_fan_out(), doc: Whether a fan-out node has completed.}
-  parent_states_present: {type: bool, reads: has_parent_states(), doc: Whether it was saved inside a subgraph.}
+  parent_states_present: {type: bool, reads: has_items(parent_states), doc: Whether it was saved inside a subgraph.}
   parent_states_outermost_first: {type: bool, reads: parent_states_follow_nesting(), doc: "Each parent state has the fields of the graph at its depth."}
 
 fan_out_progress:
@@ -152,4 +152,4 @@ expected:
 held_record:
   $doc: The record that is held for an invocation.
   record_type: {type: "enum(checkpoint, suspended)", doc: Its kind.}
-  paused_invocation_record_exists: {type: bool, reads: holds_paused_invocation(), doc: Whether it is a paused invocation.}
+  paused_invocation_record_exists: {type: bool, reads: equals(record_type=suspended), doc: Whether it is a paused invocation.}

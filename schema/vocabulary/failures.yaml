@@ -71,11 +71,11 @@ expected:
   error: *expected_error
   expected_error: *expected_error
   raises: *expected_error
-  recoverable_state: {type: state, reads: recoverable_state(), raises: true, doc: The whole state that the raised error carries.}
-  final_state_at_error: {type: state, reads: recoverable_state(), raises: true, doc: Another spelling of `recoverable_state`.}
+  recoverable_state: {type: state, reads: raised_error(recoverable_state), raises: true, doc: The whole state that the raised error carries.}
+  final_state_at_error: {type: state, reads: raised_error(recoverable_state), raises: true, doc: Another spelling of `recoverable_state`.}
   no_propagated_error: {type: bool, reads: raised_nothing(), refuted_by: {error: {type: Error, message: raised}}, doc: The call did not raise.}
   flaky_call_count: &flaky_call_count
-    {type: int, reads: flaky_call_count(), doc: How many times a failure mock's body ran.}
+    {type: int, reads: probe_count(flaky_call), doc: How many times a failure mock's body ran.}
 
 raised_error:
   $doc: An error with its cause chain. A carrier is a `node_exception` or a subtype of it.

@@ -162,7 +162,7 @@ branch:
 expected:
   final_state:
     - {type: chat_history, reads: state, doc: The history that a chat session holds after the turn.}
-    - {type: state, reads: final_state(), doc: The whole state that the call returned.}
+    - {type: state, reads: final_state(), means: {inner_vector_lengths_all_equal: vectors}, doc: The whole state that the call returned.}
   final_state_bounds: {type: map<bounds>, reads: state, doc: Limits on numeric fields of the final state.}
   execution_order: {type: list<string>, reads: execution_order(), refuted_by: {visits: [{graph: "@root", node: another, attempt_index: 0}]}, doc: "The outermost graph's nodes in the order in which they ran, with retries counted once."}
   concurrency_invariant: {type: concurrency_limit, reads: ., attach: [overlap], doc: A limit on concurrent fan-out instances.}

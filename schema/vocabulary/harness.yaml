@@ -39,11 +39,11 @@ turn_expected:
   $extends: [expected]
   $claims: true
   dispatch_path: {type: string, reads: turn.dispatch_path, doc: "The inbound path, from `3.0` to `3.3`."}
-  invoke_outcome: {type: "enum(completed, errored, suspended)", reads: invoke_outcome(), raises: errored, doc: How the harness's invoke call ended.}
+  invoke_outcome: {type: "enum(completed, errored, suspended)", reads: last_invoke_call(outcome), raises: errored, doc: How the harness's invoke call ended.}
   invocation_id: {type: string, doc: The id of that call's invocation.}
-  invoke_args: {type: invoke_arguments, reads: invoke_arguments(), doc: The arguments of that call.}
+  invoke_args: {type: invoke_arguments, reads: last_invoke_call(arguments), doc: The arguments of that call.}
   resolved_to_invocation_id: {type: string, reads: resolved_invocation(), doc: The invocation that the coordinator resolved the signal to.}
-  error_category: {type: string, reads: error_category(), raises: true, doc: "The error's category, derived as for `expected_error`."}
+  error_category: {type: string, reads: raised_error(category), raises: true, doc: "The error's category, derived as for `expected_error`."}
   error_bucket: {type: "enum(session_terminating, retryable_transient, user_correctable)", reads: turn.error_bucket, raises: true, doc: How the harness classified the error.}
   outbound_shape: {type: "enum(completion_response, error_response, suspended_acknowledgment)", reads: turn.outbound.shape, raises: error_response, doc: The kind of answer that the transport got.}
   outbound_payload_includes: {type: named, reads: turn.outbound.payload, doc: Members of that answer.}
@@ -59,7 +59,7 @@ invoke_arguments:
   resume_invocation: {type: string, reads: resumed_invocation(), doc: The invocation to resume.}
   signal_payload: {type: exact, doc: The signal's payload.}
   session_id_present: {type: bool, reads: session_id, match: is_set, doc: Whether it passed a session id.}
-  session_id_absent_verified: {type: bool, reads: passed_no_session(), doc: It passed none.}
+  session_id_absent_verified: {type: bool, reads: is_unset(session_id), doc: It passed none.}
   session_id_caller_supplied: {type: bool, reads: session_from_payload(), doc: The session id is the payload's.}
   session_id_auto_generated: {type: bool, reads: session_made_up(), doc: It passed a session id though the payload had none.}
 

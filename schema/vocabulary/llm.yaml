@@ -241,7 +241,7 @@ expected:
     type: llm_usage
     reads: sole_llm_usage()
     doc: The usage of the one `complete()` call, which must be the only one.
-  success: {type: bool, reads: call_succeeded(), doc: Whether the call returned.}
+  success: {type: bool, reads: equals(outcome=completed), doc: Whether the call returned.}
   provider_call_count:
     type: int
     reads: wire_bodies()
@@ -249,7 +249,7 @@ expected:
     doc: The older spelling of `expected_wire_request_count`.
   token_events:
     type: list<event_fields>
-    reads: token_events()
+    reads: events(LlmTokenEvent)
     attach: [events]
     refuted_by: {events: [{type: LlmTokenEvent}]}
     doc: Every `LlmTokenEvent` of the call, in order.

@@ -78,11 +78,11 @@ logging_middleware:
   post_log: {type: string, doc: Logged after the rest of the chain has returned.}
 
 expected:
-  middleware_log_captured: {type: list<string>, reads: middleware_log(), doc: "The markers that `wrap_with_middleware` logged, in order."}
+  middleware_log_captured: {type: list<string>, reads: probed(middleware_log), doc: "The markers that `wrap_with_middleware` logged, in order."}
   trace_records: {type: map<list<trace_record>>, reads: trace_records(), doc: Each dispatch that each `trace_recorder` saw.}
-  timing_records: {type: list<timing_record>, reads: probed_values(), doc: "What timing middleware passed to its callback, in order."}
-  on_caught_calls: {type: list<caught_call>, reads: probed_values(), doc: "Each call of an `on_caught` callback, in order."}
-  expected_failure_isolation_event: {type: isolation_event, reads: isolation_events(), match: only_item, doc: "Exactly one failure was isolated, with this event."}
+  timing_records: {type: list<timing_record>, reads: probed(timing_records), doc: "What timing middleware passed to its callback, in order."}
+  on_caught_calls: {type: list<caught_call>, reads: probed(on_caught_calls), doc: "Each call of an `on_caught` callback, in order."}
+  expected_failure_isolation_event: {type: isolation_event, reads: events(FailureIsolatedEvent), match: only_item, doc: "Exactly one failure was isolated, with this event."}
   no_failure_isolation_event: {type: bool, reads: isolated_nothing(), refuted_by: {events: [{type: FailureIsolatedEvent}]}, doc: No failure was isolated.}
 
 trace_record:

@@ -55,9 +55,9 @@ expected:
   node_completed_event_carries_error: {type: node_event, reads: completion_of_named_node(), doc: "As `expected_observer_event`, written with `error_category`."}
   observer_event_invariants: {type: invariants, reads: ., doc: Claims about the node events.}
   empty_phases_raises_at_registration: {type: bool, reads: empty_phases_refused(), attach: [empty_phases], doc: An observer that subscribes to no phase is refused.}
-  node_drain_summaries: {type: map<drain_summary>, reads: node_drain_summaries(), doc: What each node's drain returned.}
-  node_accumulator_snapshots: {type: map<map<list<node_event>>>, reads: node_snapshots(), one_call: true, doc: "By node and observer, the node events received when the node's drain returned."}
-  node_accumulator_snapshot_invariants: {type: map<map<invariants>>, reads: node_snapshot_owners(), one_call: true, doc: "By node and observer, claims about those events."}
+  node_drain_summaries: {type: map<drain_summary>, reads: node_drains(summary), doc: What each node's drain returned.}
+  node_accumulator_snapshots: {type: map<map<list<node_event>>>, reads: node_snapshots(snapshots), one_call: true, doc: "By node and observer, the node events received when the node's drain returned."}
+  node_accumulator_snapshot_invariants: {type: map<map<invariants>>, reads: node_snapshot_owners(snapshots), one_call: true, doc: "By node and observer, claims about those events."}
   final_accumulator_state: {type: map<list<node_event>>, reads: deliveries_by_observer(), one_call: true, doc: The node events that each observer held in the end.}
 
 event_lineage:
@@ -83,7 +83,7 @@ node_event:
   error:
     - {type: event_error, doc: The error that the event carries.}
     - {type: string, reads: error.category, doc: That error's category.}
-  error_category: {type: string, reads: error_category(), doc: "The error's category, derived as for `expected_error`."}
+  error_category: {type: string, reads: raised_error(category), doc: "The error's category, derived as for `expected_error`."}
   error_absent: {type: bool, reads: raised_nothing(), doc: The event carries no error.}
 
 event_error:

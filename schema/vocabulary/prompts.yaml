@@ -179,7 +179,7 @@ prompt_call_expected:
     doc: How many fetches each named backend received during the call.
   secondary_backend_call_count:
     type: int
-    reads: secondary_fetches()
+    reads: backend_fetches(secondary)
     refuted_by: {probes: [{name: prompt_fetch, value: secondary}]}
     doc: How many fetches the backend called `secondary` received during the call.
 
@@ -202,14 +202,14 @@ prompt_record:
   fetched_at: {type: string, doc: When it was read from its source.}
   rendered_at: {type: string, doc: When it was rendered.}
   sampling: {type: prompt_sampling, doc: Its sampling configuration.}
-  sampling_absent: {type: bool, reads: field_is_unset(), doc: Whether it has none.}
+  sampling_absent: {type: bool, reads: is_unset(sampling), doc: Whether it has none.}
   token_budget:
     type: prompt_token_budget
     reads: parsed_token_budget()
     doc: Its token budget, which must not keep a stray key of the backend's configuration.
-  token_budget_absent: {type: bool, reads: field_is_unset(), doc: Whether it has none.}
+  token_budget_absent: {type: bool, reads: is_unset(token_budget), doc: Whether it has none.}
   observability_entities: {type: named, doc: References to its entities in tracing backends.}
-  observability_entities_absent: {type: bool, reads: field_is_unset(), doc: Whether it has none.}
+  observability_entities_absent: {type: bool, reads: is_unset(observability_entities), doc: Whether it has none.}
   metadata: {type: named, doc: Whatever else the backend said of it.}
 
 prompt_token_budget:

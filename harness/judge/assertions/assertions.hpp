@@ -25,6 +25,13 @@ struct Reading {
   const Json& evidence;
   const Json& plan;
   const Json& mocks;
+
+  /// What the row gives its reader, as in `reads: probed(flaky_call)`.
+  [[nodiscard]] const std::string& argument() const;
+  /// The member of the value that the argument names, or without one the whole value.
+  [[nodiscard]] Json part_of(const Json& value) const;
+  /// The value written for a sibling key, or null.
+  [[nodiscard]] Json sibling(std::string_view key) const;
 };
 
 /// The actions of a block. Several are listed in its `actions`; one alone is the block itself.
@@ -55,9 +62,15 @@ struct AssertionFamily {
   std::vector<Comparison> comparisons;
 };
 
-/// One for each file in assertions/.
+/// The function that a row names. Throws std::logic_error for an unknown name.
+const Reader& find_reader(std::string_view name);
+const Comparison& find_comparison(std::string_view name);
+
+/// One for each file in assertions/, and listed in assertions.cpp.
 AssertionFamily tree_assertions();
 AssertionFamily graph_assertions();
+AssertionFamily observer_assertions();
+AssertionFamily middleware_assertions();
 AssertionFamily error_assertions();
 AssertionFamily checkpoint_assertions();
 AssertionFamily session_assertions();
@@ -68,6 +81,19 @@ AssertionFamily prompt_assertions();
 AssertionFamily event_assertions();
 AssertionFamily llm_assertions();
 AssertionFamily wire_assertions();
+
+/// The items of a list whose `field` has this value.
+Json items_with(const Json& list, std::string_view field, const Json& value);
+
+/// The `field` of each item of a list.
+Json values_of_field(const Json& list, std::string_view field);
+
+/// The values that the block's probes of this name recorded, in order.
+Json probed(const Json& block, std::string_view name);
+
+/// The one item of `candidates` whose `field` is the one written in the assertion, or else a text
+/// that says how many there are. For `<key>_absent_keys` the assertion is the sibling `<key>`.
+Json only_one_named(const Reading& reading, const Json& candidates, std::string_view field);
 
 /// The roots of a flat list of spans or observations, each with its `children`, in order of start.
 Json forest(Json flat);

@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "harness/judge/assertions/assertions.hpp"
-#include "harness/judge/assertions/graph.hpp"
 #include "harness/plan/family.hpp"
 
 namespace conform::judge {
@@ -77,10 +76,6 @@ Json read_has_completed_fan_out(const Reading& reading) {
   });
 }
 
-Json read_has_parent_states(const Reading& reading) {
-  return !member(reading.observed, "parent_states").empty();
-}
-
 std::set<std::string> member_names(const Json& object) {
   std::set<std::string> names;
   for (const auto& entry : object.items()) {
@@ -114,10 +109,6 @@ Json read_every_save(const Reading& reading) {
     throw std::runtime_error("no record was saved");
   }
   return saves;
-}
-
-Json read_holds_paused_invocation(const Reading& reading) {
-  return member(reading.observed, "record_type") == "suspended";
 }
 
 /// Whether the applications can be dealt out to chains that each start at the first one's version.
@@ -203,8 +194,7 @@ Json read_instances_skipped(const Reading& reading) {
 
 bool is_retried_node(const Json& plan, const Json& name) {
   const auto has_retry = [](const Json& owner) {
-    return std::ranges::any_of(member(owner, "middleware"),
-                               [](const Json& entry) { return entry.at("kind") == "retry"; });
+    return !items_with(member(owner, "middleware"), "kind", "retry").empty();
   };
   return std::ranges::any_of(member(plan, "graphs"), [&](const Json& graph) {
     const Json& node = planned_node(graph, name);
@@ -215,8 +205,8 @@ bool is_retried_node(const Json& plan, const Json& name) {
 /// A list, which matches no index, unless exactly one attempt of a retried node succeeded.
 Json read_successful_attempt_index(const Reading& reading) {
   Json indices = Json::array();
-  for (const Json& event : member(reading.observed, "events")) {
-    if (member(event, "phase") == "completed" && !member(event, "post_state").is_null() &&
+  for (const Json& event : items_with(member(reading.observed, "events"), "phase", "completed")) {
+    if (!member(event, "post_state").is_null() &&
         is_retried_node(reading.plan, event.at("node_name"))) {
       indices.push_back(event.at("attempt_index"));
     }
@@ -231,11 +221,9 @@ AssertionFamily checkpoint_assertions() {
               {"fan_outs_in_flight", read_fan_outs_in_flight},
               {"last_completed_node", read_last_completed_node},
               {"has_completed_fan_out", read_has_completed_fan_out},
-              {"has_parent_states", read_has_parent_states},
               {"parent_states_follow_nesting", read_parent_states_follow_nesting},
               {"every_save", read_every_save},
               {"latest_save", read_latest_save},
-              {"holds_paused_invocation", read_holds_paused_invocation},
               {"migrations_run", read_migrations_run},
               {"function_nodes_executed", read_function_nodes_executed},
               {"function_nodes_skipped", read_function_nodes_skipped},

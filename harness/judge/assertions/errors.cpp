@@ -1,5 +1,3 @@
-#include "harness/judge/assertions/errors.hpp"
-
 #include <algorithm>
 
 #include "harness/judge/assertions/assertions.hpp"
@@ -91,23 +89,16 @@ Json read_raised_error(const Reading& reading) {
   }
   const Json& telling = telling_link(links);
   const bool categorised = !text_member(telling, "category").empty();
-  return {{"category", derived_category(error)},
-          {"message", member(telling, "message")},
-          {"cause_message", member(*links.back(), "message")},
-          {"raised_from", raising_node(links, reading.plan)},
-          {"raised_at", member(reading.observed, "raised_at")},
-          {"recoverable_state", outermost_field(links, "recoverable_state")},
-          {"transient", member(error, "transient")},
-          {"carries", exposed_fields(links)},
-          {"cause", member(categorised ? telling : error, "cause")}};
-}
-
-Json read_error_category(const Reading& reading) {
-  return derived_category(member(reading.observed, "error"));
-}
-
-Json read_recoverable_state(const Reading& reading) {
-  return outermost_field(links_of(member(reading.observed, "error")), "recoverable_state");
+  return reading.part_of(
+      {{"category", categorised ? telling.at("category") : outermost_field(links, "category")},
+       {"message", member(telling, "message")},
+       {"cause_message", member(*links.back(), "message")},
+       {"raised_from", raising_node(links, reading.plan)},
+       {"raised_at", member(reading.observed, "raised_at")},
+       {"recoverable_state", outermost_field(links, "recoverable_state")},
+       {"transient", member(error, "transient")},
+       {"carries", exposed_fields(links)},
+       {"cause", member(categorised ? telling : error, "cause")}});
 }
 
 Json read_raised_nothing(const Reading& reading) {
@@ -116,7 +107,7 @@ Json read_raised_nothing(const Reading& reading) {
 }
 
 Json read_compile_error(const Reading& reading) {
-  Json category = read_error_category(reading);
+  Json category = member(read_raised_error(reading), "category");
   if (category.is_null() || member(reading.observed, "raised_at") == "registration") {
     return category;
   }
@@ -154,21 +145,9 @@ Json read_carried_field(const Reading& reading) {
 
 }  // namespace
 
-Json derived_category(const Json& error) {
-  const CauseChain links = links_of(error);
-  if (links.empty()) {
-    return nullptr;
-  }
-  const Json& telling = telling_link(links);
-  return text_member(telling, "category").empty() ? outermost_field(links, "category")
-                                                  : telling.at("category");
-}
-
 AssertionFamily error_assertions() {
   return {.readers = {
               {"raised_error", read_raised_error},
-              {"error_category", read_error_category},
-              {"recoverable_state", read_recoverable_state},
               {"raised_nothing", read_raised_nothing},
               {"compile_error", read_compile_error},
               {"compile_warnings", read_compile_warnings},

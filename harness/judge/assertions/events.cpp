@@ -7,50 +7,23 @@
 namespace conform::judge {
 namespace {
 
-Json parameter(const fixture::Node& holder, std::string_view key) {
-  const fixture::Node* written = holder.peek(key);
-  return written != nullptr ? written->peek_json() : Json();
-}
-
-/// The events whose fields have all the values of `filter`.
-Json events_with(const Json& events, const Json& filter) {
-  Json kept = Json::array();
-  for (const Json& event : events) {
-    bool matches = true;
-    for (const auto& [field, value] : filter.items()) {
-      matches = matches && same_value(member(event, field == "event_type" ? "type" : field), value);
-    }
-    if (matches) {
-      kept.push_back(event);
-    }
-  }
-  return kept;
-}
-
 Json events_of_type(const Json& collector, const Json& type) {
-  return events_with(member(collector, "events"), {{"type", type}});
-}
-
-Json values_of_field(const Json& events, std::string_view field) {
-  Json values = Json::array();
-  for (const Json& event : events) {
-    values.push_back(member(event, field));
-  }
-  return values;
+  return items_with(member(collector, "events"), "type", type);
 }
 
 Json collectors(const Reading& reading) {
   Json all = Json::object();
   for (const Json& observer : member(reading.plan, "observers")) {
     all[text_member(observer, "name")]["events"] =
-        events_with(member(reading.block, "deliveries"), {{"observer", member(observer, "name")}});
+        items_with(member(reading.block, "deliveries"), "observer", member(observer, "name"));
   }
   return all;
 }
 
 /// The events of the written family if there are any, so that a mismatch is about one of those.
 Json events_to_search(const Reading& reading) {
-  const Json family = events_of_type(reading.observed, parameter(reading.written, "event_type"));
+  const Json family =
+      events_of_type(reading.observed, member(reading.written.peek_json(), "event_type"));
   Json candidates = Json::array();
   for (const Json& event : family.empty() ? member(reading.observed, "events") : family) {
     Json set_fields = Json::object();
@@ -76,7 +49,7 @@ Json event_types_as_written(const Reading& reading) {
 /// A count for the written entry, or for each of a list.
 Json event_counts(const Reading& reading) {
   const auto count = [&reading](const fixture::Node& entry) {
-    const Json type = parameter(entry, "event_type");
+    const Json type = member(entry.peek_json(), "event_type");
     return Json{{"event_type", type}, {"count", events_of_type(reading.observed, type).size()}};
   };
   if (!reading.written.is_list()) {
@@ -88,34 +61,36 @@ Json event_counts(const Reading& reading) {
 }
 
 Json events_of_family(const Reading& reading) {
-  return events_of_type(reading.observed, parameter(reading.holder, "event_type"));
+  return events_of_type(reading.observed, reading.sibling("event_type"));
 }
 
 Json event_field_values(const Reading& reading) {
   return values_of_field(member(reading.observed, "events"),
-                         parameter(reading.holder, "field").get<std::string>());
+                         reading.sibling("field").get<std::string>());
 }
 
 Json filtered_events(const Reading& reading) {
-  return events_with(member(reading.observed, "events"), parameter(reading.holder, "filter"));
-}
-
-Json token_events(const Reading& reading) {
-  return events_of_type(reading.block, "LlmTokenEvent");
+  Json events = member(reading.observed, "events");
+  const Json filter = reading.sibling("filter");
+  for (const auto& [field, value] : filter.items()) {
+    events = items_with(events, field == "event_type" ? "type" : field, value);
+  }
+  return events;
 }
 
 }  // namespace
 
 AssertionFamily event_assertions() {
-  return {.readers = {{"collectors", collectors},
-                      {"events_to_search", events_to_search},
-                      {"event_types", event_types},
-                      {"event_types_as_written", event_types_as_written},
-                      {"event_counts", event_counts},
-                      {"events_of_family", events_of_family},
-                      {"event_field_values", event_field_values},
-                      {"filtered_events", filtered_events},
-                      {"token_events", token_events}}};
+  return {.readers = {
+              {"collectors", collectors},
+              {"events_to_search", events_to_search},
+              {"event_types", event_types},
+              {"event_types_as_written", event_types_as_written},
+              {"event_counts", event_counts},
+              {"events_of_family", events_of_family},
+              {"event_field_values", event_field_values},
+              {"filtered_events", filtered_events},
+          }};
 }
 
 }  // namespace conform::judge

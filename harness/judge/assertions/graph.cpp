@@ -1,10 +1,9 @@
-#include "harness/judge/assertions/graph.hpp"
-
 #include <algorithm>
 #include <format>
 #include <map>
 #include <stdexcept>
 
+#include "harness/judge/assertions/assertions.hpp"
 #include "harness/plan/family.hpp"
 #include "harness/spec/vocabulary.hpp"
 
@@ -12,17 +11,14 @@ namespace conform::judge {
 namespace {
 
 /// A figure that fixtures before v0.120.0 write as if it were a field, and the list that it is
-/// about. Empty if the key is no such figure.
-std::string measured_list(const std::string& key) {
-  if (key == "inner_vector_lengths_all_equal") {
-    return "vectors";
-  }
+/// about. Empty if the key is no such figure. `named` has the figures that do not end in "length".
+std::string measured_list(const std::string& key, const Json& named) {
   for (const std::string_view suffix : {"_list_length", "_length"}) {
     if (key.ends_with(suffix)) {
       return key.substr(0, key.size() - suffix.size());
     }
   }
-  return {};
+  return text_member(named, key);
 }
 
 /// The length that every item has, or else all their lengths.
@@ -37,10 +33,10 @@ Json common_length(const Json& lists) {
 }
 
 /// Adds the figures that are written for this mapping, each in place of an unwritten list.
-void add_list_figures(const fixture::Node& written, Json& observed) {
+void add_list_figures(const fixture::Node& written, const Json& named, Json& observed) {
   std::vector<std::string> replaced;
   for (const fixture::Node& key : written.children) {
-    const std::string list = measured_list(key.key);
+    const std::string list = measured_list(key.key, named);
     if (observed.contains(key.key) || list.empty() || !member(observed, list).is_array()) {
       continue;
     }
@@ -85,10 +81,10 @@ Json read_final_state(const Reading& reading) {
     return state;
   }
   mark_collected_failures(reading.plan, state);
-  add_list_figures(reading.written, state);
+  add_list_figures(reading.written, reading.written.row->means, state);
   for (const fixture::Node& field : reading.written.children) {
     if (member(state, field.key).contains("$record")) {
-      add_list_figures(field, state[field.key]);
+      add_list_figures(field, reading.written.row->means, state[field.key]);
     }
   }
   return state;
@@ -141,10 +137,6 @@ Json read_most_instances_in_flight(const Reading& reading) {
   return most;
 }
 
-Json read_flaky_call_count(const Reading& reading) {
-  return probed(reading.block, "flaky_call").size();
-}
-
 /// For a mapping whose keys only tell the claims below them what to look at.
 Json read_same_for_each_key(const Reading& reading) {
   Json blocks = Json::object();
@@ -156,45 +148,13 @@ Json read_same_for_each_key(const Reading& reading) {
 
 }  // namespace
 
-Json probed(const Json& block, std::string_view name) {
-  Json values = Json::array();
-  for (const Json& probe : member(block, "probes")) {
-    if (text_member(probe, "name") == name) {
-      values.push_back(member(probe, "value"));
-    }
-  }
-  return values;
-}
-
-Json only_one_named(const Reading& reading, const Json& candidates, std::string_view field) {
-  const std::string_view key = reading.written.key;
-  const fixture::Node* assertion =
-      reading.holder.peek(spec::absent_keys_subject(key).value_or(key));
-  const Json name = assertion == nullptr ? Json() : member(assertion->peek_json(), field);
-  Json named = Json::array();
-  for (const Json& candidate : candidates) {
-    if (member(candidate, field) == name) {
-      named.push_back(candidate);
-    }
-  }
-  if (named.size() == 1) {
-    return named.front();
-  }
-  return std::format("{} with {} {}, not one", named.size(), field, json_text(name));
-}
-
 AssertionFamily graph_assertions() {
-  AssertionFamily family = {.readers = {
-                                {"final_state", read_final_state},
-                                {"execution_order", read_execution_order},
-                                {"most_instances_in_flight", read_most_instances_in_flight},
-                                {"flaky_call_count", read_flaky_call_count},
-                                {"same_for_each_key", read_same_for_each_key},
-                            }};
-  for (const std::vector<Reader>& more : {observer_readers(), middleware_readers()}) {
-    family.readers.insert(family.readers.end(), more.begin(), more.end());
-  }
-  return family;
+  return {.readers = {
+              {"final_state", read_final_state},
+              {"execution_order", read_execution_order},
+              {"most_instances_in_flight", read_most_instances_in_flight},
+              {"same_for_each_key", read_same_for_each_key},
+          }};
 }
 
 }  // namespace conform::judge

@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <cctype>
 
-#include "harness/judge/assertions/graph.hpp"
+#include <absl/strings/ascii.h>
+
+#include "harness/judge/assertions/assertions.hpp"
 #include "harness/plan/turns.hpp"
 
 namespace conform::judge {
@@ -14,18 +15,9 @@ std::size_t turn_position(const Reading& reading) {
   return static_cast<std::size_t>(found - actions.begin());
 }
 
-/// A part of the turn's last invoke call.
-Json last_invoke_call(const Reading& reading, std::string_view part) {
+Json read_last_invoke_call(const Reading& reading) {
   const Json& calls = member(member(reading.block, "turn"), "invoke_calls");
-  return calls.empty() ? Json() : member(calls.back(), part);
-}
-
-Json read_invoke_outcome(const Reading& reading) {
-  return last_invoke_call(reading, "outcome");
-}
-
-Json read_invoke_arguments(const Reading& reading) {
-  return last_invoke_call(reading, "arguments");
+  return calls.empty() ? Json() : reading.part_of(calls.back());
 }
 
 /// The written placeholder if the id is that of the suspended turn which it names, else the id.
@@ -54,10 +46,6 @@ Json read_resolved_invocation(const Reading& reading) {
 const Json& transmitted_session(const Reading& reading) {
   const Json& action = reading.plan.at("actions").at(turn_position(reading));
   return member(member(action, "payload"), "session_id");
-}
-
-Json read_passed_no_session(const Reading& reading) {
-  return member(reading.observed, "session_id").is_null();
 }
 
 Json read_session_from_payload(const Reading& reading) {
@@ -99,22 +87,16 @@ Json read_chat_text(const Reading& reading) {
 }
 
 Json read_lowered_chat_text(const Reading& reading) {
-  std::string text = read_chat_text(reading).get<std::string>();
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) {
-    return static_cast<char>(std::tolower(letter));
-  });
-  return text;
+  return absl::AsciiStrToLower(read_chat_text(reading).get<std::string>());
 }
 
 }  // namespace
 
 AssertionFamily harness_assertions() {
   return {.readers = {
-              {"invoke_outcome", read_invoke_outcome},
-              {"invoke_arguments", read_invoke_arguments},
+              {"last_invoke_call", read_last_invoke_call},
               {"resumed_invocation", read_resumed_invocation},
               {"resolved_invocation", read_resolved_invocation},
-              {"passed_no_session", read_passed_no_session},
               {"session_from_payload", read_session_from_payload},
               {"session_made_up", read_session_made_up},
               {"listener_callback", read_listener_callback},

@@ -4,23 +4,19 @@
 #include <format>
 #include <stdexcept>
 
-#include "harness/judge/assertions/graph.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 #include "harness/judge/assertions/wire.hpp"
 
 namespace conform::judge {
 namespace {
 
 /// The response of each `complete()` call of the block, or null where the call raised.
-std::vector<Json> llm_responses(const Json& block) {
-  std::vector<Json> responses;
-  for (const Json& call : probed(block, "llm_call")) {
-    responses.push_back(member(call, "response"));
-  }
-  return responses;
+Json llm_responses(const Json& block) {
+  return values_of_field(probed(block, "llm_call"), "response");
 }
 
 Json llm_response(const Reading& reading) {
-  const std::vector<Json> responses = llm_responses(reading.block);
+  const Json responses = llm_responses(reading.block);
   Json response = responses.empty() ? Json() : responses.back();
   if (!member(response, "message").is_object()) {
     return response;
@@ -37,15 +33,11 @@ Json llm_response(const Reading& reading) {
 }
 
 Json sole_llm_usage(const Reading& reading) {
-  const std::vector<Json> responses = llm_responses(reading.block);
+  const Json responses = llm_responses(reading.block);
   if (responses.size() != 1) {
     throw std::runtime_error(std::format("{} LLM calls were made, not one", responses.size()));
   }
   return member(responses.front(), "usage");
-}
-
-Json call_succeeded(const Reading& reading) {
-  return member(reading.block, "outcome") == "completed";
 }
 
 std::optional<std::string> keeps_mock_members(const Reading& reading) {
@@ -167,7 +159,6 @@ Json attempt_requests(const Reading& reading) {
 AssertionFamily llm_assertions() {
   return {.readers = {{"llm_response", llm_response},
                       {"sole_llm_usage", sole_llm_usage},
-                      {"call_succeeded", call_succeeded},
                       {"attempt_requests", attempt_requests}},
           .comparisons = {{"keeps_mock_members", keeps_mock_members}}};
 }

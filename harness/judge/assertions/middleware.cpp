@@ -2,18 +2,10 @@
 #include <map>
 #include <stdexcept>
 
-#include "harness/judge/assertions/graph.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::judge {
 namespace {
-
-Json read_probed_values(const Reading& reading) {
-  return probed(reading.block, reading.written.key);
-}
-
-Json read_middleware_log(const Reading& reading) {
-  return probed(reading.block, "middleware_log");
-}
 
 bool plans_recorder(const Json& plan, const std::string& name) {
   return member(plan, "recorder") == name ||
@@ -47,21 +39,11 @@ Json read_trace_records(const Reading& reading) {
   return recorders;
 }
 
-Json read_isolation_events(const Reading& reading) {
-  Json events = Json::array();
-  for (const Json& event : member(reading.block, "events")) {
-    if (member(event, "type") == "FailureIsolatedEvent") {
-      events.push_back(event);
-    }
-  }
-  return events;
-}
-
 Json read_isolated_nothing(const Reading& reading) {
   if (member(reading.block, "events").empty()) {
     throw std::runtime_error("no event at all");
   }
-  return read_isolation_events(reading).empty();
+  return items_with(member(reading.block, "events"), "type", "FailureIsolatedEvent").empty();
 }
 
 /// The chain, with each run of carriers cut to as many as are written there.
@@ -80,12 +62,12 @@ Json read_cause_chain(const Reading& reading) {
 
 }  // namespace
 
-std::vector<Reader> middleware_readers() {
-  return {
-      {"probed_values", read_probed_values},       {"middleware_log", read_middleware_log},
-      {"trace_records", read_trace_records},       {"isolation_events", read_isolation_events},
-      {"isolated_nothing", read_isolated_nothing}, {"cause_chain", read_cause_chain},
-  };
+AssertionFamily middleware_assertions() {
+  return {.readers = {
+              {"trace_records", read_trace_records},
+              {"isolated_nothing", read_isolated_nothing},
+              {"cause_chain", read_cause_chain},
+          }};
 }
 
 }  // namespace conform::judge

@@ -1,4 +1,4 @@
-#include "harness/judge/assertions/graph.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::judge {
 namespace {
@@ -33,12 +33,7 @@ Json read_deliveries_by_observer(const Reading& reading) {
 }
 
 Json read_completion_of_named_node(const Reading& reading) {
-  Json completions = Json::array();
-  for (const Json& event : member(reading.block, "events")) {
-    if (member(event, "phase") == "completed") {
-      completions.push_back(event);
-    }
-  }
+  const Json completions = items_with(member(reading.block, "events"), "phase", "completed");
   return only_one_named(reading, completions, "node_name");
 }
 
@@ -48,20 +43,16 @@ Json read_empty_phases_refused(const Reading& reading) {
 }
 
 /// One part of each node's last drain, by the node's name.
-Json drains_by_node(const Reading& reading, std::string_view part) {
+Json read_node_drains(const Reading& reading) {
   Json drains = Json::object();
   for (const Json& drain : probed(reading.block, "node_drain")) {
-    drains[text_member(drain, "node")] = member(drain, part);
+    drains[text_member(drain, "node")] = reading.part_of(drain);
   }
   return drains;
 }
 
-Json read_node_drain_summaries(const Reading& reading) {
-  return drains_by_node(reading, "summary");
-}
-
 Json read_node_snapshots(const Reading& reading) {
-  Json nodes = drains_by_node(reading, "snapshots");
+  Json nodes = read_node_drains(reading);
   for (Json& snapshots : nodes) {
     for (Json& events : snapshots) {
       events = with_a_phase(events);
@@ -72,7 +63,7 @@ Json read_node_snapshots(const Reading& reading) {
 
 /// An empty mapping for each snapshot, since the claims about it find their own events.
 Json read_node_snapshot_owners(const Reading& reading) {
-  Json nodes = drains_by_node(reading, "snapshots");
+  Json nodes = read_node_drains(reading);
   for (Json& snapshots : nodes) {
     for (Json& events : snapshots) {
       events = Json::object();
@@ -83,17 +74,17 @@ Json read_node_snapshot_owners(const Reading& reading) {
 
 }  // namespace
 
-std::vector<Reader> observer_readers() {
-  return {
-      {"node_events", read_phased_events},
-      {"node_deliveries", read_node_deliveries},
-      {"deliveries_by_observer", read_deliveries_by_observer},
-      {"completion_of_named_node", read_completion_of_named_node},
-      {"empty_phases_refused", read_empty_phases_refused},
-      {"node_drain_summaries", read_node_drain_summaries},
-      {"node_snapshots", read_node_snapshots},
-      {"node_snapshot_owners", read_node_snapshot_owners},
-  };
+AssertionFamily observer_assertions() {
+  return {.readers = {
+              {"node_events", read_phased_events},
+              {"node_deliveries", read_node_deliveries},
+              {"deliveries_by_observer", read_deliveries_by_observer},
+              {"completion_of_named_node", read_completion_of_named_node},
+              {"empty_phases_refused", read_empty_phases_refused},
+              {"node_drains", read_node_drains},
+              {"node_snapshots", read_node_snapshots},
+              {"node_snapshot_owners", read_node_snapshot_owners},
+          }};
 }
 
 }  // namespace conform::judge

@@ -2,7 +2,7 @@
 #include <format>
 #include <set>
 
-#include "harness/judge/assertions/graph.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::judge {
 namespace {
@@ -29,10 +29,6 @@ std::vector<Json> compared_records(const Reading& reading, const Json& labels) {
   return records;
 }
 
-Json sibling_parameter(const Reading& reading, std::string_view key) {
-  return member(reading.holder.peek_json(), key);
-}
-
 Json read_captured_prompt(const Reading& reading) {
   const std::string& key = reading.written.key;
   return captured_record(reading, key.substr(0, key.rfind("_absent_keys")));
@@ -54,11 +50,7 @@ Json probes_by_backend(const Reading& reading, std::string_view name) {
 }
 
 Json read_backend_fetches(const Reading& reading) {
-  return probes_by_backend(reading, "prompt_fetch");
-}
-
-Json read_secondary_fetches(const Reading& reading) {
-  return member(read_backend_fetches(reading), "secondary");
+  return reading.part_of(probes_by_backend(reading, "prompt_fetch"));
 }
 
 Json read_backend_states(const Reading& reading) {
@@ -74,10 +66,6 @@ Json read_backend_states(const Reading& reading) {
 Json read_prompt_group(const Reading& reading) {
   const std::string label = text_member(reading.written.peek_json(), "of");
   Json group = captured_record(reading, label);
-  Json names = Json::array();
-  for (const Json& result : group.at("members")) {
-    names.push_back(member(result, "name"));
-  }
   Json given = Json::array();
   for (const Json& action : reading.plan.at("actions")) {
     for (const Json& step : member(action, "steps")) {
@@ -87,7 +75,7 @@ Json read_prompt_group(const Reading& reading) {
     }
   }
   group["member_order_preserved"] = same_value(group.at("members"), given);
-  group["member_names"] = names;
+  group["member_names"] = values_of_field(group.at("members"), "name");
   return group;
 }
 
@@ -112,15 +100,9 @@ Json read_has_rendered_hash(const Reading& reading) {
   return !text_member(reading.observed, "rendered_hash").empty();
 }
 
-/// For `<field>_absent`: whether the record leaves the field unset.
-Json read_field_is_unset(const Reading& reading) {
-  const std::string& key = reading.written.key;
-  return member(reading.observed, key.substr(0, key.rfind("_absent"))).is_null();
-}
-
 std::optional<std::string> compare_result_fields(const Reading& reading) {
   const std::set<Json> optional = {"sampling", "token_budget", "observability_entities"};
-  const std::vector<Json> records = compared_records(reading, sibling_parameter(reading, "of"));
+  const std::vector<Json> records = compared_records(reading, reading.sibling("of"));
   for (const Json& field : reading.written.peek_json()) {
     const auto& name = field.get_ref<const std::string&>();
     if (member(records.front(), name).is_null() && !optional.contains(field)) {
@@ -155,7 +137,7 @@ std::optional<std::string> compare_hashes(const Reading& reading, bool equal) {
 /// The message at `index` of each result that `between` names.
 std::vector<Json> compared_messages(const Reading& reading, const Json& index) {
   std::vector<Json> messages;
-  for (const Json& record : compared_records(reading, sibling_parameter(reading, "between"))) {
+  for (const Json& record : compared_records(reading, reading.sibling("between"))) {
     const Json& rendered = member(record, "messages");
     if (index < 0 || index >= rendered.size()) {
       throw std::runtime_error(std::format("a result has no message {}", json_text(index)));
@@ -167,8 +149,7 @@ std::vector<Json> compared_messages(const Reading& reading, const Json& index) {
 
 std::optional<std::string> compare_shared_prefix(const Reading& reading) {
   const auto prefix = reading.written.scalar.get<std::string>();
-  for (const Json& message :
-       compared_messages(reading, sibling_parameter(reading, "message_index"))) {
+  for (const Json& message : compared_messages(reading, reading.sibling("message_index"))) {
     if (!text_member(message, "content").starts_with(prefix)) {
       return std::format("the content {}", json_text(member(message, "content")));
     }
@@ -190,15 +171,16 @@ std::optional<std::string> compare_equal_messages(const Reading& reading) {
 }  // namespace
 
 AssertionFamily prompt_assertions() {
-  return {.readers = {{"captured_prompt", read_captured_prompt},
-                      {"returned_prompt", read_returned_prompt},
-                      {"prompt_group", read_prompt_group},
-                      {"backend_fetches", read_backend_fetches},
-                      {"secondary_fetches", read_secondary_fetches},
-                      {"backend_states", read_backend_states},
-                      {"parsed_token_budget", read_parsed_token_budget},
-                      {"has_rendered_hash", read_has_rendered_hash},
-                      {"field_is_unset", read_field_is_unset}},
+  return {.readers =
+              {
+                  {"captured_prompt", read_captured_prompt},
+                  {"returned_prompt", read_returned_prompt},
+                  {"prompt_group", read_prompt_group},
+                  {"backend_fetches", read_backend_fetches},
+                  {"backend_states", read_backend_states},
+                  {"parsed_token_budget", read_parsed_token_budget},
+                  {"has_rendered_hash", read_has_rendered_hash},
+              },
           .comparisons = {{"result_fields", compare_result_fields},
                           {"equal_hashes",
                            [](const Reading& reading) { return compare_hashes(reading, true); }},

@@ -1,20 +1,13 @@
 #include <map>
 
 #include "harness/judge/assertions/assertions.hpp"
-#include "harness/judge/assertions/graph.hpp"
 #include "harness/plan/family.hpp"
 
 namespace conform::judge {
 namespace {
 
 Json store_calls(const Reading& reading, std::string_view operation) {
-  Json calls = Json::array();
-  for (const Json& call : member(reading.observed, "session_calls")) {
-    if (text_member(call, "operation") == operation) {
-      calls.push_back(call);
-    }
-  }
-  return calls;
+  return items_with(member(reading.observed, "session_calls"), "operation", operation);
 }
 
 /// Null stands for a load that found nothing, so a call that loaded nothing must read otherwise.
@@ -55,14 +48,14 @@ Json read_instance_entry_states(const Reading& reading) {
   return states;
 }
 
-/// `loaded_<member>` of the record that the sibling `load_returns_for_session_id` names.
-Json read_looked_up_session_member(const Reading& reading) {
+/// A part of the record that the sibling `load_returns_for_session_id` names.
+Json read_looked_up_session(const Reading& reading) {
   const fixture::Node* id = reading.holder.peek("load_returns_for_session_id");
   if (id == nullptr) {
     return "no load_returns_for_session_id beside this key";
   }
   const Json& record = member(reading.observed.at("sessions"), id->peek_json().get<std::string>());
-  return member(record, reading.written.key.substr(std::string_view("loaded_").size()));
+  return reading.part_of(record);
 }
 
 Json read_only_explicit_saves(const Reading& reading) {
@@ -80,24 +73,19 @@ Json read_suspended_state(const Reading& reading) {
 
 AssertionFamily session_assertions() {
   using Of = const Reading&;
-  return {.readers = {
-              {"loaded_session_state", read_loaded_session_state},
-              {"saved_session", read_saved_session},
-              {"entry_state", [](Of it) { return state_of_first_visit(it, true); }},
-              {"entry_scratch",
-               [](Of it) -> Json { return member(state_of_first_visit(it, true), "scratch"); }},
-              {"subgraph_entry_state", [](Of it) { return state_of_first_visit(it, false); }},
-              {"instance_entry_states", read_instance_entry_states},
-              {"session_loads", [](Of it) -> Json { return store_calls(it, "load").size(); }},
-              {"session_saves", [](Of it) -> Json { return store_calls(it, "save").size(); }},
-              {"no_session_load", [](Of it) -> Json { return store_calls(it, "load").empty(); }},
-              {"no_session_save", [](Of it) -> Json { return store_calls(it, "save").empty(); }},
-              {"store_untouched",
-               [](Of it) -> Json { return member(it.observed, "session_calls").empty(); }},
-              {"only_explicit_saves", read_only_explicit_saves},
-              {"looked_up_session_member", read_looked_up_session_member},
-              {"suspended_state", read_suspended_state},
-          }};
+  return {
+      .readers = {
+          {"loaded_session_state", read_loaded_session_state},
+          {"saved_session", read_saved_session},
+          {"entry_state", [](Of it) { return it.part_of(state_of_first_visit(it, true)); }},
+          {"subgraph_entry_state", [](Of it) { return state_of_first_visit(it, false); }},
+          {"instance_entry_states", read_instance_entry_states},
+          {"store_call_count", [](Of it) -> Json { return store_calls(it, it.argument()).size(); }},
+          {"no_store_call", [](Of it) -> Json { return store_calls(it, it.argument()).empty(); }},
+          {"only_explicit_saves", read_only_explicit_saves},
+          {"looked_up_session", read_looked_up_session},
+          {"suspended_state", read_suspended_state},
+      }};
 }
 
 }  // namespace conform::judge

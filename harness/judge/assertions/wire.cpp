@@ -1,10 +1,10 @@
 #include "harness/judge/assertions/wire.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <format>
 #include <stdexcept>
 
+#include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
 #include "harness/judge/assertions/assertions.hpp"
@@ -81,11 +81,7 @@ Json wire_headers(const Reading& reading) {
   for (const Json& request : at_least_one_request(reading.block)) {
     Json& headers = all.emplace_back(Json::object());
     for (const fixture::Node& written : reading.written.children) {
-      std::string name = written.key;
-      std::ranges::transform(name, name.begin(), [](unsigned char letter) {
-        return static_cast<char>(std::tolower(letter));
-      });
-      headers[written.key] = member(member(request, "headers"), name);
+      headers[written.key] = member(member(request, "headers"), absl::AsciiStrToLower(written.key));
     }
   }
   return all;

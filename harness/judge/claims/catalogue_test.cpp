@@ -3,7 +3,6 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "harness/judge/claims/queries.hpp"
-#include "harness/judge/match/predicates.hpp"
 #include "schema/embedded.hpp"
 
 namespace conform::judge {
@@ -42,6 +41,9 @@ TEST_CASE("every row of the vocabulary is documented, and its reader exists") {
       CHECK_FALSE(row->doc.empty());
       if (row->reads.ends_with("()")) {
         CHECK_NOTHROW(find_reader(row->reads.substr(0, row->reads.size() - 2)));
+      }
+      if (row->match == spec::Match::comparison) {
+        CHECK_NOTHROW(find_comparison(row->comparison));
       }
     }
   }

@@ -9,6 +9,7 @@ namespace conform::judge {
 namespace {
 
 using fixture::Node;
+using spec::Match;
 using spec::Type;
 using Kind = Pattern::Kind;
 
@@ -47,11 +48,11 @@ Source source_of(const spec::Row& row, std::string_view key) {
   return source;
 }
 
-std::optional<Kind> item_quantifier(std::string_view match) {
-  static const std::map<std::string_view, Kind> kinds{{"any_item", Kind::some},
-                                                      {"no_item", Kind::none},
-                                                      {"every_item", Kind::every},
-                                                      {"only_item", Kind::ordered}};
+std::optional<Kind> item_quantifier(Match match) {
+  static const std::map<Match, Kind> kinds{{Match::any_item, Kind::some},
+                                           {Match::no_item, Kind::none},
+                                           {Match::every_item, Kind::every},
+                                           {Match::only_item, Kind::ordered}};
   const auto found = kinds.find(match);
   return found != kinds.end() ? std::optional(found->second) : std::nullopt;
 }
@@ -138,35 +139,35 @@ std::optional<Pattern> Compiler::member(const Node& node, const Node& holder) {
 }
 
 std::optional<Pattern> Compiler::compared(const Node& node, const Node& holder) {
-  const std::string& match = node.row->match;
-  if ((match == "contains" || node.key.ends_with("_mentions")) && node.is_list() &&
+  const Match match = node.row->match;
+  if ((match == Match::contains || node.key.ends_with("_mentions")) && node.is_list() &&
       node.children.empty()) {
     node.reject("any text has every part of an empty list; give `" + node.key + "` one or more");
   }
-  if (match.empty() && !(node.is_null() && node.row->reads == ".")) {
+  if (match == Match::by_type && !(node.is_null() && node.row->reads == ".")) {
     return typed(node);
   }
   if (node.is_null() || (node.row->required && node.is_list() && node.children.empty())) {
     node.reject("`" + node.key + "` has no value; give it one, or remove it");
   }
-  if (match == "parameter" || match == "count") {
+  if (match == Match::parameter || match == Match::count) {
     require_literal(node, node.key);
     return std::nullopt;
   }
-  if (match == "json") {
+  if (match == Match::json) {
     return decoded(node);
   }
-  if (match == "start_order") {
+  if (match == Match::start_order) {
     return start_order(node, holder);
   }
   if (const auto quantifier = item_quantifier(match)) {
     return wrapped(*quantifier, typed(node));
   }
-  if (match != "absent" && match != "present") {
+  if (match != Match::absent && match != Match::present) {
     require_literal(node, node.key);
   }
   expectations_.written += node.is_scalar() || !node.children.empty() ? 1 : 0;
-  return comparison_pattern(node, match);
+  return comparison_pattern(node);
 }
 
 Pattern Compiler::absence(const Node& node, Mode mode) {
@@ -256,7 +257,7 @@ Pattern Compiler::shaped(const Node& node, const spec::Shape& shape) {
   }
   Pattern pattern{.kind = Kind::mapping, .node = &node, .tree = shape.tree};
   for (const Node& child : node.children) {
-    if (child.row->match == "count") {
+    if (child.row->match == Match::count) {
       const std::int64_t count = child.integer();
       if (count < 0 || std::cmp_greater(count, max_entry_count)) {
         child.reject("`count` must be from 0 to the limit of " + std::to_string(max_entry_count));

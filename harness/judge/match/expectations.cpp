@@ -54,7 +54,7 @@ class ExpectationReader {
   void read(const Node& holder, const std::string& prefix) {
     for (std::size_t index = 0; index < holder.children.size(); ++index) {
       const Node& child = holder.children[index];
-      if (is_assertion(child)) {
+      if (spec::is_assertion(child)) {
         add(child, holder, prefix);
       } else if (!child.children.empty()) {
         read(child, prefix + (holder.is_map() ? child.key : std::to_string(index)) + "/");
@@ -144,10 +144,6 @@ class ExpectationReader {
 };
 
 }  // namespace
-
-bool is_assertion(const Node& node) {
-  return node.row != nullptr && (!node.row->reads.empty() || node.row->claim);
-}
 
 Expectations read_expectations(const Node& source, const std::vector<plan::Scope>& scopes) {
   ExpectationReader reader(scopes);

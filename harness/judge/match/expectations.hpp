@@ -9,7 +9,4 @@ namespace conform::judge {
 /// Throws fixture::Error.
 Expectations read_expectations(const fixture::Node& source, const std::vector<plan::Scope>& scopes);
 
-/// Whether a key of an input mapping starts an assertion.
-bool is_assertion(const fixture::Node& node);
-
 }  // namespace conform::judge

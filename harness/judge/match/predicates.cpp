@@ -12,21 +12,6 @@ namespace {
 using fixture::Node;
 using Accepts = std::function<bool(const Json&)>;
 
-const AssertionFamily& all_assertions() {
-  static const AssertionFamily all = [] {
-    AssertionFamily joined;
-    for (const AssertionFamily& family :
-         {tree_assertions(), graph_assertions(), error_assertions(), checkpoint_assertions(),
-          session_assertions(), harness_assertions(), telemetry_assertions(), langfuse_assertions(),
-          prompt_assertions(), event_assertions(), llm_assertions(), wire_assertions()}) {
-      std::ranges::copy(family.readers, std::back_inserter(joined.readers));
-      std::ranges::copy(family.comparisons, std::back_inserter(joined.comparisons));
-    }
-    return joined;
-  }();
-  return all;
-}
-
 Pattern check_pattern(const Node& node, std::string wanted, Check check) {
   return {.kind = Pattern::Kind::check,
           .node = &node,
@@ -192,12 +177,8 @@ Pattern length_pattern(const Node& node) {
   return check_pattern(node, shown(&node.scalar), check);
 }
 
-Pattern family_pattern(const Node& node, std::string_view name) {
-  const auto& comparisons = all_assertions().comparisons;
-  const auto found = std::ranges::find(comparisons, name, &Comparison::name);
-  if (found == comparisons.end()) {
-    throw std::logic_error("no comparison is called " + std::string(name));
-  }
+Pattern family_pattern(const Node& node) {
+  const Comparison* found = &find_comparison(node.row->comparison);
   const Json written = node.peek_json();
   return check_pattern(
       node, found->wanted.empty() ? shown(&written) : std::string(found->wanted),
@@ -229,18 +210,20 @@ std::optional<Pattern> format_pattern(const Node& node) {
   return token_format(node, *text);
 }
 
-Pattern comparison_pattern(const Node& node, std::string_view name) {
+Pattern comparison_pattern(const Node& node) {
+  using spec::Match;
+  const Match match = node.row->match;
   const Json written = node.peek_json();
-  if (name == "min" || name == "max") {
-    return bound_pattern(node, name == "min");
+  if (match == Match::min || match == Match::max) {
+    return bound_pattern(node, match == Match::min);
   }
-  if (name == "present" || name == "absent") {
-    return keys_pattern(node, name == "present", true);
+  if (match == Match::present || match == Match::absent) {
+    return keys_pattern(node, match == Match::present, true);
   }
-  if (name == "length") {
+  if (match == Match::length) {
     return length_pattern(node);
   }
-  if (name == "contains") {
+  if (match == Match::contains) {
     return accepting(node, "text with " + shown(&written),
                      [parts = written_texts(node)](const Json& observed) {
                        const auto* text = observed.get_ptr<const std::string*>();
@@ -249,31 +232,22 @@ Pattern comparison_pattern(const Node& node, std::string_view name) {
                               });
                      });
   }
-  if (name == "one_of") {
+  if (match == Match::one_of) {
     return accepting(node, "one of " + shown(&written), [written](const Json& observed) {
       return std::ranges::any_of(written,
                                  [&](const Json& one) { return same_value(one, observed); });
     });
   }
-  if (name == "is_set") {
+  if (match == Match::is_set) {
     const bool set = node.flag();
     return accepting(node, set ? "a value" : "no value",
                      [set](const Json& observed) { return observed.is_null() != set; });
   }
-  return family_pattern(node, name);
+  return family_pattern(node);
 }
 
 Pattern absence_pattern(const Node& node, bool nulls_differ) {
   return keys_pattern(node, false, nulls_differ);
-}
-
-Reader find_reader(std::string_view name) {
-  const auto& readers = all_assertions().readers;
-  const auto found = std::ranges::find(readers, name, &Reader::name);
-  if (found == readers.end()) {
-    throw std::logic_error("no reader is called " + std::string(name));
-  }
-  return *found;
 }
 
 }  // namespace conform::judge

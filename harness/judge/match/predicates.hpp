@@ -15,13 +15,10 @@ std::optional<Pattern> format_pattern(const fixture::Node& node);
 /// Accepts any string but the empty one.
 Pattern any_string_pattern(const fixture::Node& node);
 
-/// The pattern of `match: name`, built in or from a family. Throws for an unknown name.
-Pattern comparison_pattern(const fixture::Node& node, std::string_view name);
+/// The pattern of the `match` of the node's row, built in or from a family.
+Pattern comparison_pattern(const fixture::Node& node);
 
 /// Accepts a mapping without the listed keys. A null member is absent unless `nulls_differ`.
 Pattern absence_pattern(const fixture::Node& node, bool nulls_differ);
-
-/// The reader that `reads: name()` means. Throws for an unknown name.
-Reader find_reader(std::string_view name);
 
 }  // namespace conform::judge
