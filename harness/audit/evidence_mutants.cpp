@@ -25,18 +25,6 @@ bool is_block(const Pattern& pattern) {
          pattern.node->type->shape != nullptr && pattern.node->type->shape->takes_claims;
 }
 
-bool encloses(const Node& node, const Node& inner) {
-  return &node == &inner || std::ranges::any_of(node.children, [&](const Node& child) {
-    return encloses(child, inner);
-  });
-}
-
-bool is_placed_in(const Node& node, fixture::Position position) {
-  return (node.position.line == position.line && node.position.column == position.column) ||
-         std::ranges::any_of(node.children,
-                             [&](const Node& child) { return is_placed_in(child, position); });
-}
-
 bool switches_check_on(const Node& node) {
   return spec::match_of(node) == spec::Match::start_order;
 }
@@ -72,13 +60,6 @@ void add_hints(const Node& node, Hints& hints) {
   }
 }
 
-void add_keys(const Node& node, std::set<std::string>& keys) {
-  for (const Node& child : node.children) {
-    keys.insert(child.key);
-    add_keys(child, keys);
-  }
-}
-
 class EvidenceMutator {
  public:
   EvidenceMutator(judge::PreparedCase prepared, Json view, const std::vector<const Node*>& absences,
@@ -89,6 +70,10 @@ class EvidenceMutator {
         findings_(findings) {}
 
   void run() {
+    find_below(alone_.source->source, [&](const Node& node) {
+      case_keys_.insert(node.key);
+      return false;
+    });
     const auto all = alone_.expectations;
     for (const judge::Assertion& assertion : all->assertions) {
       visit(assertion.pattern, assertion, all->token_uses);
@@ -113,7 +98,9 @@ class EvidenceMutator {
     std::vector<const Node*> inner;
     add_queries(pattern, inner);
     std::ranges::copy_if(absences_, std::back_inserter(inner), [&](const Node* absence) {
-      return absence != pattern.node && encloses(*pattern.node, *absence);
+      return absence != pattern.node && find_below(*pattern.node, [&](const Node& node) {
+                                          return &node == absence;
+                                        }) != nullptr;
     });
     try_target(*pattern.node);
     for (const Node* target : inner) {
@@ -122,10 +109,10 @@ class EvidenceMutator {
   }
 
   void try_target(const Node& target) {
-    Hints hints{.refutation = target.row != nullptr ? target.row->refuted_by : Json()};
+    Hints hints{.case_keys = case_keys_,
+                .refutation = target.row != nullptr ? target.row->refuted_by : Json()};
     hints.only_add = std::ranges::count(absences_, &target) > 0 && !switches_check_on(target);
     add_hints(target, hints);
-    add_keys(alone_.source->source, hints.case_keys);
     hints.items.push_back(target.peek_json());
     for (const Node& entry : target.children) {
       hints.items.push_back(entry.peek_json());
@@ -148,7 +135,10 @@ class EvidenceMutator {
       throw Interrupted{};
     }
     const auto refutes = [&](const Mismatch& mismatch) {
-      return is_placed_in(target, mismatch.position) && mismatch.kind != Mismatch::Kind::unanswered;
+      return find_below(target,
+                        [&](const Node& node) { return node.position == mismatch.position; }) !=
+                 nullptr &&
+             mismatch.kind != Mismatch::Kind::unanswered;
     };
     try {
       return !judge::assertions_hold(alone_, view_) &&
@@ -163,6 +153,7 @@ class EvidenceMutator {
   const std::vector<const Node*>& absences_;
   Findings& findings_;
   std::set<const Node*> visited_;
+  std::set<std::string> case_keys_;
 };
 
 }  // namespace

@@ -6,16 +6,16 @@
 namespace conform::explore {
 namespace {
 
-/// A symptom that has been shrunk to this many shapes is hardly tied to a shape at all, as with an
-/// engine that fails at random. Its further cases join the first cause.
+/// A symptom that has been shrunk to this many scenarios is hardly tied to a scenario at all, as
+/// with an engine that fails at random. Its further cases join the first cause.
 constexpr std::size_t most_precedents = 40;
 
 bool same_fixture(const Failure& left, const Failure& right) {
-  return write_document(left.shape).fixture == write_document(right.shape).fixture;
+  return write_document(left.scenario).fixture == write_document(right.scenario).fixture;
 }
 
 /// One node, with and without a call, by itself and in each construct.
-std::vector<Shape> plainest_shapes(const Repertoire& repertoire) {
+std::vector<Scenario> plainest_scenarios(const Repertoire& repertoire) {
   std::vector<Unit> nodes{{}};
   if (!repertoire.calls.empty()) {
     nodes.push_back({.body = {{.kind = repertoire.calls.front()}}});
@@ -29,21 +29,22 @@ std::vector<Shape> plainest_shapes(const Repertoire& repertoire) {
     }
     nodes.push_back(std::move(holder));
   }
-  std::vector<Shape> shapes;
+  std::vector<Scenario> scenarios;
   for (const Unit& node : nodes) {
-    shapes.emplace_back(Shape{.checks = repertoire.checks}).root.units = {node};
+    scenarios.emplace_back(Scenario{.checks = repertoire.checks}).root.units = {node};
   }
-  return shapes;
+  return scenarios;
 }
 
 }  // namespace
 
-void Causes::add(const Shape& shape, const std::vector<Symptom>& symptoms, std::size_t case_index) {
+void Causes::add(const Scenario& scenario, const std::vector<Symptom>& symptoms,
+                 std::size_t case_index) {
   std::map<Symptom, std::size_t> cause_of_family;
   for (const Symptom& symptom : leading(symptoms)) {
     const auto [known, is_new] = cause_of_family.try_emplace(symptom.family());
     if (is_new) {
-      known->second = cause_of({shape, symptom});
+      known->second = cause_of({scenario, symptom});
     }
     causes_[known->second].symptoms.insert(symptom);
     causes_[known->second].cases.insert(case_index);
@@ -65,8 +66,8 @@ std::vector<Symptom> Causes::leading(std::vector<Symptom> symptoms) {
 bool Causes::is_widespread(const Symptom& symptom) {
   if (!widespread_) {
     std::set<Symptom> found;
-    for (const Shape& shape : plainest_shapes(repertoire_)) {
-      std::ranges::copy(trials_.symptoms(shape), std::inserter(found, found.end()));
+    for (const Scenario& scenario : plainest_scenarios(repertoire_)) {
+      std::ranges::copy(trials_.symptoms(scenario), std::inserter(found, found.end()));
     }
     widespread_ = std::move(found);
   }
@@ -76,7 +77,7 @@ bool Causes::is_widespread(const Symptom& symptom) {
 std::size_t Causes::cause_of(const Failure& failure) {
   const std::vector<Precedent>& known = precedents_[failure.symptom.family()];
   for (const Precedent& precedent : known) {
-    if (holds_part(failure.shape, precedent.shape)) {
+    if (holds_part(failure.scenario, precedent.scenario)) {
       return precedent.cause;
     }
   }
@@ -85,8 +86,8 @@ std::size_t Causes::cause_of(const Failure& failure) {
 }
 
 std::size_t Causes::investigate(const Failure& failure) {
-  Shrinking shrinking = shrink(failure, repertoire_, [this](const Shape& shape) {
-    return leading(trials_.symptoms(shape));
+  Shrinking shrinking = shrink(failure, repertoire_, [this](const Scenario& scenario) {
+    return leading(trials_.symptoms(scenario));
   });
   const Failure& minimal = shrinking.trail.back();
   const auto same = std::ranges::find_if(
@@ -96,7 +97,7 @@ std::size_t Causes::investigate(const Failure& failure) {
     causes_.push_back({.trail = std::move(shrinking.trail)});
   }
   for (Failure& irreducible : shrinking.irreducible) {
-    precedents_[irreducible.symptom.family()].push_back({std::move(irreducible.shape), cause});
+    precedents_[irreducible.symptom.family()].push_back({std::move(irreducible.scenario), cause});
   }
   return cause;
 }
@@ -104,7 +105,7 @@ std::size_t Causes::investigate(const Failure& failure) {
 std::vector<Cause> Causes::sorted() const {
   std::vector<Cause> all = causes_;
   std::ranges::stable_sort(all, {}, [](const Cause& cause) {
-    return std::pair(size_of(cause.minimal().shape), cause.minimal().symptom);
+    return std::pair(size_of(cause.minimal().scenario), cause.minimal().symptom);
   });
   return all;
 }

@@ -30,15 +30,15 @@ class Causes {
 
   /// Takes a generated case that failed. Each of its symptoms is shrunk, unless a failure that has
   /// been shrunk already accounts for it.
-  void add(const Shape& shape, const std::vector<Symptom>& symptoms, std::size_t case_index);
+  void add(const Scenario& scenario, const std::vector<Symptom>& symptoms, std::size_t case_index);
 
   /// The smallest first.
   [[nodiscard]] std::vector<Cause> sorted() const;
 
  private:
-  /// A shape that is known to show a family of symptoms, and why.
+  /// A scenario that is known to show a family of symptoms, and why.
   struct Precedent {
-    Shape shape;
+    Scenario scenario;
     std::size_t cause = 0;
   };
 

@@ -238,15 +238,16 @@ void add_mock_replies(const Happening& happening, Json& fixture) {
 
 }  // namespace
 
-Document write_document(const Shape& unlabelled) {
-  const Shape shape = labelled(unlabelled);
-  const Happening invocation = predict(shape);
-  Expected expected = write_expected(shape, invocation);
+Document write_document(const Scenario& unlabelled) {
+  const Scenario scenario = labelled(unlabelled);
+  const Happening invocation = predict(scenario);
+  Actors actors;
+  Json expected = write_expected(scenario, invocation, actors);
   GraphWriter writer;
-  Json outermost = writer.graph(shape.root);
+  Json outermost = writer.graph(scenario.root);
 
   Json fixture = Json::object();
-  if (relies_on_lane_lineage(shape.root)) {
+  if (relies_on_lane_lineage(scenario.root)) {
     fixture["requires_capability"][boundary_lineage] = true;
   }
   if (!writer.subgraphs.empty()) {
@@ -256,12 +257,12 @@ Document write_document(const Shape& unlabelled) {
     fixture[key] = std::move(value);
   }
   add_mock_replies(invocation, fixture);
-  for (const auto& collector : member(expected.block, "observers").items()) {
+  for (const auto& collector : member(expected, "observers").items()) {
     fixture["typed_observers"].push_back(
         {{"name", collector.key()}, {"filter_event_type", collector.key()}});
   }
-  fixture["expected"] = std::move(expected.block);
-  return {std::move(fixture), std::move(expected.roles)};
+  fixture["expected"] = std::move(expected);
+  return {std::move(fixture), std::move(actors)};
 }
 
 }  // namespace conform::explore

@@ -67,13 +67,14 @@ Json innermost_of(const Happening& happening, std::optional<Value> Crossing::* f
 
 /// A subgraph node is left out: engines differ on whether it has events and a node's attributes.
 bool is_plain_node(const Happening& happening) {
-  return happening.role == Role::node || happening.role == Role::dispatcher;
+  return happening.actor == Actor::node || happening.actor == Actor::dispatcher;
 }
 
 class ExpectedWriter {
  public:
-  explicit ExpectedWriter(const Shape& shape) : checks_(shape.checks) {
-    for_each_script(shape.root, [this](const Script& script) {
+  ExpectedWriter(const Scenario& scenario, Actors& actors)
+      : checks_(scenario.checks), actors_(actors) {
+    for_each_script(scenario.root, [this](const Script& script) {
       for (const Step& step : script) {
         if (step.kind == Step::Kind::metadata) {
           metadata_keys_.push_back(step.metadata_key());
@@ -82,8 +83,8 @@ class ExpectedWriter {
     });
   }
 
-  Expected write(const Happening& invocation) && {
-    Json& block = expected_.block = Json::object();
+  Json write(const Happening& invocation) && {
+    Json block = Json::object();
     if (checks_.spans) {
       add_spans(invocation, block["span_tree"]);
     }
@@ -95,18 +96,18 @@ class ExpectedWriter {
     if (checks_.events) {
       add_events(invocation);
       for (auto& [type, events] : events_) {
-        for (auto& [role, event] : events) {
-          note(Surface::events, role);
+        for (auto& [actor, event] : events) {
+          note(Surface::events, actor);
           block["observers"][type]["contains_events"].push_back(std::move(event));
         }
       }
     }
-    return std::move(expected_);
+    return block;
   }
 
  private:
-  void note(Surface surface, Role role) {
-    expected_.roles.at(static_cast<std::size_t>(surface)).push_back(role);
+  void note(Surface surface, Actor actor) {
+    actors_.at(static_cast<std::size_t>(surface)).push_back(actor);
   }
 
   /// What §5.2, §5.4 and §5.7 require of a span, and §8.4.2 of its observation.
@@ -120,7 +121,7 @@ class ExpectedWriter {
     if (!checks_.attributes) {
       return found;
     }
-    if (happening.role == Role::lane) {
+    if (happening.actor == Actor::lane) {
       add(instance_fact, happening.lineage.back().instance);
       add(branch_fact, happening.lineage.back().branch);
     } else if (is_plain_node(happening)) {
@@ -159,7 +160,7 @@ class ExpectedWriter {
   /// Instances that nothing asserted tells apart are written once, with their number.
   Json children_of(const Happening& parent, void (ExpectedWriter::*add)(const Happening&, Json&)) {
     Json children = Json::array();
-    if (parent.role == Role::dispatcher && parent.unit->instances > 1 && !checks_.attributes &&
+    if (parent.actor == Actor::dispatcher && parent.unit->instances > 1 && !checks_.attributes &&
         metadata_keys_.empty()) {
       (this->*add)(parent.children.front(), children);
       Json counted = {{"name", parent.name}, {"count", parent.unit->instances}};
@@ -176,7 +177,7 @@ class ExpectedWriter {
   void add_spans(const Happening& happening, Json& siblings) {
     const bool retried = happening.call != nullptr && happening.call->retried;
     for (int attempt = 0; attempt < (retried ? 2 : 1); ++attempt) {
-      note(Surface::spans, happening.role);
+      note(Surface::spans, happening.actor);
       Json entry = Json::object();
       entry["name"] = span_name(happening);
       if (checks_.statuses && happening.outcome != Happening::Outcome::unfixed) {
@@ -197,7 +198,7 @@ class ExpectedWriter {
   }
 
   static std::string span_name(const Happening& happening) {
-    if (happening.role == Role::invocation) {
+    if (happening.actor == Actor::invocation) {
       return "openarmature.invocation";
     }
     return happening.call != nullptr ? names_of(*happening.call).span : happening.name;
@@ -205,8 +206,8 @@ class ExpectedWriter {
 
   /// The invocation is the trace, and a retried call is one generation (§8.3).
   void add_observation(const Happening& happening, Json& siblings) {
-    note(Surface::observations, happening.role);
-    const bool is_trace = happening.role == Role::invocation;
+    note(Surface::observations, happening.actor);
+    const bool is_trace = happening.actor == Actor::invocation;
     Json entry = Json::object();
     if (!is_trace) {
       entry["name"] = span_name(happening);
@@ -228,13 +229,13 @@ class ExpectedWriter {
   /// Chains are aligned to a namespace (graph-engine §6). A lane's middleware has none, and a
   /// callable branch only a synthetic one, so their calls are left out.
   void add_events(const Happening& happening) {
-    const bool from_call = is_call(happening.role);
+    const bool from_call = is_call(happening.actor);
     if (from_call ? !happening.unit->is_lane() : is_plain_node(happening)) {
       Json event = Json::object();
       if (!from_call) {
         event["phase"] = "started";
       }
-      if (happening.role != Role::middleware_call) {
+      if (happening.actor != Actor::middleware_call) {
         event["namespace"] = namespace_of(happening);
       }
       event["fan_out_index_chain"] = chain_of(happening, &Crossing::instance);
@@ -247,7 +248,7 @@ class ExpectedWriter {
         event["attempt_index"] = happening.attempt;
       }
       events_[from_call ? names_of(*happening.call).event : "NodeEvent"].emplace_back(
-          happening.role, std::move(event));
+          happening.actor, std::move(event));
     }
     for (const Happening& child : happening.children) {
       add_events(child);
@@ -255,16 +256,16 @@ class ExpectedWriter {
   }
 
   Checks checks_;
+  Actors& actors_;
   std::vector<std::string> metadata_keys_;
   /// By type.
-  std::map<std::string, std::vector<std::pair<Role, Json>>> events_;
-  Expected expected_;
+  std::map<std::string, std::vector<std::pair<Actor, Json>>> events_;
 };
 
 }  // namespace
 
-Expected write_expected(const Shape& shape, const Happening& invocation) {
-  return ExpectedWriter(shape).write(invocation);
+Json write_expected(const Scenario& scenario, const Happening& invocation, Actors& actors) {
+  return ExpectedWriter(scenario, actors).write(invocation);
 }
 
 }  // namespace conform::explore

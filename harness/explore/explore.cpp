@@ -72,13 +72,13 @@ class Explorer {
   }
 
   void run_batch(std::size_t first, std::size_t end) {
-    std::vector<Shape> shapes;
+    std::vector<Scenario> scenarios;
     for (std::size_t index = first; index < end; ++index) {
-      shapes.push_back(generate(repertoire_, settings_.seed, index));
+      scenarios.push_back(generate(repertoire_, settings_.seed, index));
     }
-    std::vector<std::vector<Symptom>> symptoms(shapes.size());
+    std::vector<std::vector<Symptom>> symptoms(scenarios.size());
     std::mutex mutex;
-    trials_.run_all(shapes, [&](std::size_t index, Trial trial) {
+    trials_.run_all(scenarios, [&](std::size_t index, Trial trial) {
       const std::scoped_lock lock(mutex);
       found_.verdicts.add(trial.result.verdict);
       found_.assertions += trial.result.assertions;
@@ -89,16 +89,16 @@ class Explorer {
         settings_.on_progress(found_.verdicts, settings_.count);
       }
     });
-    // Small shapes are the quickest to shrink, and what they show explains the large ones.
+    // Small scenarios are the quickest to shrink, and what they show explains the large ones.
     std::vector<std::pair<std::size_t, std::size_t>> failing;
-    for (std::size_t index = 0; index < shapes.size(); ++index) {
+    for (std::size_t index = 0; index < scenarios.size(); ++index) {
       if (!symptoms[index].empty()) {
-        failing.emplace_back(size_of(shapes[index]), index);
+        failing.emplace_back(size_of(scenarios[index]), index);
       }
     }
     std::ranges::sort(failing);
     for (const auto& [size, index] : failing) {
-      causes_.add(shapes[index], symptoms[index], first + index);
+      causes_.add(scenarios[index], symptoms[index], first + index);
     }
   }
 
@@ -109,7 +109,7 @@ class Explorer {
 
   /// The name depends on the fixture alone, so that a baseline can name it whatever the seed.
   [[nodiscard]] File file_for(const Failure& failure) const {
-    const std::string body = fixture::yaml_text(write_document(failure.shape).fixture);
+    const std::string body = fixture::yaml_text(write_document(failure.scenario).fixture);
     const std::string name =
         std::format("{}-{:06x}.yaml", failure.symptom.slug(), stable_hash(body) & 0xFFFFFFU);
     const std::string header =
@@ -127,10 +127,10 @@ class Explorer {
       return std::ranges::count(symptoms, failure.symptom.sentence(), &Symptom::sentence) > 0;
     };
     for (int round = failure.symptom.is_timeout() ? 1 : confirmations; round > 0; --round) {
-      Trial trial = trials_.run_as_file(failure.shape, file.path, file.text);
+      Trial trial = trials_.run_as_file(failure.scenario, file.path, file.text);
       result = std::move(trial.result);
       const bool listed =
-          result.verdict == Verdict::known && shows(trials_.symptoms(failure.shape));
+          result.verdict == Verdict::known && shows(trials_.symptoms(failure.scenario));
       if (!listed && !shows(trial.symptoms)) {
         return false;
       }
@@ -173,7 +173,7 @@ class Explorer {
         discovery.other_symptoms.push_back(symptom.sentence());
       }
     }
-    discovery.nodes = node_count(chosen->shape);
+    discovery.nodes = node_count(chosen->scenario);
     found_.discoveries.push_back(std::move(discovery));
   }
 

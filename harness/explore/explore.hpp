@@ -45,7 +45,7 @@ struct Exploration {
   std::vector<Discovery> discoveries;
   /// Causes whose fixture the baseline excuses by its name, and which were not written.
   std::size_t known_causes = 0;
-  /// The features and capabilities that the shapes went without.
+  /// The features and capabilities that the scenarios went without.
   std::vector<std::string> lacking;
   /// Too many cases timed out for the rest to be run.
   bool gave_up = false;

@@ -16,11 +16,11 @@ constexpr int deepest_nesting = 4;
 constexpr std::array execution_budgets{4, 6, 8, 12, 20};
 constexpr std::array shared_names{"a", "b", "c"};
 
-/// Draws one shape. Each statement draws at most once, or in an order that the language fixes.
-class ShapeDrawer {
+/// Draws one scenario. Each statement draws at most once, or in an order that the language fixes.
+class ScenarioDrawer {
  public:
-  /// Each shape leaves out some features altogether, so that a defect in one hides no other.
-  ShapeDrawer(const Repertoire& repertoire, std::uint64_t seed)
+  /// Each scenario leaves out some features altogether, so that a defect in one hides no other.
+  ScenarioDrawer(const Repertoire& repertoire, std::uint64_t seed)
       : can_(repertoire),
         random_(seed),
         calls_(random_.chance(75) && !can_.calls.empty()),
@@ -30,17 +30,17 @@ class ShapeDrawer {
         pauses_(random_.chance(75)),
         repeats_names_(random_.chance(60)) {}
 
-  Shape draw() {
-    Shape shape{.checks = can_.checks};
+  Scenario draw() {
+    Scenario scenario{.checks = can_.checks};
     const int budget = random_.pick(execution_budgets);
-    fill_graph(shape.root, 0, budget);
-    normalise(shape);
+    fill_graph(scenario.root, 0, budget);
+    normalise(scenario);
     // Each observer changes the schedule of the others, and costs as much as the graph itself.
-    if (shape.checks.spans) {
-      shape.checks.observations = random_.chance(50) && shape.checks.observations;
-      shape.checks.events = random_.chance(35);
+    if (scenario.checks.spans) {
+      scenario.checks.observations = random_.chance(50) && scenario.checks.observations;
+      scenario.checks.events = random_.chance(35);
     }
-    return shape;
+    return scenario;
   }
 
  private:
@@ -185,8 +185,8 @@ Repertoire::Repertoire(const protocol::Description& adapter)
       noted(boundary_lineage, lineage != adapter.capabilities.end() && lineage->second);
 }
 
-Shape generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index) {
-  return ShapeDrawer(repertoire, std::rotl(seed, 32) ^ index).draw();
+Scenario generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index) {
+  return ScenarioDrawer(repertoire, std::rotl(seed, 32) ^ index).draw();
 }
 
 }  // namespace conform::explore

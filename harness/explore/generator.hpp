@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "adapter/protocol/adapter.hpp"
-#include "harness/explore/shape.hpp"
+#include "harness/explore/scenario.hpp"
 
 namespace conform::explore {
 
@@ -13,12 +13,12 @@ namespace conform::explore {
 /// fixes the parent of a call from there for no other.
 inline constexpr const char* boundary_lineage = "boundary_middleware_lineage";
 
-/// What an adapter's declarations let a shape hold.
+/// What an adapter's declarations let a scenario hold.
 struct Repertoire {
   /// Throws std::runtime_error for an adapter that cannot run a graph.
   explicit Repertoire(const protocol::Description& adapter);
 
-  /// The features and capabilities that shapes would use if it declared them.
+  /// The features and capabilities that scenarios would use if it declared them.
   std::vector<std::string> lacking;
   Checks checks;
   std::vector<Unit::Kind> composites;
@@ -32,7 +32,7 @@ struct Repertoire {
   bool metadata = false;
 };
 
-/// The `index`th shape of a seed. It depends on nothing but the arguments.
-Shape generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index);
+/// The `index`th scenario of a seed. It depends on nothing but the arguments.
+Scenario generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index);
 
 }  // namespace conform::explore

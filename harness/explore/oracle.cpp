@@ -10,11 +10,11 @@ namespace {
 
 using Outcome = Happening::Outcome;
 
-Role role_of_node(const Unit& node) {
+Actor actor_of_node(const Unit& node) {
   if (node.kind == Unit::Kind::subgraph) {
-    return Role::subgraph;
+    return Actor::subgraph;
   }
-  return node.dispatches() ? Role::dispatcher : Role::node;
+  return node.dispatches() ? Actor::dispatcher : Actor::node;
 }
 
 void leave_unfixed(Happening& happening, const std::string& key) {
@@ -22,20 +22,20 @@ void leave_unfixed(Happening& happening, const std::string& key) {
   happening.unfixed_keys.insert(key);
 }
 
-/// Runs a shape one lane after another, which no normalised shape can tell from any other order.
-/// Each function that runs something says whether it succeeded.
+/// Runs a scenario one lane after another, which no normalised scenario can tell from any other
+/// order. Each function that runs something says whether it succeeded.
 class Oracle {
  public:
   Happening invoke(const Unit& root) {
-    Happening invocation = begin(Role::invocation, root);
+    Happening invocation = begin(Actor::invocation, root);
     open_.push_back(&invocation);
     run_graph(root);
     return invocation;
   }
 
  private:
-  [[nodiscard]] Happening begin(Role role, const Unit& unit) const {
-    return {.role = role,
+  [[nodiscard]] Happening begin(Actor actor, const Unit& unit) const {
+    return {.actor = actor,
             .name = unit.name,
             .unit = &unit,
             .lineage = lineage_,
@@ -51,7 +51,7 @@ class Oracle {
     const bool succeeded = inside();
     open_.pop_back();
     // §4.2 gives the status of a node's attempts, and not of what merely wraps them.
-    if (happening.role == Role::lane || happening.role == Role::subgraph) {
+    if (happening.actor == Actor::lane || happening.actor == Actor::subgraph) {
       happening.outcome = failures_ == failures_before ? Outcome::succeeds : Outcome::unfixed;
     } else {
       happening.outcome = succeeded ? Outcome::succeeds : Outcome::fails;
@@ -65,12 +65,12 @@ class Oracle {
   template <class Inside>
   bool through_middleware(const Unit& unit, const Inside& inside) {
     const auto once = [&] {
-      perform(unit.pre, unit, Role::middleware_call);
+      perform(unit.pre, unit, Actor::middleware_call);
       const std::size_t wrapped = open_.back()->children.size();
       if (!inside()) {
         return false;
       }
-      perform(unit.post, unit, Role::middleware_call);
+      perform(unit.post, unit, Actor::middleware_call);
       if (!unit.is_lane()) {
         spare_from_late_metadata(open_.back()->children.at(wrapped), unit.post);
       }
@@ -97,7 +97,7 @@ class Oracle {
       }
       leave_unfixed(node, step.metadata_key());
       for (Happening& child : node.children) {
-        if (child.role == Role::lane) {
+        if (child.actor == Actor::lane) {
           leave_unfixed(child, step.metadata_key());
         }
       }
@@ -107,7 +107,7 @@ class Oracle {
   bool run_graph(const Unit& graph) {
     for (const Unit& node : graph.units) {
       const auto attempt = [&] {
-        return enclose(begin(role_of_node(node), node), [&] { return run_node(node); });
+        return enclose(begin(actor_of_node(node), node), [&] { return run_node(node); });
       };
       if (!through_middleware(node, attempt)) {
         return false;
@@ -142,7 +142,7 @@ class Oracle {
     lineage_.push_back(is_instance ? Crossing{.node = dispatcher.name, .instance = index}
                                    : Crossing{.node = dispatcher.name, .branch = lane.name});
     std::map<std::string, std::string> outside = metadata_;
-    Happening happening = begin(Role::lane, lane);
+    Happening happening = begin(Actor::lane, lane);
     happening.name = is_instance ? dispatcher.name : lane.name;
     const bool succeeded = enclose(std::move(happening), [&] {
       return through_middleware(lane,
@@ -154,7 +154,7 @@ class Oracle {
   }
 
   bool run_body(const Unit& unit) {
-    perform(unit.body, unit, Role::body_call);
+    perform(unit.body, unit, Actor::body_call);
     std::vector<std::optional<int>> instances;
     instances.reserve(lineage_.size());
     for (const Crossing& crossing : lineage_) {
@@ -167,10 +167,10 @@ class Oracle {
 
   /// A call belongs to whatever encloses it in the graph (§5.5, proposal 0124). For middleware that
   /// is never the node that it wraps.
-  void perform(const Script& script, const Unit& unit, Role role) {
+  void perform(const Script& script, const Unit& unit, Actor actor) {
     for (const Step& step : script) {
       if (step.is_call()) {
-        open_.back()->children.emplace_back(begin(role, unit)).call = &step;
+        open_.back()->children.emplace_back(begin(actor, unit)).call = &step;
       } else if (step.kind == Step::Kind::metadata) {
         augment(step);
       }
@@ -185,11 +185,11 @@ class Oracle {
     metadata_[key] = value;
     bool above_fork = false;
     for (Happening* enclosing : std::views::reverse(open_)) {
-      if (enclosing->role == Role::dispatcher) {
+      if (enclosing->actor == Actor::dispatcher) {
         above_fork = true;
-      } else if (!above_fork || (enclosing->role == Role::lane && !step.from_item)) {
+      } else if (!above_fork || (enclosing->actor == Actor::lane && !step.from_item)) {
         enclosing->metadata[key] = value;
-      } else if (enclosing->role != Role::invocation) {
+      } else if (enclosing->actor != Actor::invocation) {
         // Lanes would race to set it. And §3.4 both updates a subgraph and spares what is shared.
         leave_unfixed(*enclosing, key);
       }
@@ -207,8 +207,8 @@ class Oracle {
 
 }  // namespace
 
-Happening predict(const Shape& shape) {
-  return Oracle().invoke(shape.root);
+Happening predict(const Scenario& scenario) {
+  return Oracle().invoke(scenario.root);
 }
 
 }  // namespace conform::explore

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "harness/explore/shape.hpp"
+#include "harness/explore/scenario.hpp"
 
 namespace conform::explore {
 
 /// What a span, an observation or an event stands for.
-enum class Role : std::uint8_t {
+enum class Actor : std::uint8_t {
   invocation,
   node,
   subgraph,
@@ -24,8 +24,8 @@ enum class Role : std::uint8_t {
   middleware_call,
 };
 
-inline bool is_call(Role role) {
-  return role == Role::body_call || role == Role::middleware_call;
+inline bool is_call(Actor actor) {
+  return actor == Actor::body_call || actor == Actor::middleware_call;
 }
 
 /// A subgraph, instance or branch that has been entered.
@@ -36,11 +36,11 @@ struct Crossing {
   std::optional<std::string> branch;
 };
 
-/// Something that happens when a shape runs, with what the spec fixes about it.
+/// Something that happens when a scenario runs, with what the spec fixes about it.
 struct Happening {
   enum class Outcome : std::uint8_t { succeeds, fails, unfixed };
 
-  Role role = Role::invocation;
+  Actor actor = Actor::invocation;
   std::string name;
   /// For a call, the unit whose body or middleware makes it.
   const Unit* unit = nullptr;
@@ -64,7 +64,7 @@ inline std::string item_of(int instance) {
 /// The value of metadata that is not `from_item`.
 inline constexpr const char* plain_metadata = "set";
 
-/// Works out the invocation of a normalised and labelled shape, which must outlive the result.
-Happening predict(const Shape& shape);
+/// Works out the invocation of a normalised and labelled scenario, which must outlive the result.
+Happening predict(const Scenario& scenario);
 
 }  // namespace conform::explore

@@ -21,12 +21,12 @@ bool changed_to(Value& field, const Value& value) {
   return std::exchange(field, value) != value;
 }
 
-/// Gathers the shapes that are one edit away from a given one.
+/// Gathers the scenarios that are one edit away from a given one.
 class Neighbours {
  public:
-  explicit Neighbours(const Shape& shape) : shape_(shape) {
+  explicit Neighbours(const Scenario& scenario) : scenario_(scenario) {
     std::map<std::string, std::vector<std::size_t>> by_namespace;
-    list_units(shape.root, "", by_namespace);
+    list_units(scenario.root, "", by_namespace);
     for (auto& [name, twins] : by_namespace) {
       if (twins.size() > 1) {
         targets_.push_back(std::move(twins));
@@ -37,37 +37,37 @@ class Neighbours {
     }
   }
 
-  std::vector<Shape> shapes;
+  std::vector<Scenario> scenarios;
 
-  void add_checks(const Checks& checks) { shapes.push_back({shape_.root, checks}); }
+  void add_checks(const Checks& checks) { scenarios.push_back({scenario_.root, checks}); }
 
-  /// One shape for each unit that the edit applies to. Units of one namespace, in sibling branches,
-  /// are also edited together, since a defect may need them to stay alike.
+  /// One scenario for each unit that the edit applies to. Units of one namespace, in sibling
+  /// branches, are also edited together, since a defect may need them to stay alike.
   void at_each_unit(const Edit& edit) {
     for (const std::vector<std::size_t>& target : targets_) {
       if (Unit trial = *units_[target.front()]; !edit(trial)) {
         continue;
       }
-      Shape shape = shape_;
+      Scenario scenario = scenario_;
       std::vector<Unit*> places;
-      for_each_unit(shape.root, [&](Unit& unit) { places.push_back(&unit); });
+      for_each_unit(scenario.root, [&](Unit& unit) { places.push_back(&unit); });
       if (std::ranges::all_of(target, [&](std::size_t index) { return edit(*places[index]); })) {
-        add(std::move(shape));
+        add(std::move(scenario));
       }
     }
   }
 
-  /// One shape, with the edit made wherever it applies.
+  /// One scenario, with the edit made wherever it applies.
   void at_all_units(const Edit& edit) {
-    Shape shape = shape_;
+    Scenario scenario = scenario_;
     bool applied = false;
-    for_each_unit(shape.root, [&](Unit& unit) { applied = edit(unit) || applied; });
+    for_each_unit(scenario.root, [&](Unit& unit) { applied = edit(unit) || applied; });
     if (applied) {
-      add(std::move(shape));
+      add(std::move(scenario));
     }
   }
 
-  /// One shape for each child that the edit, which gets the parent's list, applies to.
+  /// One scenario for each child that the edit, which gets the parent's list, applies to.
   void at_each_child(const std::function<bool(std::vector<Unit>&, std::size_t)>& edit) {
     std::size_t widest = 0;
     for (const Unit* unit : units_) {
@@ -79,7 +79,7 @@ class Neighbours {
     }
   }
 
-  /// One shape for each step of the kind that the edit applies to.
+  /// One scenario for each step of the kind that the edit applies to.
   void at_each_step(Step::Kind kind, const std::function<bool(Script&, Script::iterator)>& edit) {
     for (Script Unit::* site : {&Unit::pre, &Unit::body, &Unit::post}) {
       at_each_unit([&](Unit& unit) {
@@ -109,12 +109,12 @@ class Neighbours {
     }
   }
 
-  void add(Shape shape) {
-    normalise(shape);
-    shapes.push_back(std::move(shape));
+  void add(Scenario scenario) {
+    normalise(scenario);
+    scenarios.push_back(std::move(scenario));
   }
 
-  const Shape& shape_;
+  const Scenario& scenario_;
   /// Parents first.
   std::vector<const Unit*> units_;
   /// The indexes of units that are edited at once.
@@ -182,7 +182,7 @@ bool without_contents(Unit& unit) {
 }
 
 void add_removals_of_checks(Neighbours& neighbours, const Failure& failure) {
-  const Checks& checks = failure.shape.checks;
+  const Checks& checks = failure.scenario.checks;
   if (std::ranges::count(std::array{checks.spans, checks.observations, checks.events}, true) > 1) {
     for (const auto& [surface, checked] : {std::pair{Surface::spans, checks.spans},
                                            {Surface::observations, checks.observations},
@@ -213,9 +213,9 @@ void add_pauses_in_place_of_work(Neighbours& neighbours, const Repertoire& reper
   }
 }
 
-/// The shapes with something less, those with much less first.
-std::vector<Shape> removals(const Failure& failure, const Repertoire& repertoire) {
-  Neighbours neighbours(failure.shape);
+/// The scenarios with something less, those with much less first.
+std::vector<Scenario> removals(const Failure& failure, const Repertoire& repertoire) {
+  Neighbours neighbours(failure.scenario);
   add_removals_of_checks(neighbours, failure);
   neighbours.at_all_units(without_middleware);
   neighbours.at_all_units(without_retry);
@@ -246,7 +246,7 @@ std::vector<Shape> removals(const Failure& failure, const Repertoire& repertoire
   }
   neighbours.at_each_unit(without_shared_name);
   add_pauses_in_place_of_work(neighbours, repertoire);
-  return std::move(neighbours.shapes);
+  return std::move(neighbours.scenarios);
 }
 
 bool callable_as_branch(Unit& unit) {
@@ -306,11 +306,11 @@ bool middleware_in_body(Unit& unit) {
   return without_middleware(unit);
 }
 
-/// The shapes with something plainer in the place of something else.
-std::vector<Shape> replacements(const Failure& failure, const Repertoire& repertoire) {
-  Neighbours neighbours(failure.shape);
+/// The scenarios with something plainer in the place of something else.
+std::vector<Scenario> replacements(const Failure& failure, const Repertoire& repertoire) {
+  Neighbours neighbours(failure.scenario);
   if (failure.symptom.surface == Surface::observations && repertoire.checks.spans) {
-    neighbours.add_checks(only(Surface::spans, failure.shape.checks));
+    neighbours.add_checks(only(Surface::spans, failure.scenario.checks));
   }
   neighbours.at_each_unit(dispatcher_as_subgraph);
   neighbours.at_each_unit(callable_as_branch);
@@ -342,7 +342,7 @@ std::vector<Shape> replacements(const Failure& failure, const Repertoire& repert
   for (const Step::Kind pause : repertoire.pauses) {
     neighbours.replace_each_step(pause, repertoire.pauses.back());
   }
-  return std::move(neighbours.shapes);
+  return std::move(neighbours.scenarios);
 }
 
 class Shrinker {
@@ -355,9 +355,9 @@ class Shrinker {
       while (remove_in_one_pass()) {
       }
       shrinking_.irreducible.push_back(current());
-      const std::vector<Shape> shapes = replacements(current(), repertoire_);
-      if (std::ranges::none_of(shapes,
-                               [this](const Shape& shape) { return adopt_plainer(shape); })) {
+      const std::vector<Scenario> scenarios = replacements(current(), repertoire_);
+      if (std::ranges::none_of(
+              scenarios, [this](const Scenario& scenario) { return adopt_plainer(scenario); })) {
         return std::move(shrinking_);
       }
     }
@@ -369,10 +369,10 @@ class Shrinker {
   /// After a success it goes on from the same place, since what came before has just failed.
   bool remove_in_one_pass() {
     const std::size_t before = shrinking_.trail.size();
-    std::vector<Shape> shapes = removals(current(), repertoire_);
-    for (std::size_t next = 0; next < shapes.size();) {
-      if (adopt_smaller(shapes[next])) {
-        shapes = removals(current(), repertoire_);
+    std::vector<Scenario> scenarios = removals(current(), repertoire_);
+    for (std::size_t next = 0; next < scenarios.size();) {
+      if (adopt_smaller(scenarios[next])) {
+        scenarios = removals(current(), repertoire_);
       } else {
         ++next;
       }
@@ -380,40 +380,40 @@ class Shrinker {
     return shrinking_.trail.size() > before;
   }
 
-  /// Moves to a smaller shape if it shows the symptom, or else one of its family.
-  bool adopt_smaller(const Shape& shape) {
+  /// Moves to a smaller scenario if it shows the symptom, or else one of its family.
+  bool adopt_smaller(const Scenario& scenario) {
     if (has_waited_enough()) {
       return false;
     }
-    const std::vector<Symptom> shown = find_symptoms_(shape);
+    const std::vector<Symptom> shown = find_symptoms_(scenario);
     auto found = std::ranges::find(shown, current().symptom);
     if (found == shown.end()) {
       found = std::ranges::find(shown, current().symptom.family(), &Symptom::family);
     }
     if (found != shown.end()) {
-      shrinking_.trail.push_back({shape, *found});
+      shrinking_.trail.push_back({scenario, *found});
     }
     return found != shown.end();
   }
 
   /// A replacement can bring in a defect of its own, so it must leave every symptom as it was.
-  bool adopt_plainer(const Shape& shape) {
+  bool adopt_plainer(const Scenario& scenario) {
     if (has_waited_enough()) {
       return false;
     }
     const auto carried_over = [&](Symptom symptom) {
-      if (symptom.surface == Surface::observations && !shape.checks.observations) {
+      if (symptom.surface == Surface::observations && !scenario.checks.observations) {
         symptom.surface = Surface::spans;
       }
       return symptom;
     };
-    const std::vector<Symptom> shown = find_symptoms_(shape);
+    const std::vector<Symptom> shown = find_symptoms_(scenario);
     const Symptom wanted = carried_over(current().symptom);
     if (std::ranges::count(shown, wanted) == 0 ||
-        !std::ranges::equal(find_symptoms_(current().shape), shown, {}, carried_over)) {
+        !std::ranges::equal(find_symptoms_(current().scenario), shown, {}, carried_over)) {
       return false;
     }
-    shrinking_.trail.push_back({shape, wanted});
+    shrinking_.trail.push_back({scenario, wanted});
     return true;
   }
 

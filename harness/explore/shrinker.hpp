@@ -8,9 +8,9 @@
 
 namespace conform::explore {
 
-/// A shape, and a symptom that an engine shows on it.
+/// A scenario, and a symptom that an engine shows on it.
 struct Failure {
-  Shape shape;
+  Scenario scenario;
   Symptom symptom;
 };
 
@@ -21,12 +21,12 @@ struct Shrinking {
   std::vector<Failure> irreducible;
 };
 
-/// Runs a shape on the engine.
-using SymptomFinder = std::function<std::vector<Symptom>(const Shape&)>;
+/// Runs a scenario on the engine.
+using SymptomFinder = std::function<std::vector<Symptom>(const Scenario&)>;
 
-/// Takes things out of the shape, and replaces others by plainer ones, for as long as the symptom
-/// or one of its family stays. So failures that differ only in what does not matter end at the same
-/// shape.
+/// Takes things out of the scenario, and replaces others by plainer ones, for as long as the
+/// symptom or one of its family stays. So failures that differ only in what does not matter end at
+/// the same scenario.
 Shrinking shrink(const Failure& failure, const Repertoire& repertoire,
                  const SymptomFinder& find_symptoms);
 

@@ -12,15 +12,15 @@
 namespace conform::explore {
 namespace {
 
-struct RoleWords {
+struct ActorWords {
   const char* phrase;
   const char* slug;
   /// What fixes the place of its span.
   const char* clause;
 };
 
-/// In the order of `Role`.
-constexpr std::array<RoleWords, 7> role_words{{
+/// In the order of `Actor`.
+constexpr std::array<ActorWords, 7> actor_words{{
     {"the invocation", "invocation", "observability §4"},
     {"a node", "node", "observability §4 and §4.3 (proposal 0084)"},
     {"a subgraph", "subgraph", "observability §4 and §4.3 (proposal 0084)"},
@@ -38,88 +38,68 @@ constexpr std::array surface_nouns{"span", "observation", "event", "case"};
 constexpr std::string_view metadata_field = "invocation metadata";
 constexpr std::string_view leaked_metadata_field = "leaked invocation metadata";
 
-const RoleWords& words_for(Role role) {
-  return role_words.at(static_cast<std::size_t>(role));
+const ActorWords& words_for(Actor actor) {
+  return actor_words.at(static_cast<std::size_t>(actor));
 }
 
-/// Finds the entry that a place in a fixture belongs to.
-class EntryIndex {
+/// What each place in a fixture's `expected` block speaks of, as the start of a symptom.
+class Subjects {
  public:
-  struct Entry {
-    Surface surface = Surface::none;
-    Role role = Role::invocation;
-  };
-
-  EntryIndex(const fixture::Node& source, const Document& document) : document_(document) {
+  Subjects(const fixture::Node& source, const Actors& actors) : actors_(actors) {
     for (const fixture::Node& block : source.at("expected").children) {
-      if (block.key == "span_tree") {
-        add_list(block, {Surface::spans});
-      } else if (block.key == "langfuse_trace") {
-        add_entry(block, Surface::observations);
-      } else {
+      if (block.key == "observers") {
         for (const fixture::Node& collector : block.children) {
-          add_list(collector.at("contains_events"), {Surface::events});
+          add(collector.at("contains_events"), {.surface = Surface::events}, false);
         }
+      } else {
+        add(block, {.surface = block.is_list() ? Surface::spans : Surface::observations},
+            block.is_map());
       }
     }
   }
 
-  [[nodiscard]] Entry at(fixture::Position position) const {
-    const auto found = entries_.find({position.line, position.column});
-    return found != entries_.end() ? found->second : Entry{};
+  [[nodiscard]] Symptom at(fixture::Position position) const {
+    const auto found = subjects_.find(position);
+    return found != subjects_.end() ? found->second : Symptom{};
   }
 
  private:
-  void add_list(const fixture::Node& list, const Entry& owner) {
-    entries_.try_emplace({list.position.line, list.position.column}, owner);
-    for (const fixture::Node& entry : list.children) {
-      add_entry(entry, owner.surface);
+  void add(const fixture::Node& node, Symptom subject, bool is_entry) {
+    const auto surface = static_cast<std::size_t>(subject.surface);
+    subject.actor = is_entry ? actors_.at(surface).at(met_.at(surface)++) : subject.actor;
+    subjects_.try_emplace(node.position, subject);
+    // Entries are the only mappings that the block's lists hold.
+    for (const fixture::Node& child : node.children) {
+      add(child, subject, node.is_list() && child.is_map());
     }
   }
 
-  void add_entry(const fixture::Node& node, Surface surface) {
-    const auto which = static_cast<std::size_t>(surface);
-    add_fields(node, {surface, document_.roles.at(which).at(met_.at(which)++)});
-  }
-
-  void add_fields(const fixture::Node& node, const Entry& owner) {
-    entries_.try_emplace({node.position.line, node.position.column}, owner);
-    for (const fixture::Node& field : node.children) {
-      const bool holds_entries = field.key == "children" || field.key == "observations";
-      holds_entries ? add_list(field, owner) : add_fields(field, owner);
-    }
-  }
-
-  const Document& document_;
+  const Actors& actors_;
   std::array<std::size_t, 3> met_{};
-  std::map<std::pair<int, int>, Entry> entries_;
+  std::map<fixture::Position, Symptom> subjects_;
 };
 
-Symptom symptom_of(const Mismatch& mismatch, const EntryIndex::Entry& entry) {
-  Symptom symptom{.surface = entry.surface, .role = entry.role};
-  const PathStep& step = mismatch.path.back();
-  const std::string& last = step.name;
-  if (entry.surface == Surface::none) {
+Symptom symptom_of(const Mismatch& mismatch, Symptom symptom) {
+  using Kind = Mismatch::Kind;
+  const PathStep& last = mismatch.path.back();
+  symptom.kind = std::min(mismatch.kind, Kind::value);
+  if (symptom.surface == Surface::none) {
     // The path of a broken rule ends in the name of a span.
-    const bool is_rule = mismatch.kind == Mismatch::Kind::rule;
-    symptom.detail = text_of(Path(mismatch.path.begin(), mismatch.path.end() - (is_rule ? 1 : 0)));
-  } else if (mismatch.kind == Mismatch::Kind::extra) {
-    symptom.kind = Symptom::Kind::extra;
-    const bool of_call = mismatch.subject.starts_with("openarmature.") &&
-                         mismatch.subject != "openarmature.invocation";
-    symptom.role = of_call ? Role::body_call : entry.role;
-  } else if (mismatch.kind == Mismatch::Kind::missing || step.form == PathStep::Form::item) {
-    symptom.kind = Symptom::Kind::missing;
-  } else if (mismatch.kind == Mismatch::Kind::moved) {
-    symptom.kind = Symptom::Kind::moved;
-  } else {
-    symptom.kind = Symptom::Kind::field;
-    symptom.detail = last;
+    const auto end = mismatch.path.end() - (mismatch.kind == Kind::rule ? 1 : 0);
+    return {.detail = text_of(Path(mismatch.path.begin(), end))};
+  }
+  if (last.form == PathStep::Form::item) {
+    symptom.kind = Kind::missing;
+  } else if (symptom.kind == Kind::extra && mismatch.subject.starts_with("openarmature.") &&
+             mismatch.subject != "openarmature.invocation") {
+    symptom.actor = Actor::body_call;
+  } else if (symptom.kind == Kind::value) {
+    symptom.detail = last.name;
     // Only its parent depends on where a call is made.
-    symptom.role = entry.role == Role::middleware_call ? Role::body_call : entry.role;
-    if (last.ends_with("_absent")) {
+    symptom.actor = is_call(symptom.actor) ? Actor::body_call : symptom.actor;
+    if (last.name.ends_with("_absent")) {
       symptom.detail = leaked_metadata_field;
-    } else if (last.starts_with("key") || last.starts_with("openarmature.user.")) {
+    } else if (last.name.starts_with("key") || last.name.starts_with("openarmature.user.")) {
       symptom.detail = metadata_field;
     }
   }
@@ -137,10 +117,10 @@ Symptom Symptom::family() const {
     return *this;
   }
   if (surface == Surface::events) {
-    return {.surface = surface, .role = is_call(role) ? Role::body_call : Role::node};
+    return {.surface = surface, .actor = is_call(actor) ? Actor::body_call : Actor::node};
   }
   if (is_structural()) {
-    return {.surface = surface, .kind = Kind::moved, .role = is_call(role) ? role : Role::node};
+    return {.surface = surface, .kind = Kind::moved, .actor = is_call(actor) ? actor : Actor::node};
   }
   return detail.ends_with(metadata_field)
              ? Symptom{.surface = surface, .kind = kind, .detail = detail}
@@ -154,21 +134,21 @@ bool Symptom::may_follow_from(const Symptom& other) const {
   if (widespread || other.widespread || surface != other.surface || !other.is_structural()) {
     return false;
   }
-  return is_call(other.role) ? is_call(role) && !is_structural()
-                             : is_call(role) || !is_structural();
+  return is_call(other.actor) ? is_call(actor) && !is_structural()
+                              : is_call(actor) || !is_structural();
 }
 
 std::string Symptom::sentence() const {
   const char* noun = surface_nouns.at(static_cast<std::size_t>(surface));
-  const std::string subject = std::format("the {} of {}", noun, words_for(role).phrase);
+  const std::string subject = std::format("the {} of {}", noun, words_for(actor).phrase);
   switch (kind) {
     case Kind::missing:
       return subject + " is missing";
     case Kind::moved:
       return subject + " has the wrong parent";
     case Kind::extra:
-      return subject + (is_call(role) ? " is not expected" : " has a child too many");
-    case Kind::field:
+      return subject + (is_call(actor) ? " is not expected" : " has a child too many");
+    case Kind::value:
       return subject + (detail == leaked_metadata_field ? " has " : " has the wrong ") + detail;
     default:
       return "the case fails as a whole: " + detail;
@@ -182,7 +162,7 @@ std::string Symptom::slug() const {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::isalnum(byte) == 0; }, '-');
   return surface == Surface::none
              ? text
-             : std::format("{}-{}-{}", words_for(role).slug,
+             : std::format("{}-{}-{}", words_for(actor).slug,
                            surface_nouns.at(static_cast<std::size_t>(surface)), text);
 }
 
@@ -193,12 +173,12 @@ std::string Symptom::clause() const {
   if (surface == Surface::events) {
     return "graph-engine §6, the shape of events and their lineage chains (proposal 0084)";
   }
-  std::string text = words_for(role).clause;
+  std::string text = words_for(actor).clause;
   if (detail.ends_with(metadata_field)) {
     text = "observability §3.4, Mid-invocation augmentation, and §5.6";
   } else if (detail == "status" || detail == "level") {
     text = "observability §4.2";
-  } else if (kind == Kind::field) {
+  } else if (kind == Kind::value) {
     text = "observability §5.2 to §5.7";
   }
   return text + (surface == Surface::observations ? "; for Langfuse, §8.3 and §8.4" : "");
@@ -215,11 +195,11 @@ std::vector<Symptom> symptoms_of(const CaseResult& result, const fixture::Node& 
   if (result.verdict != Verdict::fail) {
     return {};
   }
-  const EntryIndex index(source, document);
+  const Subjects subjects(source, document.actors);
   std::set<Symptom> symptoms;
   for (const auto& [mismatch, excuse] : result.findings) {
     if (excuse.empty()) {
-      symptoms.insert(symptom_of(mismatch, index.at(mismatch.position)));
+      symptoms.insert(symptom_of(mismatch, subjects.at(mismatch.position)));
     }
   }
   return {symptoms.begin(), symptoms.end()};

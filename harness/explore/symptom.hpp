@@ -1,7 +1,6 @@
 #pragma once
 
 #include <compare>
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,23 +9,15 @@
 
 namespace conform::explore {
 
-/// A mismatch without its names and places, so that it can be recognised in another shape.
+/// A mismatch without its names and places, so that it can be recognised in another scenario.
 struct Symptom {
-  enum class Kind : std::uint8_t {
-    missing,
-    moved,
-    /// An item that is not expected. The role is that of a call if it is one, and else of its
-    /// parent.
-    extra,
-    /// A field with the wrong value.
-    field,
-    /// The case was not judged, or failed as a whole.
-    other,
-  };
+  using Kind = Mismatch::Kind;
 
   Surface surface = Surface::none;
-  Kind kind = Kind::other;
-  Role role = Role::invocation;
+  /// `missing`, `moved`, `extra`, `value` for a field, or `conduct` for the case as a whole.
+  Kind kind = Kind::conduct;
+  /// For an extra item that is no call, the actor of its parent.
+  Actor actor = Actor::invocation;
   /// The field's name, or what else went wrong.
   std::string detail;
   /// The engine shows it on the plainest graphs, so it says nothing about any other symptom.
@@ -34,9 +25,9 @@ struct Symptom {
 
   auto operator<=>(const Symptom&) const = default;
 
-  [[nodiscard]] bool is_structural() const { return kind < Kind::field; }
+  [[nodiscard]] bool is_structural() const { return kind < Kind::value; }
   [[nodiscard]] bool is_timeout() const;
-  /// What it has in common with the symptoms that one defect can turn it into, as the shape
+  /// What it has in common with the symptoms that one defect can turn it into, as the scenario
   /// changes.
   [[nodiscard]] Symptom family() const;
   /// Whether it may be no more than a result of the other, in a case that shows both. Below a

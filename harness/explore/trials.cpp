@@ -7,32 +7,15 @@
 namespace conform::explore {
 namespace {
 
-/// The value as if it had been read from a file with one value on each line.
-void fill_node(fixture::Node& node, const Json& value, int& line) {
-  node.position.line = ++line;
-  if (!value.is_structured()) {
-    node.scalar = value;
-    return;
-  }
-  node.kind = value.is_array() ? fixture::Node::Kind::list : fixture::Node::Kind::map;
-  node.children.reserve(value.size());
-  for (auto item = value.begin(); item != value.end(); ++item) {
-    fixture::Node& child = node.children.emplace_back();
-    if (value.is_object()) {
-      child.key = item.key();
-    }
-    fill_node(child, *item, line);
-  }
-}
-
-/// Writing YAML and reading it again would take longer than running the case.
+/// Writing YAML and reading it again would take longer than running the case. Each value is placed
+/// on a line of its own.
 fixture::Case case_in_memory(const Document& document) {
+  int line = 0;
   fixture::Case made{.suite = "explore",
                      .stem = "generated",
                      .name = "generated",
                      .declarations = {.kind = fixture::Node::Kind::map}};
-  int line = 0;
-  fill_node(made.source, document.fixture, line);
+  made.source = fixture::node_of(document.fixture, [&] { return fixture::Position{++line}; });
   return made;
 }
 
@@ -42,19 +25,19 @@ Trials::Trials(const run::WorkerSettings& settings, const std::vector<std::strin
                std::size_t expected_cases)
     : baseline_(baselines), workers_(settings, expected_cases) {}
 
-void Trials::run_all(const std::vector<Shape>& shapes,
+void Trials::run_all(const std::vector<Scenario>& scenarios,
                      const std::function<void(std::size_t, Trial)>& receive) {
-  for (std::size_t index = 0; index < shapes.size(); ++index) {
+  for (std::size_t index = 0; index < scenarios.size(); ++index) {
     workers_.submit([&, index](run::Worker& worker) {
-      const Document document = write_document(shapes[index]);
+      const Document document = write_document(scenarios[index]);
       receive(index, run_case(worker, case_in_memory(document), document));
     });
   }
   finish();
 }
 
-const std::vector<Symptom>& Trials::symptoms(const Shape& shape) {
-  const Document document = write_document(shape);
+const std::vector<Symptom>& Trials::symptoms(const Scenario& scenario) {
+  const Document document = write_document(scenario);
   std::string text = json_text(document.fixture);
   if (const auto known = remembered_.find(text); known != remembered_.end()) {
     return known->second;
@@ -63,9 +46,9 @@ const std::vector<Symptom>& Trials::symptoms(const Shape& shape) {
   return remembered_[std::move(text)] = std::move(trial.symptoms);
 }
 
-Trial Trials::run_as_file(const Shape& shape, const std::filesystem::path& path,
+Trial Trials::run_as_file(const Scenario& scenario, const std::filesystem::path& path,
                           const std::string& text) {
-  return run_alone(std::move(fixture::parse_cases(path, text).front()), write_document(shape));
+  return run_alone(std::move(fixture::parse_cases(path, text).front()), write_document(scenario));
 }
 
 Trial Trials::run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document) {

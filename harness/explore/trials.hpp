@@ -13,14 +13,14 @@
 
 namespace conform::explore {
 
-/// One run of one shape.
+/// One run of one scenario.
 struct Trial {
   /// After the baseline.
   CaseResult result;
   std::vector<Symptom> symptoms;
 };
 
-/// Runs shapes on an engine. Each call throws Interrupted once a signal has arrived.
+/// Runs scenarios on an engine. Each call throws Interrupted once a signal has arrived.
 class Trials {
  public:
   Trials(const run::WorkerSettings& settings, const std::vector<std::string>& baselines,
@@ -29,15 +29,17 @@ class Trials {
   /// Throws std::runtime_error if the adapter will not start.
   const protocol::Description& engine() { return workers_.engine(); }
 
-  /// Runs the shapes side by side, and gives each trial to `receive`, from several threads at once.
-  void run_all(const std::vector<Shape>& shapes,
+  /// Runs the scenarios side by side, and gives each trial to `receive`, from several threads at
+  /// once.
+  void run_all(const std::vector<Scenario>& scenarios,
                const std::function<void(std::size_t index, Trial)>& receive);
 
-  /// Runs the shape, unless one that gives the same fixture has been run by this function.
-  const std::vector<Symptom>& symptoms(const Shape& shape);
+  /// Runs the scenario, unless one that gives the same fixture has been run by this function.
+  const std::vector<Symptom>& symptoms(const Scenario& scenario);
 
-  /// Runs the text of a shape's fixture as `conform run` would if it were in that file.
-  Trial run_as_file(const Shape& shape, const std::filesystem::path& path, const std::string& text);
+  /// Runs the text of a scenario's fixture as `conform run` would if it were in that file.
+  Trial run_as_file(const Scenario& scenario, const std::filesystem::path& path,
+                    const std::string& text);
 
   /// How many cases `symptoms` has run.
   [[nodiscard]] std::size_t remembered() const { return remembered_.size(); }

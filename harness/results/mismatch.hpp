@@ -66,15 +66,16 @@ struct Side {
 /// One way in which the evidence differs from what is written. `reports::message_of` words it.
 struct Mismatch {
   enum class Kind : std::uint8_t {
-    value,
-    /// A token has another value elsewhere, which is `expected.value`.
-    token,
     /// A span or observation is not there.
     missing,
+    /// A span or observation is under another parent.
+    moved,
     /// A key, item, span or observation is not listed. For the last two, `observed.value` is the
     /// sorted list of the unlisted descendants, each as its path from there: `["a", "a/b"]`.
     extra,
-    moved,
+    value,
+    /// A token has another value elsewhere, which is `expected.value`.
+    token,
     /// Children start in another order.
     order,
     /// Too many or too few items match the entry that `subject` shows.

@@ -42,7 +42,7 @@ struct CaseResult {
   std::string name;
   /// As it was named on the command line. It tells apart files of one suite and stem.
   std::string file;
-  /// Of the case, or of what is wrong with its fixture.
+  /// Where the case starts, or where its fixture is wrong.
   fixture::Position position;
 
   Verdict verdict = Verdict::error;
@@ -120,7 +120,7 @@ struct VerdictCounts {
   [[nodiscard]] std::size_t total() const;
   /// How many fail the gate.
   [[nodiscard]] std::size_t failing() const;
-  /// Those that occur, as in "12 pass, 1 fail".
+  /// The counts that are not zero, as in "12 pass, 1 fail".
   [[nodiscard]] std::string text() const;
 };
 

@@ -12,7 +12,6 @@
 #include "harness/baseline/revision.hpp"
 #include "harness/process/interruption.hpp"
 #include "harness/run/evidence_folder.hpp"
-#include "harness/run/interleavings.hpp"
 #include "harness/run/selection.hpp"
 #include "harness/run/served_case.hpp"
 
@@ -39,8 +38,7 @@ class Gate {
       : settings_(settings),
         filter_(settings.filter),
         baseline_(settings.baselines, settings.update_baseline),
-        inventory_(settings.paths, baselines_and_claims(baseline_, settings)),
-        interleavings_(settings.placements) {
+        inventory_(settings.paths, baselines_and_claims(baseline_, settings)) {
     baseline_.require_unambiguous(inventory_);
     results_.adapter = settings.workers.adapter.text;
     results_.shard = settings.shard;
@@ -100,7 +98,6 @@ class Gate {
     if (!results_.interrupted) {
       revise_baseline();
       report_on_baseline();
-      report_on_interleavings();
     }
     return std::move(results_);
   }
@@ -169,8 +166,8 @@ class Gate {
     Execution worst;
     double seconds = 0;
     for (int round = 0; round < settings_.repeat; ++round) {
-      Execution execution = settings_.placements > 0
-                                ? interleavings_.execute(prepared, adapter, execute_once)
+      Execution execution = settings_.around_execution
+                                ? settings_.around_execution(prepared, adapter, execute_once)
                                 : execute_once(prepared);
       baseline_.apply(execution.result, adapter);
       verdicts.add(execution.result.verdict);
@@ -278,24 +275,10 @@ class Gate {
     }
   }
 
-  void report_on_interleavings() {
-    if (settings_.placements == 0) {
-      return;
-    }
-    // A shard may well have no such case, where the whole run has.
-    if (!interleavings_.compared_any() && results_.passes_gate() && !settings_.shard) {
-      throw std::runtime_error(
-          "--interleavings compared nothing: no selected case ran a graph and gave spans or "
-          "Langfuse observations; assert on one of them, or add `otel_observer: {}`");
-    }
-    results_.notes.push_back(interleavings_.sentence());
-  }
-
   const GateSettings& settings_;
   const CaseFilter filter_;
   Baseline baseline_;
   fixture::Inventory inventory_;
-  Interleavings interleavings_;
   /// Built once the adapters are starting, so that the two overlap.
   std::optional<spec::Vocabulary> vocabulary_;
   protocol::Description adapter_;

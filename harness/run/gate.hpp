@@ -10,6 +10,8 @@
 
 namespace conform::run {
 
+using Executor = std::function<Execution(const judge::PreparedCase&)>;
+
 /// All that `conform run` can be told.
 struct GateSettings {
   std::vector<std::filesystem::path> paths;
@@ -18,8 +20,10 @@ struct GateSettings {
   std::vector<std::filesystem::path> claim_files;
   WorkerSettings workers;
   int repeat = 1;
-  /// Rerun each case under at most this many placements of yields and delays.
-  std::size_t placements = 0;
+  /// If set, it is called in place of each run of a case, and may run it any number of times.
+  std::function<Execution(const judge::PreparedCase&, const protocol::Description&,
+                          const Executor&)>
+      around_execution;
 
   std::vector<std::string> baselines;
   bool update_baseline = false;

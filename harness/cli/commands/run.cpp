@@ -1,9 +1,11 @@
 #include <format>
+#include <functional>
 #include <memory>
 
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/gate_options.hpp"
 #include "harness/cli/report_options.hpp"
+#include "harness/explore/interleavings.hpp"
 #include "harness/process/interruption.hpp"
 
 namespace conform::cli {
@@ -53,15 +55,20 @@ ExitCode run_fixtures(const RunOptions& chosen) {
   settings.all_timelines = !chosen.reports.html.empty();
   settings.serve = chosen.serve;
   settings.rerun_options += chosen.repeat > 1 ? std::format(" --repeat {}", chosen.repeat) : "";
+  explore::Interleavings interleavings(static_cast<std::size_t>(chosen.max_placements));
   if (chosen.interleavings) {
-    settings.placements = static_cast<std::size_t>(chosen.max_placements);
+    settings.around_execution = std::bind_front(&explore::Interleavings::execute, &interleavings);
     settings.rerun_options += " --interleavings";
     settings.rerun_options += chosen.max_placements != RunOptions().max_placements
                                   ? std::format(" --max-placements {}", chosen.max_placements)
                                   : "";
   }
   const InterruptionGuard guard;
-  return chosen.reports.publish(run_gate_with_progress(std::move(settings)));
+  RunResults results = run_gate_with_progress(std::move(settings));
+  if (chosen.interleavings && !results.interrupted) {
+    interleavings.sum_up(results);
+  }
+  return chosen.reports.publish(results);
 }
 
 }  // namespace

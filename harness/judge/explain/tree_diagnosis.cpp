@@ -26,33 +26,33 @@ std::string distinction(const Json& holder) {
   return index.is_number() ? " [" + json_text(index) + "]" : "";
 }
 
-/// An observed span or observation.
-struct Found {
-  const Json* item = nullptr;
-  Found* parent = nullptr;
-  std::vector<Found*> children;
-  struct Written* partner = nullptr;
-  /// It is left over from a complete list of children.
+/// A node of either tree: an observed item, or one use of an entry, as an entry with `count` has
+/// several. Each tree has a top without a parent, whose children are the roots.
+struct Vertex : Couple {
+  Vertex* parent = nullptr;
+  std::string name;
+  std::vector<Vertex*> children;
+  /// Its counterpart in the other tree.
+  Vertex* partner = nullptr;
+  /// Of an entry.
+  Path path;
+  /// An entry whose partner is under another parent.
+  bool moved = false;
+  /// An item that is left over from a complete list of children.
   bool unlisted = false;
+  /// An item with a field that differs.
   bool changed = false;
 
-  [[nodiscard]] std::string name() const { return text_member(*item, "name", "(no name)"); }
-};
-
-/// One use of an entry: an entry with `count` has several.
-struct Written : Couple {
-  Written* parent = nullptr;
-  std::vector<Written*> children;
-  Found* partner = nullptr;
-  std::string name;
-  Path path;
-  bool moved = false;
+  /// Where its children are.
+  [[nodiscard]] Side place() const {
+    return {parent == nullptr ? Side::Form::top : Side::Form::under, {}, name};
+  }
 };
 
 class TreeComparison {
  public:
   TreeComparison(Diagnosis& diagnosis, const Pattern& roots, const Json& items, const Path& path)
-      : diagnosis_(diagnosis), noun_(roots.tree), roots_(roots), top_{.path = path} {
+      : diagnosis_(diagnosis), roots_(roots), top_{.path = path} {
     add_found(found_top_, items);
     top_.partner = &found_top_;
     found_top_.partner = &top_;
@@ -70,16 +70,17 @@ class TreeComparison {
   }
 
  private:
-  void add_found(Found& parent, const Json& items) {
+  void add_found(Vertex& parent, const Json& items) {
     for (const Json& item : items) {
-      Found& found = found_.emplace_back(Found{&item, &parent});
+      Vertex& found = found_.emplace_back(
+          Vertex{{.item = &item}, &parent, text_member(item, "name", "(no name)")});
       found_of_[&item] = &found;
       parent.children.push_back(&found);
       add_found(found, member(item, "children"));
     }
   }
 
-  void couple_children(Written& parent, const Pattern& list, const Json& items) {
+  void couple_children(Vertex& parent, const Pattern& list, const Json& items) {
     NumberedNames names;
     for (const Couple& couple : diagnosis_.closeness.couples(list, items)) {
       if (couple.entry == nullptr) {
@@ -87,32 +88,32 @@ class TreeComparison {
         continue;
       }
 
-      Written& written = written_.emplace_back(Written{couple, &parent});
-      written.name = entry_name(*couple.entry->node);
+      Vertex& written =
+          written_.emplace_back(Vertex{couple, &parent, entry_name(*couple.entry->node)});
       written.path = below(parent.path, names.next(written.name));
       parent.children.push_back(&written);
     }
-    for (Written* written : parent.children) {
+    for (Vertex* written : parent.children) {
       written->item != nullptr ? join(*written) : open_.push_back(written);
     }
   }
 
   /// Makes partners of an entry and its item, and goes on below them.
-  void join(Written& written) {
+  void join(Vertex& written) {
     written.partner = found_of_.at(written.item);
     written.partner->partner = &written;
     if (const Pattern* list = child_list(*written.entry)) {
       const Json& all = member(*written.item, "children");
-      const bool some_taken = std::ranges::any_of(written.partner->children, &Found::partner);
+      const bool some_taken = std::ranges::any_of(written.partner->children, &Vertex::partner);
       couple_children(written, *list, some_taken ? remaining_children(*written.partner) : all);
     }
   }
 
   /// A copy of the children that have no partner yet, each standing for its original.
-  const Json& remaining_children(const Found& parent) {
-    Json& copies = copies_.emplace_back(Json::array());
-    std::vector<Found*> originals;
-    for (Found* child : parent.children) {
+  const Json& remaining_children(const Vertex& parent) {
+    Json& copies = diagnosis_.copies.emplace_back(Json::array());
+    std::vector<Vertex*> originals;
+    for (Vertex* child : parent.children) {
       if (child->partner == nullptr) {
         copies.push_back(*child->item);
         originals.push_back(child);
@@ -124,7 +125,7 @@ class TreeComparison {
     return copies;
   }
 
-  void stand_for(const Json& copy, Found& original) {
+  void stand_for(const Json& copy, Vertex& original) {
     found_of_[&copy] = &original;
     for (std::size_t index = 0; index < original.children.size(); ++index) {
       stand_for(copy["children"][index], *original.children[index]);
@@ -133,30 +134,30 @@ class TreeComparison {
 
   /// Looks for each open entry elsewhere in the tree, and then for a sibling that was renamed. The
   /// children of an entry that stays missing are looked for in the next round.
-  void settle(const std::vector<Written*>& open) {
+  void settle(const std::vector<Vertex*>& open) {
     std::vector<const Json*> free;
-    for (const Found& found : found_) {
+    for (const Vertex& found : found_) {
       if (found.partner == nullptr) {
         free.push_back(found.item);
       }
     }
     diagnosis_.closeness.couple_closest({open.begin(), open.end()}, free);
-    for (Written* written : open) {
+    for (Vertex* written : open) {
       if (written->item != nullptr && found_of_.at(written->item)->partner == nullptr) {
         written->moved = true;
         join(*written);
       }
     }
-    for (Written* written : open) {
+    for (Vertex* written : open) {
       if (written->partner == nullptr) {
         settle_missing(*written);
       }
     }
   }
 
-  void settle_missing(Written& written) {
+  void settle_missing(Vertex& written) {
     static const Json no_items = Json::array();
-    if (const Found* renamed = renamed_sibling(written)) {
+    if (const Vertex* renamed = renamed_sibling(written)) {
       written.item = renamed->item;
       join(written);
     } else if (const Pattern* list = child_list(*written.entry)) {
@@ -165,17 +166,17 @@ class TreeComparison {
   }
 
   /// The one item left over beside the one missing entry, unless it is a child of that entry.
-  const Found* renamed_sibling(const Written& written) {
-    const Found* parent = written.parent->partner;
-    const auto left_over = [](const Found* one) {
+  const Vertex* renamed_sibling(const Vertex& written) {
+    const Vertex* parent = written.parent->partner;
+    const auto left_over = [](const Vertex* one) {
       return one->unlisted && one->partner == nullptr;
     };
     diagnosis_.matcher.spend(written.parent->children.size());
     if (parent == nullptr || std::ranges::count_if(parent->children, left_over) != 1 ||
-        std::ranges::count(written.parent->children, nullptr, &Written::partner) != 1) {
+        std::ranges::count(written.parent->children, nullptr, &Vertex::partner) != 1) {
       return nullptr;
     }
-    const Found* found = *std::ranges::find_if(parent->children, left_over);
+    const Vertex* found = *std::ranges::find_if(parent->children, left_over);
     const Pattern* list = child_list(*written.entry);
     const bool is_child =
         list != nullptr && std::ranges::any_of(list->parts, [&](const Pattern& entry) {
@@ -184,40 +185,32 @@ class TreeComparison {
     return is_child ? nullptr : found;
   }
 
-  static Side place(const Written& parent) {
-    return {parent.entry == nullptr ? Side::Form::top : Side::Form::under, {}, parent.name};
+  void report_place(Mismatch::Kind kind, const Pattern& pattern, const Path& path,
+                    const Vertex& subject, Side expected, Side observed) {
+    Mismatch& mismatch =
+        diagnosis_.report(kind, pattern, path, std::move(expected), std::move(observed));
+    mismatch.noun = roots_.tree;
+    mismatch.subject = subject.name;
   }
 
-  static Side place(const Found& parent) {
-    return parent.item == nullptr ? Side(Side::Form::top, {})
-                                  : Side(Side::Form::under, {}, parent.name());
-  }
-
-  void name_subject(Mismatch& mismatch, std::string name) const {
-    mismatch.noun = noun_;
-    mismatch.subject = std::move(name);
-  }
-
-  void report_written(const Written& parent) {
-    for (const Written* written : parent.children) {
+  void report_written(const Vertex& parent) {
+    for (const Vertex* written : parent.children) {
       if (written->partner != nullptr) {
         report_partners(*written);
       } else if (parent.partner != nullptr) {
-        name_subject(diagnosis_.report(Mismatch::Kind::missing, *written->entry, written->path,
-                                       place(parent), {}),
-                     written->name);
+        report_place(Mismatch::Kind::missing, *written->entry, written->path, *written,
+                     parent.place(), {});
       }
       report_written(*written);
     }
   }
 
-  void report_partners(const Written& written) {
+  void report_partners(const Vertex& written) {
     const Pattern& entry = *written.entry;
-    Found& found = *written.partner;
+    Vertex& found = *written.partner;
     if (written.moved) {
-      name_subject(diagnosis_.report(Mismatch::Kind::moved, entry, written.path,
-                                     place(*written.parent), place(*found.parent)),
-                   found.name());
+      report_place(Mismatch::Kind::moved, entry, written.path, found, written.parent->place(),
+                   found.parent->place());
     }
     const std::size_t before = diagnosis_.judgement.mismatches.size();
     const Pattern* list = child_list(entry);
@@ -238,47 +231,45 @@ class TreeComparison {
   }
 
   /// A descendant that has a partner is left out, since it is reported as moved.
-  static void add_unlisted_below(const Found& parent, const std::string& above, Json& paths) {
-    for (const Found* found : parent.children) {
+  static void add_unlisted_below(const Vertex& parent, const std::string& above, Json& paths) {
+    for (const Vertex* found : parent.children) {
       if (found->partner == nullptr) {
-        paths.push_back(above + found->name());
-        add_unlisted_below(*found, above + found->name() + "/", paths);
+        paths.push_back(above + found->name);
+        add_unlisted_below(*found, above + found->name + "/", paths);
       }
     }
   }
 
-  void report_unlisted(const Found& parent, const Path& path) {
+  void report_unlisted(const Vertex& parent, const Path& path) {
     NumberedNames names;
-    for (const Found* found : parent.children) {
+    for (const Vertex* found : parent.children) {
       if (found->partner != nullptr) {
         report_unlisted(*found, found->partner->path);
         continue;
       }
-      const Path where = below(path, names.next(found->name(), PathStep::Form::extra));
+      const Path where = below(path, names.next(found->name, PathStep::Form::extra));
       if (found->unlisted) {
         const Pattern* entry = parent.partner->entry;
-        Side observed = place(parent);
+        Side observed = parent.place();
         observed.value = Json::array();
         add_unlisted_below(*found, "", observed.value);
         std::sort(observed.value.begin(), observed.value.end());
-        name_subject(diagnosis_.report(Mismatch::Kind::extra,
-                                       entry != nullptr ? *child_list(*entry) : roots_, where, {},
-                                       std::move(observed)),
-                     found->name());
+        report_place(Mismatch::Kind::extra, entry != nullptr ? *child_list(*entry) : roots_, where,
+                     *found, {}, std::move(observed));
       }
       report_unlisted(*found, where);
     }
   }
 
   /// Draws the observed tree, with each entry that is not in its place added under its parent.
-  void draw_children(const Found& parent, int depth, std::vector<TreeLine>& lines) const {
-    for (const Found* found : parent.children) {
-      const Written* written = found->partner;
+  void draw_children(const Vertex& parent, int depth, std::vector<TreeLine>& lines) const {
+    for (const Vertex* found : parent.children) {
+      const Vertex* written = found->partner;
       Mark mark = found->changed ? Mark::changed : Mark::same;
       if (written != nullptr ? written->moved : found->unlisted) {
         mark = written != nullptr ? Mark::moved : Mark::extra;
       }
-      lines.push_back({depth, found->name() + distinction(*found->item), mark,
+      lines.push_back({depth, found->name + distinction(*found->item), mark,
                        written != nullptr ? written->entry->node->position.line : 0});
       draw_children(*found, depth + 1, lines);
     }
@@ -287,8 +278,8 @@ class TreeComparison {
     }
   }
 
-  static void draw_absent(const Written& parent, int depth, std::vector<TreeLine>& lines) {
-    for (const Written* written : parent.children) {
+  static void draw_absent(const Vertex& parent, int depth, std::vector<TreeLine>& lines) {
+    for (const Vertex* written : parent.children) {
       if (written->partner == nullptr || written->moved) {
         lines.push_back({depth, written->name, written->moved ? Mark::expected : Mark::missing,
                          written->entry->node->position.line});
@@ -300,15 +291,13 @@ class TreeComparison {
   }
 
   Diagnosis& diagnosis_;
-  std::string_view noun_;
   const Pattern& roots_;
-  Written top_;
-  Found found_top_;
-  std::deque<Written> written_;
-  std::deque<Found> found_;
-  std::deque<Json>& copies_ = diagnosis_.copies;
-  std::unordered_map<const Json*, Found*> found_of_;
-  std::vector<Written*> open_;
+  Vertex top_;
+  Vertex found_top_;
+  std::deque<Vertex> written_;
+  std::deque<Vertex> found_;
+  std::unordered_map<const Json*, Vertex*> found_of_;
+  std::vector<Vertex*> open_;
 };
 
 }  // namespace

@@ -78,21 +78,6 @@ void require_literal(const Node& node, const std::string& key) {
   }
 }
 
-/// A value that the compiler made up, such as a decoded string, placed where `origin` is written.
-Node node_of(const Json& value, const Node& origin) {
-  Node node{.position = origin.position};
-  if (!value.is_structured()) {
-    node.scalar = value;
-    return node;
-  }
-  node.kind = value.is_array() ? Node::Kind::list : Node::Kind::map;
-  for (auto item = value.begin(); item != value.end(); ++item) {
-    node.children.push_back(node_of(*item, origin));
-    node.children.back().key = value.is_object() ? item.key() : "";
-  }
-  return node;
-}
-
 /// A shape whose other members are JSON documents is one too, and so is a list of such.
 bool is_document(const Type& type) {
   if (type.shape != nullptr) {
@@ -226,7 +211,8 @@ Pattern Compiler::decoded_data(const Node& node, Mode mode) {
   if (!value) {
     return scalar(node, mode);
   }
-  const auto owned = std::make_shared<const Node>(node_of(*value, node));
+  const auto owned =
+      std::make_shared<const Node>(fixture::node_of(*value, [&] { return node.position; }));
   Pattern pattern = wrapped(Kind::decoded, data(*owned, mode));
   pattern.decoded_node = owned;
   pattern.node = &node;

@@ -10,19 +10,6 @@ namespace {
 
 using fixture::Node;
 
-template <typename Test>
-const Node* find_below(const Node& node, const Test& test) {
-  if (test(node)) {
-    return &node;
-  }
-  for (const Node& child : node.children) {
-    if (const Node* found = find_below(child, test)) {
-      return found;
-    }
-  }
-  return nullptr;
-}
-
 bool says_call_raises(const Node& node) {
   if (node.row == nullptr || node.row->raises.is_null() || node.is_null() ||
       spec::absent_keys_subject(node.key)) {

@@ -1,4 +1,4 @@
-#include "harness/run/interleavings.hpp"
+#include "harness/explore/interleavings.hpp"
 
 #include <algorithm>
 #include <format>
@@ -6,13 +6,14 @@
 #include <set>
 
 #include "harness/base/text.hpp"
+#include "harness/explore/placements.hpp"
 #include "harness/judge/assertions/assertions.hpp"
-#include "harness/run/placements.hpp"
 
-namespace conform::run {
+namespace conform::explore {
 namespace {
 
-/// Each span and observation, as the labels on the way down to it from the name of its list.
+/// Each span and observation, as the labels on the way down to it from the name of its list. Two
+/// runs are compared as sets of these: unlike a fixture's entries, they need no pairing.
 using Ancestry = std::vector<std::string>;
 using Outline = std::multiset<Ancestry>;
 
@@ -72,56 +73,46 @@ std::vector<Ancestry> only_in(const Outline& first, const Outline& second) {
   return surplus;
 }
 
-std::string place_of(const Ancestry& item) {
-  return item.size() > 2 ? "under " + join({item.begin() + 1, item.end() - 1}, "/") : "at the top";
+Side place_of(const Ancestry& item) {
+  return {item.size() > 2 ? Side::Form::under : Side::Form::top,
+          {},
+          join({item.begin() + 1, item.end() - 1}, "/")};
 }
 
-/// How an outline differs from that of the case as written, without messages or positions.
-std::vector<std::pair<std::string, Mismatch>> differences(const Outline& written,
-                                                          const Outline& other) {
-  std::vector<std::pair<std::string, Mismatch>> found;
-  const auto add = [&](const Ancestry& item, std::string expected, std::string observed) {
-    found.emplace_back(item.back(), Mismatch{.path = {"interleavings", join(item, "/")},
-                                             .expected = std::move(expected),
-                                             .observed = std::move(observed),
-                                             .kind = Mismatch::Kind::schedule});
+/// Adds to the result each difference from the case as written that it does not have yet.
+void note_differences(const Outline& written, run::Execution placed, const std::string& placement,
+                      CaseResult& result) {
+  const auto note = [&](const Ancestry& item, const Side& expected, const Side& observed) {
+    const Path path{"interleavings", join(item, "/")};
+    if (std::ranges::any_of(result.findings, [&](const Finding& known) {
+          return text_of(known.mismatch.path) == text_of(path) &&
+                 text_of(known.mismatch.observed) == text_of(observed);
+        })) {
+      return;
+    }
+    const std::string account =
+        std::format("the tree depends on the schedule: {} is {} as written, but {} with {}",
+                    item.back(), text_of(expected), text_of(observed), placement);
+    result.findings.push_back(
+        {{path, expected, observed, account, result.position, Mismatch::Kind::schedule}});
   };
+  const Outline other = outline_of(placed.view);
   std::vector<Ancestry> gained = only_in(other, written);
   for (const Ancestry& lost : only_in(written, other)) {
     const auto moved = std::ranges::find_if(gained, [&](const Ancestry& item) {
       return item.front() == lost.front() && item.back() == lost.back();
     });
-    add(lost, place_of(lost), moved != gained.end() ? place_of(*moved) : "absent");
+    note(lost, place_of(lost), moved != gained.end() ? place_of(*moved) : Side());
     if (moved != gained.end()) {
       gained.erase(moved);
     }
   }
   for (const Ancestry& item : gained) {
-    add(item, "absent", place_of(item));
+    note(item, {}, place_of(item));
   }
-  return found;
-}
-
-/// Adds to the result the differences that it does not have yet.
-void note_differences(const Outline& written, Execution placed, const std::string& placement,
-                      CaseResult& result) {
-  for (auto& [label, mismatch] : differences(written, outline_of(placed.view))) {
-    const auto is_same = [&mismatch = mismatch](const Finding& known) {
-      return text_of(known.mismatch.path) == text_of(mismatch.path) &&
-             known.mismatch.observed.words == mismatch.observed.words;
-    };
-    if (std::ranges::any_of(result.findings, is_same)) {
-      continue;
-    }
-    mismatch.position = result.position;
-    mismatch.account =
-        std::format("the tree depends on the schedule: {} is {} as written, but {} with {}", label,
-                    text_of(mismatch.expected), text_of(mismatch.observed), placement);
-    result.findings.push_back({std::move(mismatch)});
-    if (result.verdict == Verdict::pass) {
-      result.trees = std::move(placed.result.trees);
-      result.conclude(Verdict::fail);
-    }
+  if (result.verdict == Verdict::pass && !result.findings.empty()) {
+    result.trees = std::move(placed.result.trees);
+    result.conclude(Verdict::fail);
   }
 }
 
@@ -131,10 +122,10 @@ bool was_judged(const CaseResult& result) {
 
 }  // namespace
 
-Execution Interleavings::execute(const judge::PreparedCase& prepared,
-                                 const protocol::Description& adapter,
-                                 const Executor& execute_once) {
-  Execution execution = execute_once(prepared);
+run::Execution Interleavings::execute(const judge::PreparedCase& prepared,
+                                      const protocol::Description& adapter,
+                                      const run::Executor& execute_once) {
+  run::Execution execution = execute_once(prepared);
   CaseResult& result = execution.result;
   const Outline written = outline_of(execution.view);
   const Placements placements(prepared.lowered.plan, adapter);
@@ -151,7 +142,7 @@ Execution Interleavings::execute(const judge::PreparedCase& prepared,
   judge::PreparedCase changed = prepared;
   for (const Placements::Choice& choice : placements.choices(most_placements_)) {
     changed.lowered.plan = placements.plan_with(choice);
-    Execution rerun = execute_once(changed);
+    run::Execution rerun = execute_once(changed);
     ++placed;
     result.seconds += rerun.result.seconds;
     if (!was_judged(rerun.result)) {
@@ -167,21 +158,25 @@ Execution Interleavings::execute(const judge::PreparedCase& prepared,
     result.message = std::format("the tree is the same under {} of {:.12g} placements", placed,
                                  placements.total());
   }
-  const std::scoped_lock lock(mutex_);
   ++cases_;
   placements_ += placed;
   sampled_cases_ += placements.total() > static_cast<double>(most_placements_) ? 1 : 0;
   return execution;
 }
 
-std::string Interleavings::sentence() const {
-  const std::string ran = std::format("Ran {} of yields and delays in {}",
-                                      counted(placements_, "placement"), counted(cases_, "case"));
-  if (sampled_cases_ == 0) {
-    return ran + ".";
+void Interleavings::sum_up(RunResults& results) const {
+  // A shard may well have no such case, where the whole run has.
+  if (cases_ == 0 && results.passes_gate() && !results.shard) {
+    throw std::runtime_error(
+        "--interleavings compared nothing: no selected case ran a graph and gave spans or "
+        "Langfuse observations; assert on one of them, or add `otel_observer: {}`");
   }
-  return std::format("{}; {} had more than {}, and ran only that many (--max-placements).", ran,
-                     sampled_cases_, most_placements_);
+  const std::string sampled =
+      std::format("; {} had more than {}, and ran only that many (--max-placements)",
+                  sampled_cases_.load(), most_placements_);
+  results.notes.push_back(std::format("Ran {} of yields and delays in {}{}.",
+                                      counted(placements_, "placement"), counted(cases_, "case"),
+                                      sampled_cases_ > 0 ? sampled : ""));
 }
 
-}  // namespace conform::run
+}  // namespace conform::explore

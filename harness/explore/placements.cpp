@@ -1,4 +1,4 @@
-#include "harness/run/placements.hpp"
+#include "harness/explore/placements.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 #include "harness/base/text.hpp"
 #include "harness/plan/expression.hpp"
 
-namespace conform::run {
+namespace conform::explore {
 namespace {
 
 /// Longer than a call to the mock takes, so that another task can make one meanwhile.
@@ -214,4 +214,4 @@ std::string Placements::describe(const Choice& choice) const {
   return join(phrases, ", and ");
 }
 
-}  // namespace conform::run
+}  // namespace conform::explore

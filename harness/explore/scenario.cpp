@@ -1,4 +1,4 @@
-#include "harness/explore/shape.hpp"
+#include "harness/explore/scenario.hpp"
 
 #include <algorithm>
 #include <array>
@@ -114,9 +114,9 @@ void add_descents(const Unit& unit, Descent above, std::vector<Descent>& descent
   }
 }
 
-std::vector<Descent> descents_of(const Shape& shape) {
+std::vector<Descent> descents_of(const Scenario& scenario) {
   std::vector<Descent> descents;
-  add_descents(shape.root, {}, descents);
+  add_descents(scenario.root, {}, descents);
   return descents;
 }
 
@@ -137,14 +137,14 @@ int Unit::lanes() const {
   return kind == Kind::fan_out ? instances : 0;
 }
 
-void normalise(Shape& shape) {
-  normalise_unit(shape.root, {});
-  normalise_names(shape.root);
+void normalise(Scenario& scenario) {
+  normalise_unit(scenario.root, {});
+  normalise_names(scenario.root);
 }
 
-Shape labelled(Shape shape) {
+Scenario labelled(Scenario scenario) {
   std::map<Unit::Kind, int> units;
-  for_each_unit(shape.root, [&](Unit& unit) {
+  for_each_unit(scenario.root, [&](Unit& unit) {
     if (unit.name.empty()) {
       const int number = ++units[unit.kind];
       unit.name = unit_words.at(static_cast<std::size_t>(unit.kind));
@@ -152,26 +152,26 @@ Shape labelled(Shape shape) {
     }
   });
   std::map<Step::Kind, int> steps;
-  for_each_script(shape.root, [&](Script& script) {
+  for_each_script(scenario.root, [&](Script& script) {
     for (Step& step : script) {
       step.number = ++steps[step.kind];
     }
   });
-  return shape;
+  return scenario;
 }
 
-std::size_t node_count(const Shape& shape) {
+std::size_t node_count(const Scenario& scenario) {
   std::size_t nodes = 0;
-  for_each_unit(shape.root,
+  for_each_unit(scenario.root,
                 [&](const Unit& unit) { nodes += unit.dispatches() ? 0 : unit.units.size(); });
   return nodes;
 }
 
-std::size_t size_of(const Shape& shape) {
-  return descents_of(shape).size();
+std::size_t size_of(const Scenario& scenario) {
+  return descents_of(scenario).size();
 }
 
-bool holds_part(const Shape& whole, const Shape& part) {
+bool holds_part(const Scenario& whole, const Scenario& part) {
   const std::vector<Descent> offered = descents_of(whole);
   return std::ranges::all_of(descents_of(part), [&](const Descent& wanted) {
     return std::ranges::any_of(offered,

@@ -19,7 +19,7 @@ struct Step {
   bool retried = false;
   /// Metadata whose value is the instance's item.
   bool from_item = false;
-  /// Counts the steps of its kind from 1, in a shape that is `labelled`.
+  /// Counts the steps of its kind from 1, in a scenario that is `labelled`.
   int number = 0;
 
   [[nodiscard]] bool is_call() const { return kind < Kind::metadata; }
@@ -81,7 +81,7 @@ struct Checks {
 };
 
 /// All that a generated fixture is made from.
-struct Shape {
+struct Scenario {
   Unit root{.kind = Unit::Kind::invocation};
   Checks checks;
 };
@@ -105,21 +105,21 @@ void for_each_script(AnyUnit& unit, const Visit& visit) {
   });
 }
 
-/// Makes the shape one whose trace no schedule can change, and writes equal shapes alike. Each
-/// failure gets a retry that it reaches without cancelling a sibling.
-void normalise(Shape& shape);
+/// Makes the scenario one whose trace no schedule can change, and writes equal scenarios alike.
+/// Each failure gets a retry that it reaches without cancelling a sibling.
+void normalise(Scenario& scenario);
 
-/// The shape with a name for each unit and a number for each step.
-Shape labelled(Shape shape);
+/// The scenario with a name for each unit and a number for each step.
+Scenario labelled(Scenario scenario);
 
 /// The number of nodes, in all graphs.
-std::size_t node_count(const Shape& shape);
+std::size_t node_count(const Scenario& scenario);
 
 /// The number of units and steps.
-std::size_t size_of(const Shape& shape);
+std::size_t size_of(const Scenario& scenario);
 
 /// Whether all that `part` has is somewhere in `whole`, and nested in the same order. Calls of
 /// different kinds count as the same.
-bool holds_part(const Shape& whole, const Shape& part);
+bool holds_part(const Scenario& whole, const Scenario& part);
 
 }  // namespace conform::explore

@@ -7,7 +7,7 @@
 
 #include "adapter/protocol/adapter.hpp"
 
-namespace conform::run {
+namespace conform::explore {
 
 /// The places in a plan where a yield or a delay can go, and the ways to fill them.
 class Placements {
@@ -52,4 +52,4 @@ class Placements {
   std::vector<Place> places_;
 };
 
-}  // namespace conform::run
+}  // namespace conform::explore
