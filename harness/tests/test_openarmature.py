@@ -15,7 +15,6 @@ from conftest import REPOSITORY, Conform
 
 pytestmark = pytest.mark.adapters
 
-PACKAGE = REPOSITORY / "adapter" / "openarmature"
 FIXTURES = REPOSITORY / "fixtures"
 RELEASES = ("0.16.0", "0.17.0")
 # The tests' own environment has no pip.
@@ -210,7 +209,7 @@ def test_a_stall_does_not_change_the_order_in_which_sleeps_end(adapter: str) -> 
 
 STALLED_SLEEPS = """
 import asyncio, time
-from conform_openarmature.loop import SteadyLoop
+from conform_kit.loop import SteadyLoop
 
 async def sleeper(name, seconds, stall=0):
     time.sleep(stall)
@@ -271,7 +270,8 @@ def test_a_working_tree_is_gated_as_it_changes(tmp_path: Path) -> None:
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_pip_installs_the_adapter(conform: Conform, tmp_path: Path, source: str) -> None:
     checkout, environment = tmp_path / "checkout", tmp_path / "environment"
-    shutil.copytree(PACKAGE, checkout / "adapter/openarmature")
+    for folder in ("adapter/openarmature", "adapter/kits/python"):
+        shutil.copytree(REPOSITORY / folder, checkout / folder, symlinks=True)
     if source == "wheel":
         succeed(*PIP, "wheel", "--no-deps", "-w", tmp_path, checkout / "adapter/openarmature")
         requirement = str(next(tmp_path.glob("*.whl")))

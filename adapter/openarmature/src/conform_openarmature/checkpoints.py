@@ -12,11 +12,10 @@ from openarmature import checkpoint as engine
 from openarmature.graph import GraphBuilder, NextCall
 from pydantic import TypeAdapter
 
-from .case import Case, Frame
-from .expressions import evaluate
-from .protocol import Crash, Json
-from .records import plain
-from .steps import make_error
+from conform_kit import Json, evaluate
+
+from .case import Case, Crash, Frame
+from .records import make_error, plain
 
 
 def _described(record: engine.CheckpointRecord) -> Json:

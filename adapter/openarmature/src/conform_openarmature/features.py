@@ -5,7 +5,7 @@ from pathlib import Path
 
 import openarmature
 
-from .protocol import Json
+from conform_kit import Json
 
 # Features of every release from 0.16.0 on.
 _ALWAYS = """
@@ -13,7 +13,8 @@ _ALWAYS = """
     middleware middleware.retry middleware.timing middleware.failure_isolation
     checkpoint checkpoint.batching checkpoint.migrations checkpoint.state_subclass
     metadata otel otel.detached otel.global otel.logs otel.metrics langfuse
-    llm.openai llm.ready llm.retry llm.structured_output tools caller_metadata_on_events
+    llm.openai llm.text llm.ready llm.retry llm.structured_output
+    tools caller_metadata_on_events
     embedding.openai embedding.tei embedding.jina embedding.cohere
     rerank.tei rerank.jina rerank.cohere rerank.stand_in
     prompts prompts.chat prompts.cache_ttl
@@ -40,7 +41,6 @@ def greeting() -> Json:
     features = _ALWAYS.split()
     features += [feature for feature, place in _WHEN_NAMED.items() if _names(*place)]
     return {
-        "protocol": 1,
         "engine": {"name": "openarmature", "version": openarmature.__version__},
         "features": features,
         "capabilities": {

@@ -7,14 +7,13 @@ from typing import Any
 from openarmature import graph as engine
 from openarmature import observability
 
+from conform_kit import Json, body, of_state, pick
+
 from .case import Case
-from .expressions import of_state
 from .middleware import middleware_of
 from .observers import planned_observer
-from .protocol import Json, pick
 from .records import plain
 from .state import state_class
-from .steps import body
 
 type Builder = engine.GraphBuilder[Any]
 type Compiled = engine.CompiledGraph[Any]

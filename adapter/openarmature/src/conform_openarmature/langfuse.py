@@ -4,9 +4,10 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from conform_kit import Json
+
 from .case import Case
 from .graphs import Compiled
-from .protocol import Json
 from .records import plain
 
 # The engine's package imports the SDK if it can, which takes 0.15 s that few cases need.

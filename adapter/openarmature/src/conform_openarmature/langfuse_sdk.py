@@ -8,9 +8,11 @@ from openarmature.observability.langfuse.adapter import LangfuseSDKAdapter
 from opentelemetry.sdk.trace import TracerProvider
 from pydantic import SecretStr
 
+from conform_kit import Json, pick
+from conform_kit.otlp import RESOURCE
+
 from .case import Case
-from .otel import RESOURCE, global_provider
-from .protocol import Json, pick
+from .otel import global_provider
 
 _SECRET_KEY = "sk-lf-conform"
 

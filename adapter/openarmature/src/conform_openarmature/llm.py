@@ -10,10 +10,11 @@ from openarmature.observability import with_tool_call
 from openarmature.prompts import current_prompt_result
 from pydantic import TypeAdapter
 
+from conform_kit import Json, Unsupported, evaluate, pick
+
 from .case import Case, Frame
-from .protocol import Json, Unsupported, pick
 from .providers import connect, make_config
-from .steps import make_error
+from .records import make_error
 
 
 def _provider(name: str, case: Case) -> engine.OpenAIProvider:
@@ -44,7 +45,9 @@ def make_messages(planned: list[Json]) -> list[engine.Message]:
     return _message_list().validate_python(fields)
 
 
-def _messages(step: Json) -> list[engine.Message]:
+def _messages(step: Json, frame: Frame) -> list[engine.Message]:
+    if "text" in step:
+        return [engine.UserMessage(content=evaluate(step["text"], frame))]
     prompt = current_prompt_result()
     return prompt.messages if prompt and "messages" not in step else make_messages(step["messages"])
 
@@ -83,7 +86,7 @@ async def complete(step: Json, frame: Frame) -> str:
     if step.get("stream"):
         raise Unsupported("llm.stream", "complete() has no streaming form")
     provider = _provider(step["provider"], frame.case)
-    messages = _messages(step)
+    messages = _messages(step, frame)
     config = make_config(engine.RuntimeConfig, step.get("config"))
     before = copy.deepcopy((messages, config))
     call: Json = {"backoffs": 0}

@@ -7,10 +7,9 @@ from typing import Any
 
 from openarmature import graph as engine
 
+from conform_kit import Json, Unsupported, enter, evaluate, of_state, pick, run_steps, with_error
+
 from .case import Case, Frame
-from .expressions import evaluate, of_state, with_error
-from .protocol import Json, Unsupported, pick
-from .steps import enter, run_steps
 
 
 def _steps(planned: Json, case: Case) -> engine.Middleware:

@@ -4,9 +4,9 @@ import asyncio
 
 from openarmature.graph import InvocationStartedEvent, Observer, SubscribedObserver
 
+from conform_kit import Json, evaluate
+
 from .case import Case, Frame
-from .expressions import evaluate
-from .protocol import Json
 from .records import event_record
 
 # Events that the engine sends its own observers, and that the spec does not define.

@@ -8,9 +8,10 @@ from typing import Any
 
 from openarmature import prompts as engine
 
+from conform_kit import Json, pick
+
 from .case import Case, Frame
 from .llm import make_messages
-from .protocol import Json, pick
 from .providers import make_config
 
 

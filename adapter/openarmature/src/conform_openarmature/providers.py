@@ -10,9 +10,10 @@ import httpx
 from openarmature.llm import classify_http_error
 from pydantic import BaseModel
 
+from conform_kit import Json
+
 from .case import Case
-from .protocol import Json
-from .steps import make_error
+from .records import make_error
 
 # Enough for the caller of one reply to get on, and for its events to be delivered, before the next.
 _YIELDS_BETWEEN_REPLIES = 8

@@ -1,85 +1,65 @@
 """Turns the engine's states, errors, events and records into the protocol's JSON."""
 
-import dataclasses
-import itertools
-import math
-from collections.abc import Iterator, Mapping
-from datetime import datetime
 from typing import Any
 
 from openarmature.graph import State, default_classifier
 from pydantic import BaseModel
 
-from .protocol import Json
+from conform_kit import Json, records
 
 # The protocol's name for the node that an error is about. The spec names no such field.
 _ERROR_FIELDS = {"source_node": "node_name", "producing_node": "node_name"}
 
 
-def plain(value: Any, tagged: bool = True) -> Any:
-    """The value as JSON data that shares nothing with it. `tagged` records name their type."""
-    if value is None or isinstance(value, (str, int)):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    if isinstance(value, (list, tuple, set, frozenset)):
-        return [plain(item, tagged) for item in value]
-    if isinstance(value, (dict, Mapping)):
-        return {str(key): plain(item, tagged) for key, item in value.items()}
+def plain(value: Any) -> Any:
+    """The value as JSON data, in which each of the engine's records names its type."""
+    return records.plain(value, _tagged)
+
+
+def _tagged(value: Any) -> Any:
+    if isinstance(value, BaseModel) and not isinstance(value, State):
+        return _untagged(value) | {"$record": type(value).__name__}
+    return _untagged(value)
+
+
+def _untagged(value: Any) -> Any:
     if isinstance(value, State):
         return plain(vars(value))
     if isinstance(value, BaseModel):
-        return _model_record(value, tagged)
+        # Before 0.17.0 a config keeps its undeclared fields beside the others.
+        return vars(value) | ({"extras": plain(value.model_extra)} if value.model_extra else {})
+    if isinstance(value, Exception):
+        transient = default_classifier(value, None)
+        return records.error_record(value, _error_fields) | {"transient": transient}
     if isinstance(value, BaseException):
-        return error_record(value)
-    if isinstance(value, datetime):
-        return value.isoformat()
-    if dataclasses.is_dataclass(value):
-        return plain(vars(value), tagged)
-    return repr(value)
+        return records.error_record(value, _error_fields)
+    return records.members(value)
 
 
-def _model_record(model: BaseModel, tagged: bool) -> Json:
-    record: Json = plain(vars(model), tagged)
-    if tagged:
-        record["$record"] = type(model).__name__
-    if model.model_extra:  # Before 0.17.0 a config keeps its undeclared fields beside the others.
-        record["extras"] = plain(model.model_extra)
-    return record
-
-
-def causes(error: BaseException) -> Iterator[BaseException]:
-    """The error and its causes, outermost first."""
-    seen: set[int] = set()
-    link: BaseException | None = error
-    while link is not None and id(link) not in seen:
-        seen.add(id(link))
-        yield link
-        link = link.__cause__
-
-
-def error_record(error: BaseException) -> Json:
-    """The error with its public fields, and its causes nested under `cause`."""
-    links = [_link_record(link) for link in causes(error)]
-    for outer, inner in itertools.pairwise(links):
-        outer["cause"] = inner
-    if isinstance(error, Exception):
-        links[0]["transient"] = default_classifier(error, None)
-    return links[0]
-
-
-def _link_record(error: BaseException) -> Json:
-    record = {
+def _error_fields(error: BaseException) -> Json:
+    fields = {
         _ERROR_FIELDS.get(name, name): plain(value)
         for name, value in vars(error).items()
         if not name.startswith("_")
     }
     for name in ("category", "fan_out_category"):  # These belong to the class.
         if hasattr(error, name):
-            record[name] = getattr(error, name)
-    return record | {"type": type(error).__name__, "message": str(error)}
+            fields[name] = getattr(error, name)
+    return fields
 
 
 def event_record(event: object, omit: str = "") -> Json:
     fields = {name: value for name, value in vars(event).items() if name != omit}
-    return {"type": type(event).__name__, **plain(fields, tagged=False)}
+    return {"type": type(event).__name__, **records.plain(fields, _untagged)}
+
+
+def _error_type(category: str) -> type[Exception]:
+    from openarmature.llm import LlmProviderError
+
+    own = (each for each in LlmProviderError.__subclasses__() if each.category == category)
+    return next(own, Exception)
+
+
+def make_error(raised: Json) -> Exception:
+    """The error that a plan describes: the engine's own type if it has one for the category."""
+    return records.make_error(raised, _error_type)

@@ -6,8 +6,9 @@ from typing import Any
 from openarmature import retrieval as engine
 from openarmature.prompts import current_prompt_result
 
+from conform_kit import Json, Unsupported, pick
+
 from .case import Case, Frame
-from .protocol import Json, Unsupported, pick
 from .providers import connect, make_config
 
 _CLIENTS = {

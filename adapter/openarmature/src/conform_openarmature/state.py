@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from openarmature import graph as engine
 from pydantic import create_model
 
-from .protocol import Json, Unsupported
+from conform_kit import Json, Unsupported
 
 _SCALARS = {"string": str, "int": int, "float": float, "bool": bool, "any": Any}
 

@@ -7,7 +7,7 @@ type Json = dict[str, Any]
 
 
 class Unsupported(BaseException):
-    """The plan needs what this release lacks. Not an `Exception`, which the engine would wrap."""
+    """The plan needs what the engine lacks. Not an `Exception`, which the engine would wrap."""
 
     def __init__(self, feature: str, reason: str) -> None:
         super().__init__(reason)
@@ -17,10 +17,6 @@ class Unsupported(BaseException):
 
 class AdapterFault(BaseException):
     """A mistake of the adapter's own, which must never pass for an error of the engine's."""
-
-
-class Crash(BaseException):
-    """Abandons an invocation as the death of its process would, past every handler."""
 
 
 def pick(source: Mapping[str, Any], *keys: str) -> Json:
