@@ -109,7 +109,7 @@ class ValueMutator {
 
   [[nodiscard]] bool is_inferred(const Node& node) const {
     return std::ranges::any_of(mutant_.lowered.inferences, [&](const plan::Inference& inference) {
-      return inference.from == &node && inference.what == "bound model";
+      return inference.from == &node && inference.rule->kind == plan::Inferred::bound_model;
     });
   }
 

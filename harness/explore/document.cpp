@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "harness/explore/generator.hpp"
+#include "harness/plan/llm_provider.hpp"
 
 namespace conform::explore {
 namespace {
@@ -219,17 +220,14 @@ void add_mock_replies(const Happening& happening, Json& fixture) {
   static const Json replies = parse_json(R"({
     "embedding": {"body": {"model": "embedder", "data": [{"index": 0, "embedding": [0.5]}]}},
     "rerank": {"body": {"results": [{"index": 0, "relevance_score": 0.5}]}},
-    "llm": [
-      {"status": 503, "body": {"error": {"message": "Busy."}}},
-      {"body": {"choices": [{"index": 0, "message": {"role": "assistant", "content": "done"},
-                             "finish_reason": "stop"}]}}]})");
+    "busy": {"status": 503, "body": {"error": {"message": "Busy."}}}})");
   const Step& call = *happening.call;
   if (call.kind == Step::Kind::embedding) {
     fixture["mock_embedding"].push_back(replies.at("embedding"));
   } else if (call.kind == Step::Kind::rerank) {
     fixture["mock_rerank"].push_back(replies.at("rerank"));
   } else if (call.retried) {
-    for (Json reply : replies.at("llm")) {
+    for (Json reply : {replies.at("busy"), Json{{"body", plan::openai_reply("done")}}}) {
       reply["when_request_contains"] = retried_prompt(call);
       fixture["mock_llm"].push_back(std::move(reply));
     }

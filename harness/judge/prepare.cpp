@@ -56,9 +56,11 @@ PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary
   PreparedCase prepared = opened(std::move(file));
   fixture::Node& source = prepared.source->source;
   vocabulary.validate(source, shape);
-  plan::Lowering lowering(*prepared.source);
-  plan::lower_llm_mocks(lowering);
-  prepared.lowered.mocks = std::move(lowering.mocks);
+  {
+    plan::Lowering lowering(*prepared.source);
+    plan::lower_llm_mocks(lowering);
+    prepared.lowered.mocks = std::move(lowering.mocks);
+  }
   prepared.lowered.scopes.push_back({.holder = &source, .actions = {0}});
   prepared.expectations =
       std::make_shared<Expectations>(read_expectations(source, prepared.lowered.scopes));

@@ -1,7 +1,7 @@
 #include <format>
 
 #include "harness/plan/family.hpp"
-#include "harness/plan/persistence.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::plan {
 namespace {
@@ -10,19 +10,15 @@ constexpr std::string_view seeded_invocation_id = "seeded-invocation";
 /// More runs than this say nothing further about a populated checkpointer.
 constexpr std::int64_t most_populating_runs = 1000;
 
-/// The plan's checkpointer, which `user` cannot do without.
 Json& checkpointer_for(Lowering& lowering, const Node& user) {
-  if (!lowering.plan.contains("checkpointer")) {
-    user.reject(std::format("`{}` needs a `checkpointer` in the case", user.key));
-  }
-  return lowering.plan["checkpointer"];
+  return lowering.section_for(user, "checkpointer", "checkpointer");
 }
 
 void lower_checkpointer(Lowering& lowering) {
   if (const Node* written = lowering.source.find("checkpointer")) {
     lowering.need("checkpoint");
     Json& checkpointer = lowering.plan["checkpointer"] = Json::object();
-    checkpointer["log_saves"] = lowering.attached("checkpoint_saves");
+    checkpointer["log_saves"] = lowering.infers(Inferred::checkpoint_saves);
     if ((written->is_map() ? written->at("kind") : *written).text() == "sqlite") {
       lowering.need("checkpoint.migrations");
       checkpointer["plain_data"] = true;
@@ -45,7 +41,7 @@ void lower_checkpointer(Lowering& lowering) {
 void seed_checkpointer(Lowering& lowering, const Node& written) {
   Json seed = {{"invocation_id", seeded_invocation_id},
                {"correlation_id", "seeded-correlation"},
-               {"schema_version", declared_schema_version(lowering)},
+               {"schema_version", text_member(planned_root(lowering), "schema_version")},
                {"completed_positions", Json::array()}};
   for (const Node& progress : written.items("fan_out_progress")) {
     if (std::cmp_not_equal(progress.at("instances").children.size(),
@@ -71,7 +67,8 @@ Json placeholder_target(const Lowering& lowering, const Node& placeholder) {
     placeholder.reject("a placeholder needs an earlier entry of `invocations` to stand for");
   }
   const std::string& text = placeholder.text();
-  std::size_t entry = text.find(" initial ") != std::string::npos ? 0 : made - 1;
+  std::size_t entry =
+      text.find(text_member(placeholder.row->means, "first")) != std::string::npos ? 0 : made - 1;
   for (std::size_t earlier = 0; earlier < made; ++earlier) {
     const Node* name = listed->children[earlier].peek("name");
     if (name != nullptr && text.starts_with(std::format("<from {} ", name->text()))) {
@@ -204,6 +201,18 @@ void assign_crash(Lowering& lowering) {
 }
 
 }  // namespace
+
+Json lower_migrations(const Node& migrations) {
+  Json lowered = Json::array();
+  for (const Node& written : migrations.items()) {
+    Json& migration = lowered.emplace_back(Json{{"from_version", written.at("from_version").text()},
+                                                {"to_version", written.at("to_version").text()}});
+    const Node& function = written.at("migrate");
+    migration.update(function.is_map() ? Json{{"fields", literal(function.at("update").json())}}
+                                       : meaning_of(function));
+  }
+  return lowered;
+}
 
 Family checkpoint_family() {
   return {.begin = lower_checkpointer,

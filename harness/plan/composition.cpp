@@ -144,7 +144,7 @@ Json GraphBuilder::lower_fan_out(const Node& node, GraphDraft& parent, const Dec
   GraphDraft& instance = subgraph_named(name, scope, item_field);
   --fan_out_depth_;
   // A fixture that does not care for the items may name any field for them.
-  if (!item_field.empty() && !lowering_.source.has("expected_compile_error")) {
+  if (!item_field.empty() && !lowering_.infers(Inferred::faulty_graph)) {
     instance.state.fields.emplace(item_field, implicit_field(nullptr));
   }
   choose_collection(instance, parent.state, fan_out);
@@ -159,9 +159,7 @@ Json GraphBuilder::lower_fan_out(const Node& node, GraphDraft& parent, const Dec
   } else if (!instance.state.borrowed.empty()) {
     fan_out["middleware"].push_back(unpack_item(lowering_, instance.state, item_field));
   }
-  if (!body.middleware.empty() || !body.steps.empty()) {
-    append_wrappers(body, fan_out["middleware"]);
-  }
+  append_wrappers(body, fan_out);
   return fan_out;
 }
 
@@ -195,9 +193,7 @@ Json GraphBuilder::lower_branch(const Node& written, GraphDraft& parent,
   if (branch.contains("graph")) {
     lend_fields(parent.state, *state, branch);
   }
-  if (!wrapper.middleware.empty() || !wrapper.steps.empty()) {
-    append_wrappers(wrapper, branch["middleware"]);
-  }
+  append_wrappers(wrapper, branch);
   return branch;
 }
 

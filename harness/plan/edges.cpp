@@ -1,7 +1,7 @@
 #include <map>
 #include <ranges>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/graph_builder.hpp"
 
 namespace conform::plan {
 namespace {

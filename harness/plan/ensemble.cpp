@@ -7,7 +7,7 @@
 #include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
-#include "harness/plan/family.hpp"
+#include "harness/plan/llm_provider.hpp"
 #include "harness/plan/provider_calls.hpp"
 
 namespace conform::plan {
@@ -168,17 +168,11 @@ class EnsembleLowering {
     if (const Node* answer = turn.find("answers"); answer != nullptr && answer->text().empty()) {
       answer->reject("an answer needs some text, or a client may take the reply for a faulty one");
     }
-    Json message = {{"role", "assistant"}, {"content", turn.value("answers")}};
-    if (!turn.has("answers")) {
-      message["tool_calls"] = tool_requests(turn, role);
-    }
-    const Json choice = {{"index", 0},
-                         {"message", std::move(message)},
-                         {"finish_reason", turn.has("answers") ? "stop" : "tool_calls"}};
-    Json body = {{"id", next_id("reply")},
-                 {"object", "chat.completion"},
-                 {"model", ensemble_wire_model},
-                 {"choices", Json::array({choice})}};
+    const Json reply = openai_reply(turn.value("answers"),
+                                    turn.has("answers") ? Json() : tool_requests(turn, role));
+    Json body = {
+        {"id", next_id("reply")}, {"object", "chat.completion"}, {"model", ensemble_wire_model}};
+    body.update(reply);
     if (const Node* usage = turn.find("usage")) {
       const std::int64_t input = token_count(usage->at("input_tokens"));
       const std::int64_t output = token_count(usage->at("output_tokens"));
@@ -268,7 +262,7 @@ bool lower_ensemble(Lowering& lowering) {
   }
   detach_graph_observer(lowering, *ensemble);
   lowering.need("ensemble");
-  if (lowering.attached("event_task_index")) {
+  if (lowering.infers(Inferred::event_task_index)) {
     lowering.need("ensemble.event_task_index");
   }
   lowering.add_action(EnsembleLowering(lowering, *ensemble).lower());

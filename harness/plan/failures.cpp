@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/family.hpp"
 
 namespace conform::plan {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <set>
 #include <string>
 #include <string_view>
@@ -13,6 +14,8 @@ namespace conform::plan {
 
 /// The outermost graph's name in the plan's `graphs`.
 inline constexpr std::string_view root_graph = "@root";
+
+inline constexpr double ms_per_second = 1000;
 
 /// The fields of a graph that is being lowered.
 struct StateSchema {
@@ -64,7 +67,7 @@ struct Family {
   void (*finish)(Lowering&) = nullptr;
 };
 
-/// Each is defined in the file of that name, and listed in families.cpp.
+/// Each is defined in the file of that name, and listed in family.cpp.
 Family node_family();
 Family failure_family();
 Family middleware_family();
@@ -101,8 +104,30 @@ void add_observer(Lowering& lowering, Json observer);
 /// replacing those of the one before. It is not added to the plan.
 Json invoke_action(Lowering& lowering, const std::vector<const Node*>& holders);
 
-/// Adds the invoke calls that the case writes, be it one, `run_count` or `invocations`, says which
-/// assertions read them, and returns their indexes.
-std::vector<std::size_t> add_invocations(Lowering& lowering);
+/// Adds the invoke calls that the case writes, be it one, `run_count` or `invocations`, and says
+/// which assertions read them.
+void add_invocations(Lowering& lowering);
+
+/// Appends the entries of a middleware list to the body's.
+void append_middleware(Body& body, const Node& list);
+
+/// Appends the body's middleware to that of a node, fan-out or branch, and then its steps as one
+/// more middleware.
+void append_wrappers(const Body& body, Json& owner);
+
+/// A drain's `timeout_seconds` in milliseconds, or null for none.
+Json timeout_ms(const Node& drain);
+
+/// Copies those of the keys that the mapping has.
+void copy_members(const Node& mapping, std::initializer_list<std::string_view> keys, Json& into);
+
+/// What the vocabulary's `means` says that this named value stands for, or null.
+const Json& meaning_of(const Node& name);
+
+/// The plan's form of a list of migrations, for checkpoints or for sessions.
+Json lower_migrations(const Node& migrations);
+
+/// The outermost graph in the plan, once that is lowered.
+const Json& planned_root(const Lowering& lowering);
 
 }  // namespace conform::plan

@@ -71,20 +71,38 @@ void attach_graph_middleware(Lowering& lowering, const Node& block, StateSchema&
   }
 }
 
-}  // namespace
-
-/// Called from the outermost site inwards, so that the innermost declaration of a name stands. At
-/// one site a mapping's entry outranks the inline form.
-void GraphBuilder::declare_subgraphs(const Node& site, Declarations& scope) {
+/// The subgraphs that a mapping declares, by name. An entry of a list outranks the inline form.
+std::vector<std::pair<std::string, const Node*>> subgraphs_at(const Node& site) {
+  std::vector<std::pair<std::string, const Node*>> declared;
   for (const std::string_view key : {"subgraph", "subgraph_with_idx"}) {
     if (const Node* declaration = site.find(key)) {
-      scope[declaration->at("name").text()] = declaration;
+      declared.emplace_back(declaration->at("name").text(), declaration);
     }
   }
   for (const std::string_view key : {"inner_subgraphs", "subgraphs"}) {
     for (const Node& declaration : site.items(key)) {
-      scope[declaration.key] = &declaration;
+      declared.emplace_back(declaration.key, &declaration);
     }
+  }
+  return declared;
+}
+
+/// Marks the declarations that no node named, or that an inner one shadows, as read.
+void ignore_unused_subgraphs(const Node& site) {
+  for (const auto& [name, declaration] : subgraphs_at(site)) {
+    const Node* nodes = declaration->peek("nodes");
+    const bool used =
+        nodes != nullptr && !nodes->children.empty() && nodes->children.front().consumed;
+    used ? ignore_unused_subgraphs(*declaration) : declaration->ignore();
+  }
+}
+
+}  // namespace
+
+/// Called from the outermost site inwards, so that the innermost declaration of a name stands.
+void GraphBuilder::declare_subgraphs(const Node& site, Declarations& scope) {
+  for (const auto& [name, declaration] : subgraphs_at(site)) {
+    scope[name] = declaration;
   }
 }
 
@@ -121,7 +139,7 @@ void GraphBuilder::supply_from_initial_state(StateSchema& state) const {
     if (supplied) {
       continue;
     }
-    if (!lowering_.source.has("expected_compile_error")) {
+    if (!lowering_.infers(Inferred::faulty_graph)) {
       const Node* mention = find_mention(lowering_.source, field);
       (mention != nullptr ? *mention : lowering_.source)
           .reject(std::format("the field `{}` is read, but no state declares it", field));
@@ -168,7 +186,7 @@ Json GraphBuilder::lower_node(const Node& written, GraphDraft& graph, const Decl
   } else if (written.has("subgraph")) {
     node["subgraph"] = lower_subgraph_node(written, graph, scope);
   } else {
-    if (fan_out_depth_ > 0 && lowering_.attached("overlap")) {
+    if (fan_out_depth_ > 0 && lowering_.infers(Inferred::overlap)) {
       body.steps.insert(body.steps.begin(), Json{{"do", "sleep"}, {"ms", overlap_ms}});
     }
     for (std::string& field : fields_written_by(body.steps)) {
@@ -176,9 +194,7 @@ Json GraphBuilder::lower_node(const Node& written, GraphDraft& graph, const Decl
     }
     node["steps"] = std::exchange(body.steps, Json::array());
   }
-  if (!body.middleware.empty() || !body.steps.empty()) {
-    append_wrappers(body, node["middleware"]);
-  }
+  append_wrappers(body, node);
   return node;
 }
 
@@ -204,32 +220,6 @@ GraphDraft& GraphBuilder::subgraph_named(const Node& name, const Declarations& s
   }
   return graph;
 }
-
-namespace {
-
-/// Marks the declarations that no node named, or that an inner one shadows, as read.
-void ignore_unused_subgraphs(const Node& site) {
-  const auto settle = [](const Node& declaration) {
-    const Node* nodes = declaration.peek("nodes");
-    if (nodes != nullptr && !nodes->children.empty() && nodes->children.front().consumed) {
-      ignore_unused_subgraphs(declaration);
-    } else {
-      declaration.ignore();
-    }
-  };
-  for (const std::string_view key : {"subgraph", "subgraph_with_idx"}) {
-    if (const Node* declaration = site.find(key)) {
-      settle(*declaration);
-    }
-  }
-  for (const std::string_view key : {"inner_subgraphs", "subgraphs"}) {
-    for (const Node& declaration : site.items(key)) {
-      settle(declaration);
-    }
-  }
-}
-
-}  // namespace
 
 bool lower_graphs(Lowering& lowering) {
   const Node* container = lowering.source.find("graph");

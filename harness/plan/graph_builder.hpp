@@ -4,9 +4,24 @@
 #include <string>
 #include <vector>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/family.hpp"
 
 namespace conform::plan {
+
+/// Adds the case's graph, and the subgraphs that it uses, to the plan. False if it has no graph.
+bool lower_graphs(Lowering& lowering);
+
+/// The fields under `state:`.
+Json lower_fields(Lowering& lowering, const Node& state);
+
+/// A field that the fixture uses without declaring it.
+Json implicit_field(const Json& default_value);
+
+/// The plan's `edges`. Edges from one node that have `when` become a single conditional edge.
+Json lower_edges(const Node& graph, StateSchema& state);
+
+/// The expression for a `when: {field, ...}`.
+Json lower_condition(const Node& when, StateSchema& state);
 
 /// A graph on its way into the plan. Its fields stay open, since the nodes that run it add to them.
 struct GraphDraft {

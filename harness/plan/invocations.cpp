@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <format>
 #include <utility>
 
-#include "harness/plan/graph.hpp"
-#include "harness/spec/vocabulary.hpp"
+#include "harness/plan/family.hpp"
 
 namespace conform::plan {
 namespace {
@@ -34,16 +32,6 @@ void read_call_arguments(Lowering& lowering, const Node& holder, Json& action) {
       family.invoke(lowering, holder, action);
     }
   }
-}
-
-/// Whether the case asserts on compiling and on nothing else.
-bool only_compiles(const Node& source) {
-  const auto needs_call = [](const Node& key) {
-    return (!key.row->reads.empty() && !key.key.starts_with("expected_compile_")) ||
-           key.key == "invocations" || key.key == "sequential_invocations" || key.key == "resume";
-  };
-  return (source.has("expected_compile_error") || source.has("expected_compile_warning")) &&
-         std::ranges::none_of(source.children, needs_call);
 }
 
 std::vector<std::size_t> add_repeated_calls(Lowering& lowering, const Node* count) {
@@ -110,23 +98,23 @@ Json invoke_action(Lowering& lowering, const std::vector<const Node*>& holders) 
   return action;
 }
 
-std::vector<std::size_t> add_invocations(Lowering& lowering) {
+void add_invocations(Lowering& lowering) {
   const Node& source = lowering.source;
   Json compile = {{"do", "compile"}, {"graph", root_graph}};
-  if (only_compiles(source)) {
+  if (!source.has("invocations") && !source.has("sequential_invocations") &&
+      lowering.infers(Inferred::compile) && !lowering.infers(Inferred::invoke)) {
     if (const Node* unused = source.find("initial_state")) {
       unused->ignore();
     }
-    return {lowering.add_action(std::move(compile))};
+    lowering.add_action(std::move(compile));
+    return;
   }
-  const std::vector<std::size_t> calls = add_written_calls(lowering);
-  lowering.observe(source, calls, source.has("run_count"));
-  if (lowering.attached("empty_phases")) {
+  lowering.observe(source, add_written_calls(lowering), source.has("run_count"));
+  if (lowering.infers(Inferred::empty_phases)) {
     compile["observers"].push_back(
         {{"name", "no phases"}, {"graph", root_graph}, {"phases", Json::array()}});
     lowering.may_raise.push_back(lowering.add_action(std::move(compile)));
   }
-  return calls;
 }
 
 }  // namespace conform::plan

@@ -3,18 +3,6 @@
 namespace conform::plan {
 namespace {
 
-/// The plan's form of one of the named trace hooks.
-Json trace_hook(const std::string& name) {
-  if (name == "returns_state_snapshot") {
-    return {{"returns_state", true}};
-  }
-  if (name == "returns_null") {
-    return {{"returns", nullptr}};
-  }
-  const char* summary = name == "returns_job_input_summary" ? "job-input" : "job-output";
-  return {{"returns", {{"summary", summary}}}};
-}
-
 Json langfuse_client(const Node& written) {
   const bool supplied = written.text("mode") == "supplied";
   for (const Node& option : written.children) {
@@ -32,14 +20,14 @@ void lower_langfuse_observer(Lowering& lowering) {
   const Node* const options = source.find(
       source.has("langfuse_observer_config") ? "langfuse_observer_config" : "langfuse_observer");
   const Node* const client = source.find("langfuse_client");
-  if (options == nullptr && client == nullptr && !lowering.attached("langfuse")) {
+  if (options == nullptr && client == nullptr && !lowering.infers(Inferred::langfuse)) {
     return;
   }
   Json observer = Json::object();
   if (options != nullptr) {
     for (const Node& option : options->items()) {
       observer[option.key] =
-          option.key.ends_with("_from_state") ? trace_hook(option.text()) : option.json();
+          option.key.ends_with("_from_state") ? meaning_of(option) : option.json();
     }
   } else if (const Node* const shared_flag = source.find("disable_provider_payload")) {
     // Before `otel_observer` existed, the bare flag stood for whichever observer the case read.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/family.hpp"
 #include "harness/plan/llm_provider.hpp"
 #include "harness/plan/provider_calls.hpp"
 
@@ -157,7 +157,8 @@ std::size_t add_direct_call(Lowering& lowering, const Node& call) {
   Body body{.lowering = lowering, .source = call, .name = "call", .state = state};
   body.steps.push_back(direct_step(lowering, call));
   lower_directives(body, call);
-  if (body.middleware.empty() && !lowering.attached("otel") && !lowering.attached("events")) {
+  if (body.middleware.empty() && !lowering.infers(Inferred::otel) &&
+      !lowering.infers(Inferred::events)) {
     return lowering.add_action({{"do", "steps"}, {"steps", std::move(body.steps)}});
   }
   lowering.need("graph");

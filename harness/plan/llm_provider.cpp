@@ -69,41 +69,6 @@ MockReply health_reply(const Node& endpoint) {
   return reply;
 }
 
-/// The body of each reply, and the data of each streamed event.
-std::vector<Json> mock_documents(Lowering& lowering) {
-  std::vector<Json> documents;
-  for (const MockReply& reply : llm_mock(lowering).replies) {
-    documents.push_back(reply.body.value_or(Json()));
-    for (const auto& event : reply.stream.value_or(std::vector<StreamEvent>{})) {
-      documents.push_back(event.data);
-    }
-  }
-  return documents;
-}
-
-std::string implicit_llm_model(Lowering& lowering) {
-  if (std::string expected = lowering.expected_model(); !expected.empty()) {
-    return expected;
-  }
-  for (const Json& document : mock_documents(lowering)) {
-    for (const Json* holder : {&document, &member(document, "message")}) {
-      if (member(*holder, "model").is_string()) {
-        return text_member(*holder, "model");
-      }
-    }
-  }
-  return "test-model";
-}
-
-std::string llm_vendor(const Node& source) {
-  const std::string mapping = source.text("mapping", "openai");
-  if (mapping == "streaming_unsupported_stub") {
-    return "atomic_stub";
-  }
-  // Any other mapping is that of the case's embedding or rerank provider.
-  return mapping == "anthropic" || mapping == "gemini" ? mapping : "openai";
-}
-
 void describe_llm_provider(const Node& source, Json& provider) {
   if (const Node* written = source.find("provider")) {
     written->ignore();
@@ -154,29 +119,42 @@ void lower_llm_mocks(Lowering& lowering) {
 }
 
 std::string llm_provider_for(Lowering& lowering, const Node& call) {
-  const std::string vendor = llm_vendor(lowering.source);
+  // Any other mapping is that of the case's embedding or rerank provider.
+  const Node* mapping = lowering.source.find("mapping");
+  const bool maps_llm =
+      mapping != nullptr && mapping->is_text() && meaning_of(*mapping).is_string();
+  const auto vendor = maps_llm ? meaning_of(*mapping).get<std::string>() : "openai";
   lowering.need("llm." + vendor);
-  Json provider = {{"kind", "llm"},
-                   {"vendor", vendor},
-                   {"model", call.has("model") ? call.text("model") : implicit_llm_model(lowering)},
-                   {"endpoint", llm_mock(lowering).name}};
+  Json provider = {
+      {"kind", "llm"},
+      {"vendor", vendor},
+      {"model",
+       call.has("model") ? call.text("model") : implicit_model(lowering, llm_mock(lowering), true)},
+      {"endpoint", llm_mock(lowering).name}};
   describe_llm_provider(lowering.source, provider);
   return add_provider(lowering, std::move(provider));
 }
 
-void add_llm_answer(Lowering& lowering, const std::string& prompt, const std::string& text) {
+Json openai_reply(const Json& content, const Json& tool_calls) {
+  Json message = {{"role", "assistant"}, {"content", content}};
+  if (!tool_calls.is_null()) {
+    message["tool_calls"] = tool_calls;
+  }
   const Json choice = {{"index", 0},
-                       {"message", {{"role", "assistant"}, {"content", text}}},
-                       {"finish_reason", "stop"}};
+                       {"message", message},
+                       {"finish_reason", tool_calls.is_null() ? "stop" : "tool_calls"}};
+  return {{"choices", Json::array({choice})}};
+}
+
+void add_llm_answer(Lowering& lowering, const std::string& prompt, const std::string& text) {
   auto& replies = llm_mock(lowering).replies;
-  replies.insert(replies.begin(), MockReply{.when = {.mentions = {prompt}},
-                                            .reusable = true,
-                                            .body = Json{{"choices", Json::array({choice})}}});
+  replies.insert(replies.begin(),
+                 {.when = {.mentions = {prompt}}, .reusable = true, .body = openai_reply(text)});
 }
 
 Json tools_called_by_mock(Lowering& lowering) {
   Json tools = Json::array();
-  for (const Json& document : mock_documents(lowering)) {
+  for (const Json& document : mock_documents(llm_mock(lowering))) {
     for (const Json& choice : member(document, "choices")) {
       const Json& turn = member(choice, choice.contains("delta") ? "delta" : "message");
       for (const Json& call : member(turn, "tool_calls")) {

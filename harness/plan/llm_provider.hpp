@@ -10,8 +10,10 @@ namespace conform::plan {
 void lower_llm_mocks(Lowering& lowering);
 
 /// The name of the plan's provider for a call: the case's mapping, bound to the call's `model`.
-/// Without one, that is the expected request model, else the mock's, else `test-model`.
 std::string llm_provider_for(Lowering& lowering, const Node& call);
+
+/// The least body of a Chat Completions reply.
+Json openai_reply(const Json& content, const Json& tool_calls = nullptr);
 
 /// Has the mock answer `text` to any request that mentions `prompt`.
 void add_llm_answer(Lowering& lowering, const std::string& prompt, const std::string& text);

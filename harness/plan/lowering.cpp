@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <format>
 
-#include "harness/spec/vocabulary.hpp"
-
 namespace conform::plan {
 namespace {
 
@@ -13,9 +11,10 @@ constexpr std::size_t max_generated_bytes = std::size_t{32} << 20U;
 
 }  // namespace
 
-Lowering::Lowering(const fixture::Case& fixture_case)
-    : source(fixture_case.source), declarations(fixture_case.declarations) {
-  infer_from(source, false, false);
+Lowering::Lowering(fixture::Case& fixture_case)
+    : source(fixture_case.source),
+      declarations(fixture_case.declarations),
+      expectations_(fixture_case.source) {
   count_repeated_text(source);
   count_repeated_text(declarations);
 }
@@ -30,7 +29,7 @@ void Lowering::count_generated(const Node& cause, std::size_t bytes) {
 
 /// Every directive that makes up text gives its size as `bytes`. User data has no row.
 void Lowering::count_repeated_text(const Node& node) {
-  if (node.row != nullptr && node.row->reads.empty() && node.key == "bytes") {
+  if (node.row != nullptr && node.key == "bytes") {
     if (node.integer() < 0) {
       node.reject("`bytes` must not be negative");
     }
@@ -38,31 +37,6 @@ void Lowering::count_repeated_text(const Node& node) {
   }
   for (const Node& child : node.children) {
     count_repeated_text(child);
-  }
-}
-
-/// The one place where the inputs depend on the expectations.
-void Lowering::infer_from(const Node& node, bool in_assertion, bool holds_model) {
-  bool names_model =
-      (holds_model && (node.key == "model" || (node.key.empty() && node.is_map()))) ||
-      node.key == "openarmature.llm.model" || node.key == "gen_ai.request.model";
-  if (node.row != nullptr) {
-    in_assertion = in_assertion || !node.row->reads.empty();
-    for (const std::string& capture : node.row->attach) {
-      if (capture == "bound_model") {
-        names_model = true;
-      } else if (captures_.insert(capture).second && (in_assertion || node.row->claim)) {
-        inferences.push_back({"capture " + capture, &node});
-      }
-    }
-  }
-  const auto* text = node.scalar.get_ptr<const std::string*>();
-  if (in_assertion && names_model && expected_model_ == nullptr && text != nullptr &&
-      !text->starts_with('<')) {
-    expected_model_ = &node;
-  }
-  for (const Node& child : node.children) {
-    infer_from(child, in_assertion, names_model);
   }
 }
 
@@ -83,19 +57,23 @@ void Lowering::observe(const Node& holder, std::string_view key, std::vector<std
   scopes.push_back({&holder, std::string(key), std::move(actions)});
 }
 
-bool Lowering::attached(std::string_view capture) const {
-  return captures_.contains(capture);
+bool Lowering::infers(Inferred kind) {
+  const Inference* implied = expectations_.find(kind);
+  if (implied != nullptr && std::ranges::count(inferences, implied->rule, &Inference::rule) == 0) {
+    inferences.push_back(*implied);
+  }
+  return implied != nullptr;
 }
 
 std::string Lowering::expected_model() {
-  if (expected_model_ == nullptr) {
-    return {};
+  return infers(Inferred::bound_model) ? expectations_.find(Inferred::bound_model)->model : "";
+}
+
+Json& Lowering::section_for(const Node& user, const char* section, std::string_view source_key) {
+  if (!plan.contains(section)) {
+    user.reject(std::format("`{}` needs a `{}` in the case", user.key, source_key));
   }
-  const Inference bound{"bound model", expected_model_};
-  if (std::ranges::count(inferences, bound.what, &Inference::what) == 0) {
-    inferences.push_back(bound);
-  }
-  return expected_model_->scalar.get<std::string>();
+  return plan[section];
 }
 
 }  // namespace conform::plan

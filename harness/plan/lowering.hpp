@@ -8,6 +8,7 @@
 
 #include "harness/fixture/case.hpp"
 #include "harness/mock/script.hpp"
+#include "harness/plan/inference.hpp"
 
 namespace conform::plan {
 
@@ -23,12 +24,6 @@ struct Scope {
   bool each = false;
 };
 
-/// An input that the fixture leaves implicit, taken from its expectations.
-struct Inference {
-  std::string what;
-  const Node* from = nullptr;
-};
-
 /// A case as the adapter, the mock server and the judge need it.
 struct Lowered {
   /// All that the adapter gets, but for `loopback`, which the runner adds.
@@ -41,6 +36,7 @@ struct Lowered {
   std::vector<Scope> scopes;
   /// Actions whose raising is part of the scenario, though no assertion reads them.
   std::vector<std::size_t> may_raise;
+  /// Those that lowering acted on.
   std::vector<Inference> inferences;
   /// A rough measure of how long a real engine sleeps, so that slow cases can start first.
   double sleep_ms = 0;
@@ -48,10 +44,11 @@ struct Lowered {
   std::size_t generated_bytes = 0;
 };
 
-/// The work in progress on one case. Each family of directives adds its part.
+/// The work in progress on one case. Each family of directives adds its part. While it lives,
+/// the case holds no assertion, and `infers` is the only way to learn anything of them.
 class Lowering : public Lowered {
  public:
-  explicit Lowering(const fixture::Case& fixture_case);
+  explicit Lowering(fixture::Case& fixture_case);
 
   const Node& source;
   /// Subgraphs declared at the root of a file with `cases`.
@@ -68,22 +65,21 @@ class Lowering : public Lowered {
   /// As above for one key, which need not be present.
   void observe(const Node& holder, std::string_view key, std::vector<std::size_t> actions);
 
-  /// Whether an assertion or claim of the case asks for this capture in its row's `attach`.
-  [[nodiscard]] bool attached(std::string_view capture) const;
+  /// Whether the case's expectations imply this. If so, it is listed in `inferences`.
+  bool infers(Inferred kind);
 
   /// The request model that the case expects, or an empty string. Call it only when the case binds
-  /// no model itself. It is the first literal written for `openarmature.llm.model`,
-  /// `gen_ai.request.model`, or a key whose row has `attach: [bound_model]`; where that key holds
-  /// mappings, it is their `model`.
+  /// no model itself.
   std::string expected_model();
+
+  /// The section of the plan that `user` cannot do without, and that the key `source_key` makes.
+  Json& section_for(const Node& user, const char* section, std::string_view source_key);
 
  private:
   void count_generated(const Node& cause, std::size_t bytes);
   void count_repeated_text(const Node& node);
-  void infer_from(const Node& node, bool in_assertion, bool holds_model);
 
-  std::set<std::string, std::less<>> captures_;
-  const Node* expected_model_ = nullptr;
+  HiddenExpectations expectations_;
 };
 
 }  // namespace conform::plan

@@ -5,6 +5,8 @@
 
 #include <re2/re2.h>
 
+#include "harness/plan/graph_builder.hpp"
+
 namespace conform::plan {
 namespace {
 
@@ -15,6 +17,27 @@ std::optional<std::array<int, 3>> release_of(std::string_view text) {
     return std::nullopt;
   }
   return parts;
+}
+
+void lower_families(Lowering& lowering) {
+  for (const Family& family : families()) {
+    if (family.begin != nullptr) {
+      family.begin(lowering);
+    }
+  }
+  const bool has_graph = lower_graphs(lowering);
+  bool called = false;
+  for (const Family& family : families()) {
+    called |= family.calls != nullptr && family.calls(lowering);
+  }
+  if (has_graph && !called) {
+    add_invocations(lowering);
+  }
+  for (const Family& family : families()) {
+    if (family.finish != nullptr) {
+      family.finish(lowering);
+    }
+  }
 }
 
 }  // namespace
@@ -35,7 +58,7 @@ void require_known_version(const Node& source) {
   }
 }
 
-Lowered make_plan(const fixture::Case& fixture_case) {
+Lowered make_plan(fixture::Case& fixture_case) {
   Lowering lowering(fixture_case);
   for (const Node& capability : lowering.source.items("requires_capability")) {
     lowering.required_capabilities[capability.key] = capability.flag();

@@ -11,10 +11,8 @@ inline constexpr std::string_view spec_version = "0.121.0";
 /// validation, since such a case is likely to hold unknown keys too.
 void require_known_version(const Node& source);
 
-/// Turns a validated case into a plan. Throws fixture::Error.
-Lowered make_plan(const fixture::Case& fixture_case);
-
-/// Lowers every directive that is particular to a family. Defined in families.cpp.
-void lower_families(Lowering& lowering);
+/// Turns a validated case into a plan. Throws fixture::Error. The case is left as it was, but
+/// for the marks on the keys that were read.
+Lowered make_plan(fixture::Case& fixture_case);
 
 }  // namespace conform::plan

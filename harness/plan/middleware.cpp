@@ -1,8 +1,9 @@
+#include <algorithm>
 #include <utility>
 
 #include <re2/re2.h>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/family.hpp"
 
 namespace conform::plan {
 namespace {
@@ -16,7 +17,7 @@ Json return_steps(const Node& entry) {
                       {{"do", "return"}}});
 }
 
-/// Probes each dispatch, and brackets the update's `trace` list with its markers.
+/// Probes each dispatch, and brackets the update's list with its markers.
 Json trace_recorder(Lowering& lowering, const Node& entry) {
   const auto record = [&entry](std::string_view key, std::string_view operation_name) {
     return probe_step("trace_recorder", {{"recorder", entry.text("name")},
@@ -29,11 +30,12 @@ Json trace_recorder(Lowering& lowering, const Node& entry) {
   Json middleware = step_middleware(lowering, "pre", Json::array({record("state_in", "state")}));
   middleware["post"].push_back(record("partial_update_returned", "update"));
   if (entry.has("pre_marker") || entry.has("post_marker")) {
-    const Json returned = operation("get", {operation("update"), "trace"});
+    const std::string list = text_member(meaning_of(entry.at("type")), "marks");
+    const Json returned = operation("get", {operation("update"), list});
     const Json inner = operation("if", {returned, returned, literal(Json::array())});
     const Json opened = operation("+", {marker("pre_marker"), inner});
     middleware["post"].push_back(
-        update_step("trace", operation("+", {opened, marker("post_marker")})));
+        update_step(list, operation("+", {opened, marker("post_marker")})));
   }
   return middleware;
 }
@@ -54,8 +56,8 @@ Json retry_classifier(const Node& written) {
   if (written.is_text()) {
     return true;
   }
-  if (written.text("type") == "state_aware_max_retries_remaining") {
-    return operation("<", {0, state_field("max_retries_remaining")});
+  if (!written.text("type").empty()) {
+    return meaning_of(written.at("type"));
   }
   Json retries = false;
   for (const Node& category : written.at("transient_categories").items()) {
@@ -155,6 +157,14 @@ Json scripted_middleware(const Body& wrapped, const Node& entry) {
   return middleware;
 }
 
+Json wrappers_of(const Body& body) {
+  Json chain = body.middleware;
+  if (!body.steps.empty()) {
+    chain.push_back(step_middleware(body.lowering, "pre", body.steps));
+  }
+  return chain;
+}
+
 void append_middleware_entry(Body& body, const Node& entry) {
   Lowering& lowering = body.lowering;
   Json& chain = body.middleware;
@@ -165,7 +175,7 @@ void append_middleware_entry(Body& body, const Node& entry) {
   if (!entry.has("type")) {
     Body wrapper{.lowering = lowering, .source = entry, .name = body.name, .state = body.state};
     lower_directives(wrapper, entry);
-    append_wrappers(wrapper, chain);
+    std::ranges::copy(wrappers_of(wrapper), std::back_inserter(chain));
     return;
   }
   const std::string& type = entry.at("type").text();
@@ -221,12 +231,9 @@ void append_middleware(Body& body, const Node& list) {
   }
 }
 
-void append_wrappers(const Body& body, Json& chain) {
-  for (const Json& middleware : body.middleware) {
-    chain.push_back(middleware);
-  }
-  if (!body.steps.empty()) {
-    chain.push_back(step_middleware(body.lowering, "pre", body.steps));
+void append_wrappers(const Body& body, Json& owner) {
+  for (Json& middleware : wrappers_of(body)) {
+    owner["middleware"].push_back(std::move(middleware));
   }
 }
 

@@ -1,7 +1,8 @@
 #include <format>
 #include <utility>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/family.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::plan {
 namespace {
@@ -43,7 +44,7 @@ void lower_update_from_field(Body& body, const Node& written) {
 }
 
 void lower_update_from_operation(Body& body, const Node& written) {
-  constexpr std::string_view doubling = "_times_two";
+  const std::string doubling = text_member(written.row->means, "doubling");
   for (const Node& field : written.items()) {
     const std::string& name = field.text();
     if (!name.ends_with(doubling)) {

@@ -2,7 +2,7 @@
 #include <format>
 #include <utility>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/family.hpp"
 
 namespace conform::plan {
 namespace {

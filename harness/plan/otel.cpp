@@ -17,24 +17,17 @@ void capture(Lowering& lowering, const std::string& key, std::string_view featur
   lowering.need(feature);
 }
 
-/// The options that the case writes in `otel_observer`, or beside it as older fixtures do.
-Json otel_observer_options(const Node& source) {
-  Json options = Json::object();
-  for (const Node* holder : {&source, source.find("otel_observer")}) {
-    for (const std::string key : {"disable_llm_spans", "disable_provider_payload",
-                                  "disable_genai_semconv", "payload_byte_cap", "enable_metrics"}) {
-      if (const Node* value = holder != nullptr ? holder->find(key) : nullptr) {
-        options[key] = value->json();
-      }
-    }
-  }
-  return options;
-}
-
 void lower_otel_observer(Lowering& lowering) {
   const Node* block = lowering.source.find("otel_observer");
-  Json options = otel_observer_options(lowering.source);
-  const bool asserted = lowering.attached("otel") || lowering.attached("metrics");
+  Json options = Json::object();
+  // Older fixtures write the options beside the block.
+  for (const Node* holder : {&lowering.source, block != nullptr ? block : &lowering.source}) {
+    copy_members(*holder,
+                 {"disable_llm_spans", "disable_provider_payload", "disable_genai_semconv",
+                  "payload_byte_cap", "enable_metrics"},
+                 options);
+  }
+  const bool asserted = lowering.infers(Inferred::otel) || lowering.infers(Inferred::metrics);
   if (block != nullptr && !block->flag("attached", true)) {
     if (asserted || !options.empty()) {
       block->reject(
@@ -45,7 +38,7 @@ void lower_otel_observer(Lowering& lowering) {
   }
   // Logs take their trace context from the observer, and a leak may be the observer's own.
   if (asserted || block != nullptr || !options.empty() || lowering.plan.contains("otel")) {
-    if (lowering.attached("metrics") || options.value("enable_metrics", false)) {
+    if (lowering.infers(Inferred::metrics) || options.value("enable_metrics", false)) {
       capture(lowering, "metrics", "otel.metrics");
     }
     otel_section(lowering)["observer"] = std::move(options);
@@ -54,10 +47,10 @@ void lower_otel_observer(Lowering& lowering) {
 }
 
 void begin_otel(Lowering& lowering) {
-  if (lowering.attached("logs")) {
+  if (lowering.infers(Inferred::logs)) {
     capture(lowering, "logs", "otel.logs");
   }
-  if (lowering.source.flag("caller_global_otel_active") || lowering.attached("global")) {
+  if (lowering.source.flag("caller_global_otel_active") || lowering.infers(Inferred::global)) {
     capture(lowering, "global_provider", "otel.global");
   }
   lower_otel_observer(lowering);

@@ -1,4 +1,4 @@
-#include <array>
+#include <algorithm>
 #include <format>
 
 #include "harness/plan/family.hpp"
@@ -6,11 +6,21 @@
 namespace conform::plan {
 namespace {
 
-/// A case has up to three managers, each with its own list of calls, which run in this order.
-constexpr std::array<std::string_view, 3> manager_prefixes = {"", "secondary_", "tertiary_"};
-
 /// The backend and the manager that a graph's nodes render from.
 constexpr const char* graph_prompt_source = "prompt_backend";
+
+/// A case may have several managers and lists of calls, each under a key with its own prefix. They
+/// come in the order of those keys.
+std::vector<const Node*> members_ending_in(const Node& source, std::string_view ending) {
+  std::vector<const Node*> members;
+  for (const Node& child : source.children) {
+    if (child.key.ends_with(ending)) {
+      members.push_back(&child);
+    }
+  }
+  std::ranges::sort(members, {}, &Node::key);
+  return members;
+}
 
 Json stored_prompt(Lowering& lowering, const Node& written) {
   if (!written.has("template") && !written.has("chat_template")) {
@@ -84,10 +94,8 @@ void lower_prompt_sources(Lowering& lowering) {
   for (const Node& backend : source.items("backends")) {
     add_prompt_backend(lowering, backend.text("name"), backend);
   }
-  for (const std::string_view prefix : manager_prefixes) {
-    if (const Node* const manager = source.find(std::format("{}manager", prefix))) {
-      add_prompt_manager(lowering, *manager);
-    }
+  for (const Node* const manager : members_ending_in(source, "manager")) {
+    add_prompt_manager(lowering, source.at(manager->key));
   }
   if (const Node* const backend = source.find("prompt_backend")) {
     add_prompt_backend(lowering, graph_prompt_source, *backend);
@@ -216,10 +224,9 @@ class PromptCalls {
 bool lower_prompt_calls(Lowering& lowering) {
   PromptCalls calls(lowering);
   bool called = false;
-  for (const std::string_view prefix : manager_prefixes) {
-    const Node* const list = lowering.source.peek(std::format("{}calls", prefix));
+  for (const Node* const list : members_ending_in(lowering.source, "calls")) {
     // Calls without a target are a provider's.
-    if (list != nullptr && !list->children.empty() && list->children.front().has("target")) {
+    if (!list->children.empty() && list->children.front().has("target")) {
       for (const Node& call : lowering.source.items(list->key)) {
         calls.add(call);
       }

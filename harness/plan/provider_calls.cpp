@@ -70,6 +70,31 @@ std::string add_provider(Lowering& lowering, Json provider) {
   return name;
 }
 
+std::vector<Json> mock_documents(const MockProvider& mock) {
+  std::vector<Json> documents;
+  for (const MockReply& reply : mock.replies) {
+    documents.push_back(reply.body.value_or(Json()));
+    for (const auto& event : reply.stream.value_or(std::vector<StreamEvent>{})) {
+      documents.push_back(event.data);
+    }
+  }
+  return documents;
+}
+
+std::string implicit_model(Lowering& lowering, const MockProvider& mock, bool is_asserted_on) {
+  if (std::string expected = is_asserted_on ? lowering.expected_model() : ""; !expected.empty()) {
+    return expected;
+  }
+  for (const Json& document : mock_documents(mock)) {
+    for (const Json* holder : {&document, &member(document, "message")}) {
+      if (member(*holder, "model").is_string()) {
+        return text_member(*holder, "model");
+      }
+    }
+  }
+  return "test-model";
+}
+
 MockReply mock_reply(const Node& entry) {
   MockReply reply;
   reply.status = reply_status(entry);

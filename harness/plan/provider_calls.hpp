@@ -14,6 +14,13 @@ MockProvider& mock_provider(Lowering& lowering, std::string_view name);
 /// The name of this entry of the plan's `providers`, which is added unless an equal one is there.
 std::string add_provider(Lowering& lowering, Json provider);
 
+/// The body of each reply, and the data of each streamed event.
+std::vector<Json> mock_documents(const MockProvider& mock);
+
+/// The model of a provider that names none: the one that the case expects if `is_asserted_on`, else
+/// the first that its mock answers with, else `test-model`.
+std::string implicit_model(Lowering& lowering, const MockProvider& mock, bool is_asserted_on);
+
 /// The reply for an entry of the shape `mock_reply`.
 MockReply mock_reply(const Node& entry);
 

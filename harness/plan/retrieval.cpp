@@ -111,21 +111,6 @@ void tie_replies_to_chunks(std::vector<MockReply>& replies, const Json& items, s
   }
 }
 
-/// The model that the case expects, unless that may be another provider's; else the mock's.
-std::string implicit_retrieval_model(Lowering& lowering, const MockProvider& mock) {
-  if (lowering.mocks.size() == 1) {
-    if (std::string expected = lowering.expected_model(); !expected.empty()) {
-      return expected;
-    }
-  }
-  for (const MockReply& reply : mock.replies) {
-    if (reply.body && member(*reply.body, "model").is_string()) {
-      return text_member(*reply.body, "model");
-    }
-  }
-  return "test-model";
-}
-
 void read_construction(Lowering& lowering, const Node& block, Json& provider) {
   for (const Node& setting : block.items()) {
     if (setting.key != "base_url") {
@@ -164,7 +149,8 @@ std::string bind_retrieval_provider(Lowering& lowering, const RetrievalKind& kin
   if (call.has("model")) {
     provider["model"] = call.text("model");
   } else if (!provider.contains("model")) {
-    provider["model"] = implicit_retrieval_model(lowering, mock);
+    // Beside another provider, the expected model may be that one's.
+    provider["model"] = implicit_model(lowering, mock, lowering.mocks.size() == 1);
   }
   // With several calls, the order in which they run decides whose each reply is.
   if (is_first_call) {

@@ -1,15 +1,10 @@
 #include "harness/plan/family.hpp"
-#include "harness/plan/persistence.hpp"
 
 namespace conform::plan {
 namespace {
 
-/// The plan's session store, which `user` cannot do without.
 Json& session_store_for(Lowering& lowering, const Node& user) {
-  if (!lowering.plan.contains("sessions")) {
-    user.reject("`" + user.key + "` needs a `session_store` in the case");
-  }
-  return lowering.plan["sessions"];
+  return lowering.section_for(user, "sessions", "session_store");
 }
 
 void lower_session_store(Lowering& lowering) {
@@ -67,7 +62,8 @@ void seed_session(Lowering& lowering) {
   if (id.empty()) {
     seed->reject("a seeded session needs a `session_id`");
   }
-  const std::string version = seed->text("schema_version", declared_schema_version(lowering));
+  const std::string version =
+      seed->text("schema_version", text_member(planned_root(lowering), "schema_version"));
   session_store_for(lowering, *seed)["seeds"][id] = {{"schema_version", version},
                                                      {"state", seed->at("state").json()}};
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "harness/base/spelling.hpp"
-#include "harness/plan/graph.hpp"
+#include "harness/plan/graph_builder.hpp"
 #include "harness/spec/vocabulary.hpp"
 
 namespace conform::plan {
@@ -133,14 +133,6 @@ Json lower_field(Lowering& lowering, const Node& written) {
 }
 
 }  // namespace
-
-void copy_members(const Node& mapping, std::initializer_list<std::string_view> keys, Json& into) {
-  for (const std::string_view key : keys) {
-    if (const Node* value = mapping.find(key)) {
-      into[std::string(key)] = value->json();
-    }
-  }
-}
 
 Json implicit_field(const Json& default_value) {
   Json field = {{"type", "any"}, {"default", default_value}};

@@ -6,12 +6,8 @@ namespace {
 Json suspend_step(Body& body, const Node& written) {
   body.lowering.need("suspension");
   Json step = {{"do", "suspend"}, {"descriptor", {{"signal_id", written.at("signal_id").text()}}}};
-  if (const Node* metadata = written.find("metadata")) {
-    step["descriptor"]["metadata"] = metadata->json();
-  }
-  if (const Node* completed = written.find("mark_node_completed")) {
-    step["mark_node_completed"] = completed->flag();
-  }
+  copy_members(written, {"metadata"}, step["descriptor"]);
+  copy_members(written, {"mark_node_completed"}, step);
   if (const Node* field = written.find("unless_field")) {
     return guarded(step, operation("if", {body.state.read(field->text()), false, true}));
   }

@@ -3,7 +3,7 @@
 #include <format>
 #include <utility>
 
-#include "harness/plan/graph.hpp"
+#include "harness/plan/family.hpp"
 
 namespace conform::plan {
 namespace {
@@ -30,7 +30,7 @@ void lower_transmission(Lowering& lowering, const Node& written) {
     action["paused_by"] = *paused;
     payload.erase("invocation_id");
   }
-  const Json& fields = member(member(member(lowering.plan, "graphs"), root_graph), "fields");
+  const Json& fields = member(planned_root(lowering), "fields");
   for (const auto& entry : payload.items()) {
     if (fields.contains(entry.key())) {
       action["state"][entry.key()] = entry.value();

@@ -124,7 +124,9 @@ def test_a_plan_holds_neither_an_expectation_nor_a_name(conform):
     text = "name: private-name\n" + PLAIN + "  span_tree: [{name: private-span}]\n"
     shown = json.loads(conform("lint", "--plan", conform.write("private-file.yaml", text)).stdout)
     assert "private" not in json.dumps(shown["plan"])
-    assert shown["inferred"] == [{"input": "capture otel", "line": 9}]
+    [inferred] = shown["inferred"]
+    assert (inferred["input"], inferred["line"]) == ("capture otel", 9)
+    assert "observer is attached" in inferred["effect"]
 
 
 def test_the_editor_schema_and_the_reference_are_those_of_the_loader(conform, repository):

@@ -15,7 +15,7 @@ case:
     {type: string, reads: raised_error(category), raises: true, doc: "An error of this category was raised, at registration or on resuming."}
 
 call_arguments:
-  resume_invocation: {type: string, doc: "The invocation to resume: an id, or `<from NAME outcome>` for an earlier entry of `invocations`. Another placeholder is the first entry if it says `initial`, else the one before."}
+  resume_invocation: {type: string, means: {first: " initial "}, doc: "The invocation to resume: an id, or `<from NAME outcome>` for an earlier entry of `invocations`. Another placeholder is the first entry if it says `initial`, else the one before."}
   runtime_state_subclass: {type: state_subclass, doc: Passes the state as an instance of a subtype.}
 
 fan_out:
@@ -41,6 +41,17 @@ migration:
   migrate:
     type: "enum(add_new_field_default, add_v2_field, add_v3_field, add_ten_to_value, multiply_value_by_two, identity_passthrough, irrelevant, should_not_run, raises_keyerror, raises_during_migration) | migration_update"
     required: true
+    means:
+      add_new_field_default: {fields: {new_field: v2_default}}
+      add_v2_field: {fields: {v2_field: v2_default}}
+      add_v3_field: {fields: {v3_field: v3_default}}
+      add_ten_to_value: {fields: {value: ["+", [get, [state], value], 10]}}
+      multiply_value_by_two: {fields: {value: ["*", [get, [state], value], 2]}}
+      identity_passthrough: {fields: {}}
+      irrelevant: {fields: {}}
+      should_not_run: {raises: {message: the migration raised, mock: should_not_run}}
+      raises_keyerror: {raises: {message: the migration raised, mock: raises_keyerror, type: KeyError}}
+      raises_during_migration: {raises: {message: the migration raised, mock: raises_during_migration}}
     doc: One of the spec's mocks, or the fields to set.
 
 migration_update:

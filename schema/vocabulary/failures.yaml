@@ -58,10 +58,10 @@ flaky_resume_aware:
 case:
   expected_error: &expected_error
     {type: raised_error, reads: raised_error(), raises: true, doc: The call raised this error.}
-  expected_compile_error: {type: string, reads: compile_error(), raises: true, doc: Compiling fails with this category.}
+  expected_compile_error: {type: string, reads: compile_error(), attach: [compile, faulty_graph], raises: true, doc: Compiling fails with this category.}
   expected_compile_warning:
-    - {type: set<string>, reads: compile_warnings(), refuted_by: {warnings: [another_warning]}, doc: Compiling succeeds with exactly these warnings.}
-    - {type: string, reads: compile_warnings(), match: any_item, doc: "Compiling succeeds with this warning, among any others."}
+    - {type: set<string>, reads: compile_warnings(), attach: [compile], refuted_by: {warnings: [another_warning]}, doc: Compiling succeeds with exactly these warnings.}
+    - {type: string, reads: compile_warnings(), attach: [compile], match: any_item, doc: "Compiling succeeds with this warning, among any others."}
 
 invocation:
   expected_error: *expected_error

@@ -80,7 +80,7 @@ body:
   update: {type: map<any>, doc: Returns these values as its update.}
   update_pure: {type: map<any>, doc: "As `update`. A field's name, given to a field that holds no string, stands for its value."}
   update_from_field: {type: field_copies, doc: Copies fields of the state into the update.}
-  update_pure_from_state: {type: map<string>, doc: "Sets each field by a named operation: `<field>_times_two`."}
+  update_pure_from_state: {type: map<string>, means: {doubling: _times_two}, doc: "Sets each field by a named operation: `<field>_times_two`."}
   sleep_ms: {type: number, doc: Sleeps.}
   yields: {type: bool, doc: Lets every other ready task run once.}
   awaits_event_delivery: {type: bool, doc: Waits until the observers have received the invocation's events so far.}

@@ -74,10 +74,15 @@ langfuse_observer:
   payload_byte_cap: {type: int, doc: The most bytes of any one payload; by default 65536.}
   trace_input_from_state:
     type: &trace_hook enum(returns_job_input_summary, returns_job_output_summary, returns_state_snapshot, returns_null)
+    means: &trace_hooks
+      returns_job_input_summary: {returns: {summary: job-input}}
+      returns_job_output_summary: {returns: {summary: job-output}}
+      returns_state_snapshot: {returns_state: true}
+      returns_null: {returns: null}
     doc: >-
       A hook for the trace's input, which returns `{summary: job-input}`, `{summary: job-output}`,
       the state, or null.
-  trace_output_from_state: {type: *trace_hook, doc: The same for the trace's output.}
+  trace_output_from_state: {type: *trace_hook, means: *trace_hooks, doc: The same for the trace's output.}
 
 langfuse_client:
   $doc: Who constructs the Langfuse client, and on which tracer provider.

@@ -3,6 +3,7 @@
 case:
   mapping:
     type: enum(openai, anthropic, gemini, streaming_unsupported_stub, tei, jina, cohere)
+    means: {openai: openai, anthropic: anthropic, gemini: gemini, streaming_unsupported_stub: atomic_stub}
     doc: The wire mapping under test. For an LLM it is `openai` by default.
   provider: {type: llm_provider, doc: How the LLM provider is constructed.}
   mock_llm:

@@ -18,6 +18,7 @@ middleware:
   $extends: [retry_settings, body]
   type:
     type: enum(retry, timing, failure_isolation, steps, trace_recorder, short_circuit, error_recovery, error_raiser, state_inspector)
+    means: {trace_recorder: {marks: trace}}
     doc: The first three are the engine's own; the others are test doubles.
   retry: {type: retry_settings, excludes: [type], doc: "Another spelling of `type: retry`."}
   node_name: {type: string, doc: "`timing`: the name in its records."}
@@ -49,7 +50,11 @@ fixed_backoff:
 
 retry_classifier:
   $doc: A classifier in place of the engine's default.
-  type: {type: enum(state_aware_max_retries_remaining), excludes: [transient_categories], doc: Retries while the state's `max_retries_remaining` is positive.}
+  type:
+    type: enum(state_aware_max_retries_remaining)
+    means: {state_aware_max_retries_remaining: ["<", 0, [get, [state], max_retries_remaining]]}
+    excludes: [transient_categories]
+    doc: Retries while the state's `max_retries_remaining` is positive.
   transient_categories: {type: list<string>, doc: Retries an error with one of these categories in its cause chain.}
 
 timing_callback:

@@ -33,7 +33,9 @@ ExitCode print_document(const std::string& name, const spec::Vocabulary& vocabul
 void print_plan(const std::string& id, const judge::PreparedCase& prepared) {
   Json inferred = Json::array();
   for (const plan::Inference& inference : prepared.lowered.inferences) {
-    inferred.push_back({{"input", inference.what}, {"line", inference.from->position.line}});
+    inferred.push_back({{"input", inference.rule->name},
+                        {"line", inference.from->position.line},
+                        {"effect", inference.rule->effect}});
   }
   std::cout << json_text({{"case", id},
                           {"plan", prepared.lowered.plan},
