@@ -5,7 +5,7 @@
 #include <re2/re2.h>
 
 #include "harness/audit/damage.hpp"
-#include "harness/judge/claims/queries.hpp"
+#include "harness/judge/claims/linker.hpp"
 #include "harness/judge/match/pattern.hpp"
 #include "harness/process/interruption.hpp"
 
@@ -52,7 +52,7 @@ void add_hints(const Node& node, Hints& hints) {
   }
   if (node.row != nullptr) {
     add_code_words(
-        node.row->claim ? judge::with_definitions(node.row->claim->query) : "." + node.row->reads,
+        node.row->claim ? judge::linked(node.row->claim->query).text : "." + node.row->reads,
         hints);
   }
   for (const Node& child : node.children) {

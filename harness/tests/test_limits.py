@@ -132,12 +132,25 @@ def test_a_runaway_query_is_stopped(capped: Conform, query: str, limit: str) -> 
     assert message == f"the query of `mine` passed the limit of {limit}"
 
 
-def test_a_query_that_is_stuck_in_a_builtin_ends_the_run(capped: Conform) -> None:
-    doubled = "reduce range(60) as $n (1; [., .])"
-    text, *claims = claim_arguments(capped, f"({doubled}) == ({doubled})")
-    done = capped("run", capped.write("case.yaml", text), *claims)
-    assert done.returncode == 2
-    assert "`mine` passed the limit of 10 s" in done.stderr
+DOUBLED = "reduce range(60) as $n (1; [., .])"
+
+
+@pytest.mark.parametrize(
+    ("query", "limit"),
+    [
+        (f"({DOUBLED}) == ({DOUBLED})", "10 s of processor time"),
+        ('"x" * (.state | length + 2e9)', "1024 MiB of memory"),
+    ],
+    ids=["time", "memory"],
+)
+def test_a_query_that_is_stuck_in_a_builtin_costs_one_case(
+    capped: Conform, query: str, limit: str
+) -> None:
+    text, *claims = claim_arguments(capped, query)
+    files = capped.write("stuck.yaml", text), capped.write("sound.yaml", with_keys())
+    cases = capped.cases("run", *files, *claims)
+    assert cases["sound"]["verdict"] == "pass"
+    assert cases["stuck"]["message"] == f"the query of `mine` passed the limit of {limit}"
 
 
 def test_a_query_that_halts_has_not_shown_an_absence(conform: Conform) -> None:

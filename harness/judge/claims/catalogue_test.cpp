@@ -2,6 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
+#include "harness/judge/claims/program.hpp"
 #include "harness/judge/claims/queries.hpp"
 #include "schema/embedded.hpp"
 
@@ -14,7 +15,7 @@ TEST_CASE("every claim is catalogued once, and its query compiles") {
     for (auto entry = table.begin(); entry != table.end(); ++entry) {
       INFO(file.path << ": " << entry.key());
       CHECK(names.insert(entry.key()).second);
-      CHECK_NOTHROW(require_valid_query(text_member(*entry, "query", ".")));
+      CHECK_NOTHROW(borrow_program(text_member(*entry, "query", ".")));
     }
   }
   CHECK_FALSE(names.empty());

@@ -31,10 +31,4 @@ class Queries {
   std::unique_ptr<Values> values_;
 };
 
-/// The query, after the definitions that it uses.
-std::string with_definitions(const std::string& query);
-
-/// Throws QueryInvalid, with jq's message, unless the query compiles.
-void require_valid_query(const std::string& query);
-
 }  // namespace conform::judge
