@@ -165,8 +165,9 @@ std::string gate_sentence(const RunResults& results) {
   if (results.interrupted) {
     return "The gate fails: the run was interrupted, and unfinished cases are left out.";
   }
-  if (results.cases.empty()) {
-    return "No case was judged.";
+  if (results.judged_nothing()) {
+    return results.cases.empty() ? "No case was judged."
+                                 : "No case was judged: every one was skipped.";
   }
   const std::size_t failing = count_verdicts(results.cases).failing();
   return failing == 0 ? "The gate passes." : "The gate fails on " + counted(failing, "case") + ".";

@@ -173,6 +173,7 @@ RunResults read_run(const Json& written) {
                      .engine_version = written.at("engine").at("version"),
                      .adapter = text_member(written, "adapter"),
                      .shard = parse_shard(text_member(written, "shard")),
+                     .options = text_member(written, "options"),
                      .selection = text_member(written, "selection"),
                      .interrupted = written.at("interrupted"),
                      .seconds = written.at("seconds"),
@@ -194,6 +195,7 @@ std::string json_report(const RunResults& results) {
                {"seconds", to_thousandths(results.seconds)}};
   put_unless_empty(head, "adapter", results.adapter);
   put_unless_empty(head, "shard", results.shard ? results.shard->text() : "");
+  put_unless_empty(head, "options", results.options);
   put_unless_empty(head, "selection", results.selection);
   put_unless_empty(head, "notes", results.notes);
   const VerdictCounts counts = count_verdicts(results.cases);
@@ -219,6 +221,8 @@ RunResults read_json_report(const std::filesystem::path& file) {
     return read_run(parse_json(fixture::read_text(file, max_results_bytes)));
   } catch (const fixture::Error& error) {
     throw std::runtime_error(std::format("{}: {}", file.string(), error.what()));
+  } catch (const std::bad_alloc&) {
+    throw;
   } catch (const std::exception& error) {
     throw std::runtime_error(
         std::format("{} is not what `--json` writes: {}", file.string(), error.what()));

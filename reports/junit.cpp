@@ -90,6 +90,13 @@ std::string junit_report(const RunResults& results) {
     all.push_back(&result);
     suites[result.suite].push_back(&result);
   }
+  // A reader of this file alone would otherwise see only passes.
+  CaseResult unfinished{.suite = "conform", .stem = "run", .name = "run"};
+  if (results.interrupted || results.judged_nothing()) {
+    unfinished.conclude(Verdict::error, "not_judged", gate_sentence(results));
+    all.push_back(&unfinished);
+    suites[unfinished.suite].push_back(&unfinished);
+  }
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
   set_attribute(root, "name", "conform: " + results.engine());

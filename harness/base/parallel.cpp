@@ -34,7 +34,8 @@ bool parallel_while(std::size_t count, const std::function<bool(std::size_t)>& s
   };
   std::vector<std::future<void>> others;
   while (others.size() + 1 < std::min(available_cores(), count)) {
-    others.push_back(std::async(std::launch::async, work));
+    // Where no thread can be started, `get` does the work instead.
+    others.push_back(std::async(std::launch::async | std::launch::deferred, work));
   }
   work();
   std::ranges::for_each(others, &std::future<void>::get);

@@ -21,17 +21,37 @@ void write_content(const fs::path& file, std::string_view content, std::ios::ope
   }
 }
 
+[[noreturn]] void cannot_write(const fs::path& file, const std::system_error& error) {
+  throw std::runtime_error(
+      std::format("cannot write {}: {}", file.string(), error.code().message()));
+}
+
 }  // namespace
 
+bool is_stream(const fs::path& file) {
+  // /dev/stdout and /dev/fd/3 may lead to a regular file, which the shell holds open.
+  const fs::path folder = file.parent_path();
+  std::error_code absent;
+  return folder == "/dev" || folder == "/dev/fd" || folder == "/proc/self/fd" ||
+         fs::is_other(fs::status(file, absent));
+}
+
+void append_to_file(const fs::path& file, std::string_view content) {
+  try {
+    write_content(file, content, std::ios::app);
+  } catch (const std::system_error& error) {
+    cannot_write(file, error);
+  }
+}
+
 void replace_file(const fs::path& file, std::string_view content) {
+  if (is_stream(file)) {
+    append_to_file(file, content);
+    return;
+  }
   fs::path draft;
   try {
     const fs::file_status status = fs::status(file);
-    // /dev/stdout may lead to a regular file, which the shell holds open.
-    if ((fs::exists(status) && !fs::is_regular_file(status)) || file.parent_path() == "/dev") {
-      write_content(file, content, std::ios::app);
-      return;
-    }
     const fs::path target = fs::weakly_canonical(fs::absolute(file));
     fs::create_directories(target.parent_path());
     draft = target.parent_path() /
@@ -44,8 +64,7 @@ void replace_file(const fs::path& file, std::string_view content) {
   } catch (const std::system_error& error) {
     std::error_code ignored;
     fs::remove(draft, ignored);
-    throw std::runtime_error(
-        std::format("cannot write {}: {}", file.string(), error.code().message()));
+    cannot_write(file, error);
   }
 }
 

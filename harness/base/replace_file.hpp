@@ -5,9 +5,15 @@
 
 namespace conform {
 
+/// Whether the path is a device, a pipe or an open descriptor, which can only be added to.
+bool is_stream(const std::filesystem::path& file);
+
+/// Throws std::runtime_error, naming the file.
+void append_to_file(const std::filesystem::path& file, std::string_view content);
+
 /// Gives a file new content, so that a reader sees all of the old or all of the new. Makes missing
-/// folders, follows a link, and keeps the file's permissions. A device or pipe is simply written
-/// to. Throws std::runtime_error, naming the file.
+/// folders, follows a link, and keeps the file's permissions. A stream is added to.
+/// Throws std::runtime_error, naming the file.
 void replace_file(const std::filesystem::path& file, std::string_view content);
 
 }  // namespace conform

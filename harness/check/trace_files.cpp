@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <filesystem>
 #include <format>
-#include <fstream>
 #include <iterator>
 #include <memory>
 #include <system_error>
@@ -13,7 +12,6 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fcntl.h>
-#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include "harness/process/descriptor.hpp"
@@ -191,21 +189,6 @@ void read_trace_bytes(std::string bytes, Traces& traces) {
   } else {
     add_telemetry(decode_either_signal(bytes), traces);
   }
-}
-
-bool may_hold_traces(const std::string& file) {
-  if (!std::filesystem::is_regular_file(file)) {
-    return false;
-  }
-  std::string head(telling_bytes, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  stream.read(head.data(), static_cast<std::streamsize>(head.size()));
-  head.resize(static_cast<std::size_t>(stream.gcount()));
-  static const RE2 json(R"(^(\xEF\xBB\xBF)?\s*(\[\s*)?\{)", RE2::Latin1);
-  static const RE2 report(R"(^\{\s*"format":\s*\d+,\s*"conform":)", RE2::Latin1);
-  const auto starts_so = [&](const auto& refused) { return head.starts_with(refused.first); };
-  return head.starts_with(gzip_start) || std::ranges::any_of(refused_starts, starts_so) ||
-         is_protobuf(head) || (RE2::PartialMatch(head, json) && !RE2::PartialMatch(head, report));
 }
 
 Traces read_trace_files(const std::vector<std::string>& files, std::vector<std::string>& notes) {

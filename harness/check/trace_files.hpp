@@ -11,10 +11,6 @@ namespace conform::check {
 /// DecodeError for any other shape.
 void read_trace_bytes(std::string bytes, Traces& traces);
 
-/// Whether there is such a file, and it starts as one of traces does, be it damaged or in a format
-/// that is refused. A report does not.
-bool may_hold_traces(const std::string& file);
-
 /// Reads each file by its content, whatever it is called. `-` is standard input. Throws
 /// std::runtime_error, naming the file, for one that cannot be read. `notes` gets a sentence for
 /// each that holds nothing to judge.

@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "harness/base/text.hpp"
 #include "harness/cli/configuration.hpp"
 #include "harness/fixture/yaml.hpp"
 
@@ -98,27 +99,47 @@ CLI::Option* configured_option(const BoundCommand& bound, const Setting& setting
   return option != nullptr ? option : bound.parser->get_option_no_throw(name);
 }
 
-/// The first value that an option gets wins: the command line's, a section's, the top's.
-void apply_configuration(const std::string& file, const std::vector<BoundCommand>& commands,
-                         const BoundCommand& chosen) {
-  for (const Setting& setting : parse_configuration(fixture::read_text(file))) {
-    const std::string name = CLI::detail::join(setting.section, ".") +
-                             (setting.section.empty() ? "" : ".") + setting.key;
-    if (std::ranges::none_of(commands, [&](const BoundCommand& bound) {
-          return configured_option(bound, setting) != nullptr;
-        })) {
-      throw std::runtime_error("`" + name +
-                               "` is not an option; `conform COMMAND --help` lists them");
-    }
-    if (setting.values.empty()) {
-      throw std::runtime_error("`" + name + "` is an empty list; give it a value or remove it");
-    }
-    CLI::Option* option = configured_option(chosen, setting);
-    if (option != nullptr && option->count() == 0) {
-      option->add_result(setting.values);
-      option->run_callback();
+void apply_setting(const Setting& setting, const std::vector<BoundCommand>& commands,
+                   const BoundCommand& chosen) {
+  const std::string name =
+      join(setting.section, ".") + (setting.section.empty() ? "" : ".") + setting.key;
+  if (std::ranges::none_of(commands, [&](const BoundCommand& bound) {
+        return configured_option(bound, setting) != nullptr;
+      })) {
+    throw std::runtime_error("`" + name +
+                             "` is not an option; `conform COMMAND --help` lists them");
+  }
+  if (setting.values.empty()) {
+    throw std::runtime_error("`" + name + "` is an empty list; give it a value or remove it");
+  }
+  CLI::Option* option = configured_option(chosen, setting);
+  if (option != nullptr && option->count() == 0) {
+    option->add_result(setting.values);
+    option->run_callback();
+  }
+}
+
+/// Keeps the first fault of the usage, so that reading can go on and find the reports' names.
+struct FirstFault {
+  void attempt(const std::string& prefix, const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const std::runtime_error& error) {
+      message = message.empty() ? prefix + error.what() : message;
     }
   }
+
+  std::string message;
+};
+
+/// The first value that an option gets wins: the command line's, a section's, the top's.
+void apply_configuration(const std::string& file, const std::vector<BoundCommand>& commands,
+                         const BoundCommand& chosen, FirstFault& fault) {
+  fault.attempt(file + ": ", [&] {
+    for (const Setting& setting : parse_configuration(fixture::read_text(file))) {
+      fault.attempt(file + ": ", [&] { apply_setting(setting, commands, chosen); });
+    }
+  });
 }
 
 }  // namespace
@@ -136,26 +157,36 @@ ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& versi
   }
   take_trailing(arguments, commands);
   std::ranges::reverse(arguments);
+  FirstFault fault;
   try {
     root.parse(arguments);
+  } catch (const CLI::Success& request) {
+    root.exit(request);
+    return gate_passes;
   } catch (const CLI::ParseError& error) {
-    return root.exit(error) == 0 ? gate_passes : nothing_judged;
+    fault.message = error.what() + std::string("\nRun with --help for more information.");
   }
   const auto chosen = std::ranges::find_if(
       commands, [](const BoundCommand& bound) { return bound.parser->parsed(); });
   if (chosen == commands.end()) {
-    std::cerr << root.help();
+    std::cerr << (fault.message.empty() ? root.help() : fault.message + "\n");
     return nothing_judged;
   }
-  if (configuration.empty() && std::filesystem::exists(default_configuration)) {
-    configuration = default_configuration;
-  }
-  try {
-    if (!configuration.empty()) {
-      apply_configuration(configuration, commands, *chosen);
+  // CLI11 stops at a fault, and leaves the other options unset.
+  for (CLI::Option* option : chosen->parser->get_options()) {
+    if (option->count() > 0 && !option->get_callback_run()) {
+      fault.attempt("", [&] { option->run_callback(); });
     }
-  } catch (const std::runtime_error& error) {
-    throw std::runtime_error(configuration + ": " + error.what());
+  }
+  if (!configuration.empty() || std::filesystem::exists(default_configuration)) {
+    apply_configuration(configuration.empty() ? default_configuration : configuration, commands,
+                        *chosen, fault);
+  }
+  if (chosen->command.prepare) {
+    fault.attempt("", chosen->command.prepare);
+  }
+  if (!fault.message.empty()) {
+    throw std::runtime_error(fault.message);
   }
   return chosen->command.execute();
 }

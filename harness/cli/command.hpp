@@ -29,6 +29,9 @@ struct Option {
 struct Command {
   std::vector<Option> options;
   std::function<ExitCode()> execute;
+  /// Optional. Called before `execute`, and also when the usage is faulty, with the options that
+  /// could be read.
+  std::function<void()> prepare;
 };
 
 /// A row of the command table in main.cpp.
@@ -41,7 +44,7 @@ struct CommandRow {
 };
 
 /// Parses the arguments, takes what they leave unset from `conform.toml`, and executes the command
-/// that they name. Throws if the configuration file is faulty.
+/// that they name. Throws if the arguments or the configuration file are faulty.
 ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& version,
                   std::vector<std::string> arguments);
 

@@ -1,11 +1,31 @@
 #include <exception>
+#include <iostream>
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "harness/base/out_of_memory.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/console.hpp"
 #include "harness/process/process_group.hpp"
 
+namespace {
+
+/// A closed standard stream would lend its number to the next file or socket, and our output would
+/// go there. With a read-only file in its place, writing fails as it should.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1) {
+      open("/dev/null", O_RDONLY);
+    }
+  }
+}
+
+}  // namespace
+
 int main(int count, char** arguments) {
   using namespace conform::cli;
+  occupy_closed_streams();
   conform::hide_home_folder();
   const std::vector<CommandRow> table{
       {"run", "Run fixtures on an engine and judge it", run_command},
@@ -21,9 +41,13 @@ int main(int count, char** arguments) {
       {"adapter check", "Tell whether an adapter speaks the protocol", adapter_check_command},
   };
   try {
-    return dispatch(table, CONFORM_VERSION, {arguments + 1, arguments + count});
+    const ExitCode code = dispatch(table, CONFORM_VERSION, {arguments + 1, arguments + count});
+    if (std::cout.flush()) {
+      return code;
+    }
+    complain("cannot write to standard output; is the disk full, or the reader gone?");
   } catch (const std::exception& error) {
-    complain(error.what());
-    return nothing_judged;
+    complain(conform::reason_of(error));
   }
+  return nothing_judged;
 }

@@ -48,18 +48,6 @@ constexpr std::array file_reports{
                reports::html_report},
 };
 
-/// In `--json fixtures/*.yaml` or `--html results/*.json`, the first input is taken for the report.
-void refuse_to_overwrite_input(const FileReport& report, const std::filesystem::path& file) {
-  const std::filesystem::path kind = file.extension();
-  const bool is_input =
-      kind == ".yaml" || kind == ".yml" || (kind == ".json" && report.file != &ReportOptions::json);
-  if (is_input && std::filesystem::is_regular_file(file)) {
-    throw std::runtime_error(
-        std::format("{} would overwrite {}, which looks like an input; give the report's name",
-                    report.option, file.string()));
-  }
-}
-
 }  // namespace
 
 void ReportOptions::declare(std::vector<Option>& options) {
@@ -69,18 +57,40 @@ void ReportOptions::declare(std::vector<Option>& options) {
   options.push_back({"--verbose", "", "Print every case, and each failure in full", &verbose});
 }
 
+void ReportOptions::discard_old_files(const std::vector<std::string>& inputs) {
+  std::vector<std::string> refusals;
+  std::set<std::filesystem::path> named;
+  for (const FileReport& report : file_reports) {
+    const std::string& file = this->*report.file;
+    if (file.empty() || is_stream(file)) {
+      continue;
+    }
+    const auto is_this_file = [&](const std::string& input) {
+      std::error_code absent;
+      return std::filesystem::equivalent(file, input, absent);
+    };
+    try {
+      if (!named.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(file)))
+               .second) {
+        refusals.push_back(std::format("{} names {}, as another report does", report.option, file));
+      } else if (std::ranges::none_of(inputs, is_this_file)) {
+        old_reports.discard(report.option, file);
+      }
+    } catch (const std::runtime_error& error) {
+      refusals.emplace_back(error.what());
+    }
+  }
+  if (!refusals.empty()) {
+    throw std::runtime_error(join(refusals, "\n"));
+  }
+}
+
 bool ReportOptions::write_files(Runs runs) const {
   bool all_written = true;
-  std::set<std::filesystem::path> written;
   for (const FileReport& report : file_reports) {
     try {
       if (const std::string& file = this->*report.file; !file.empty()) {
-        refuse_to_overwrite_input(report, file);
-        if (!written.insert(std::filesystem::absolute(file).lexically_normal()).second) {
-          throw std::runtime_error(
-              std::format("{} names {}, as another report does", report.option, file));
-        }
-        replace_file(file, report.text(runs));
+        write_report(report.option, file, report.text(runs));
       }
     } catch (const std::runtime_error& error) {
       complain(error.what());
@@ -99,8 +109,7 @@ ExitCode ReportOptions::publish(Runs runs) const {
       std::cout << reports::github_annotations(results, environment_variable("GITHUB_WORKSPACE"));
     }
   }
-  if (!all_written ||
-      std::ranges::all_of(runs, [](const auto& one) { return one.cases.empty(); })) {
+  if (!all_written || std::ranges::all_of(runs, &RunResults::judged_nothing)) {
     return nothing_judged;
   }
   return std::ranges::all_of(runs, &RunResults::passes_gate) ? gate_passes : gate_fails;

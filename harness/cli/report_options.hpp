@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/cli/command.hpp"
+#include "harness/cli/report_files.hpp"
 #include "harness/results/results.hpp"
 
 namespace conform::cli {
@@ -16,8 +17,13 @@ struct ReportOptions {
   std::string markdown;
   std::string html;
   bool verbose = false;
+  OldReports old_reports;
 
   void declare(std::vector<Option>& options);
+
+  /// To be called before anything that can fail. Discards the earlier reports in the files that
+  /// were asked for, except `inputs`. Throws if a file holds something else, or is named twice.
+  void discard_old_files(const std::vector<std::string>& inputs = {});
 
   /// Writes the files that were asked for, prints the terminal report, and gives the exit code.
   [[nodiscard]] ExitCode publish(std::span<const RunResults> runs) const;

@@ -9,6 +9,11 @@ namespace {
 
 using ShardsByIndex = std::map<int, StoredRun*>;
 
+/// A file from conform 0.1.0 has no `options`, but it does name the adapter.
+const std::string& options_of(const RunResults& results) {
+  return results.options.empty() ? results.adapter : results.options;
+}
+
 void add_shard(ShardsByIndex& shards, StoredRun& added) {
   const Shard shard = *added.results.shard;
   if (!shards.empty()) {
@@ -19,6 +24,13 @@ void add_shard(ShardsByIndex& shards, StoredRun& added) {
           "{} (shard {}) and {} (shard {}) are not parts of one run: every shard needs the same "
           "fixtures, the same --filter and the same number of shards",
           other.file, other.results.shard->text(), added.file, shard.text()));
+    }
+    if (options_of(other.results) != options_of(added.results)) {
+      throw std::runtime_error(std::format(
+          "{} and {} are not parts of one run: every shard needs the same rules and adapter "
+          "options\n{} ran with: {}\n{} ran with: {}",
+          other.file, added.file, other.file, options_of(other.results), added.file,
+          options_of(added.results)));
     }
   }
   if (const auto [earlier, is_new] = shards.emplace(shard.index, &added); !is_new) {

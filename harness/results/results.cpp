@@ -56,8 +56,12 @@ std::string RunResults::engine() const {
   return engine_version.empty() ? engine_name : engine_name + " " + engine_version;
 }
 
+bool RunResults::judged_nothing() const {
+  return count_verdicts(cases).of(Verdict::skipped) == cases.size();
+}
+
 bool RunResults::passes_gate() const {
-  return !interrupted && !cases.empty() && count_verdicts(cases).failing() == 0;
+  return !interrupted && !judged_nothing() && count_verdicts(cases).failing() == 0;
 }
 
 void sort_cases(std::vector<CaseResult>& cases) {

@@ -94,6 +94,8 @@ struct RunResults {
   /// The adapter's command line, or empty where there is none.
   std::string adapter;
   std::optional<Shard> shard;
+  /// For a shard: the options that decide verdicts, which the shards of one run share.
+  std::string options;
   /// A digest of the cases selected before sharding, which the shards of one run share.
   std::string selection;
   /// A signal stopped the run, so cases are missing.
@@ -104,6 +106,8 @@ struct RunResults {
   std::vector<CaseResult> cases;
 
   [[nodiscard]] std::string engine() const;
+  /// There is no case, or every one was skipped.
+  [[nodiscard]] bool judged_nothing() const;
   [[nodiscard]] bool passes_gate() const;
 };
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <format>
 
+#include "harness/base/out_of_memory.hpp"
 #include "harness/base/text.hpp"
 #include "harness/judge/rules/rules.hpp"
 #include "harness/run/messages.hpp"
@@ -92,7 +93,7 @@ Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapte
   } catch (const fixture::Error& error) {
     result.conclude(error);
   } catch (const std::exception& error) {
-    result.conclude(Verdict::error, "not_judged", error.what());
+    result.conclude(Verdict::error, "not_judged", reason_of(error));
   }
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   return execution;

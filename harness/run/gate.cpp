@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "harness/base/hash.hpp"
+#include "harness/base/out_of_memory.hpp"
 #include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/baseline/revision.hpp"
@@ -96,7 +97,13 @@ class Gate {
     results_.selection = std::format("{:016x}", selection_digest_.load());
     sort_cases(results_.cases);
     if (!results_.interrupted) {
-      revise_baseline();
+      try {
+        revise_baseline();
+      } catch (const std::runtime_error& error) {
+        results_.notes.push_back(
+            std::format("The baseline could not be revised: {}.", error.what()));
+        settings_.on_unwritten_baseline(error.what());
+      }
       report_on_baseline();
     }
     return std::move(results_);
@@ -130,7 +137,7 @@ class Gate {
       } catch (const fixture::Error& error) {
         result.conclude(error);
       } catch (const std::exception& error) {
-        result.conclude(Verdict::error, "not_judged", error.what());
+        result.conclude(Verdict::error, "not_judged", reason_of(error));
       }
       if (!prepared) {
         baseline_.apply(result);

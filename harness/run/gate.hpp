@@ -40,6 +40,8 @@ struct GateSettings {
   std::string rerun_command = "conform run";
   std::string rerun_options;
 
+  /// Called if the baseline cannot be written. The verdicts are then those under the old one.
+  std::function<void(const std::string& complaint)> on_unwritten_baseline;
   /// Called as each case finishes, one call at a time, with the number of cases found so far.
   std::function<void(const VerdictCounts& finished, std::size_t found)> on_progress;
   /// Called with each case that reached a worker, after the baseline, from several threads at once.

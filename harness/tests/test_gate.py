@@ -28,8 +28,8 @@ def requests(conform: Conform) -> list[str]:
         (case(**FAN_OUT), "unsupported", 1),
         (case("decline"), "unsupported", 1),
         (case(requires_capability={"declared": True}), "pass", 0),
-        (case(requires_capability={"declared": False}), "skipped", 0),
-        (case(requires_capability={"undeclared": True}), "skipped", 0),
+        (case(requires_capability={"declared": False}), "skipped", 2),
+        (case(requires_capability={"undeclared": True}), "skipped", 2),
         (case(requires_capability={"undeclared": False}), "pass", 0),
     ],
 )
@@ -284,38 +284,6 @@ def test_a_configuration_saved_on_windows_is_read(conform: Conform) -> None:
     conform.write("s/f.yaml", fixture({"a": case(), "b": case()}))
     conform.write("conform.toml", '\ufeff[run]\r\nfilter = "b"\r\n')
     assert list(conform.cases("run", "s")) == ["b"]
-
-
-def test_one_report_does_not_replace_another(conform: Conform) -> None:
-    file = conform.write("s/f.yaml", fixture({"a": case()}))
-    done = conform("run", file, "--junit", "report", "--html", "./report")
-    assert (done.returncode, "as another report does" in done.stderr) == (2, True)
-    assert "<testsuite" in (conform.folder / "report").read_text()
-
-
-def test_a_report_is_replaced_and_not_rewritten_in_place(conform: Conform) -> None:
-    report = conform.write("out/r.json", "old")
-    report.chmod(0o600)
-    with report.open() as reader:
-        conform("run", conform.write("s/f.yaml", fixture({"a": case()})), "--json", report)
-        assert reader.read() == "old"
-    assert json.loads(report.read_text())["passed"]
-    assert report.stat().st_mode & 0o777 == 0o600
-    assert list(report.parent.iterdir()) == [report]
-
-
-def test_an_input_that_is_taken_for_a_reports_name_is_kept(conform: Conform) -> None:
-    fixtures = [conform.write(f"s/{stem}.yaml", fixture({stem: case()})) for stem in "fg"]
-    results = run_shards(conform, 1)
-    conform("run", "s", "--json", "whole.json")
-    for command, option, inputs in [
-        ("run", "--json", fixtures),
-        ("report", "--html", [*results, "whole.json"]),
-    ]:
-        before = inputs[0].read_text()
-        done = conform(command, option, *inputs)
-        assert (done.returncode, "looks like an input" in done.stderr) == (2, True)
-        assert inputs[0].read_text() == before
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])

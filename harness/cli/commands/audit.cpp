@@ -51,7 +51,8 @@ class AuditTotals {
         "  apart: {} equivalent, {} implied claims, {} unobservable claims, {} inferred inputs",
         sum_.equivalent, sum_.implied, sum_.unobservable, sum_.inferred));
     print_text(std::format("  survivors: {}", survivors_.size()));
-    if (!survivors_.empty() || !results.passes_gate()) {
+    if (!survivors_.empty() || results.interrupted ||
+        (!results.passes_gate() && !results.judged_nothing())) {
       return gate_fails;
     }
     return cases_ > 0 ? gate_passes : nothing_judged;

@@ -1,11 +1,7 @@
 #include "harness/check/check.hpp"
 
-#include <algorithm>
-#include <filesystem>
 #include <memory>
-#include <system_error>
 
-#include "harness/check/trace_files.hpp"
 #include "harness/cli/adapter_options.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/report_options.hpp"
@@ -22,26 +18,7 @@ struct TraceCheckOptions {
   std::vector<std::string> baselines;
 };
 
-/// In `check --json a.json b.json`, the first trace would be taken for the report's name.
-void protect_inputs(const TraceCheckOptions& chosen) {
-  const ReportOptions& reports = chosen.reports;
-  std::vector<std::string> inputs = chosen.traces.given.files;
-  inputs.push_back(chosen.traces.given.expect);
-  inputs.insert(inputs.end(), chosen.baselines.begin(), chosen.baselines.end());
-  for (const std::string& file : {reports.junit, reports.json, reports.markdown, reports.html}) {
-    const auto is_same = [&](const std::string& input) {
-      std::error_code absent;
-      return std::filesystem::equivalent(file, input, absent);
-    };
-    if (check::may_hold_traces(file) || std::ranges::any_of(inputs, is_same)) {
-      throw std::runtime_error(
-          file + " holds traces or other input; give the report a file name of its own");
-    }
-  }
-}
-
 ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
-  protect_inputs(chosen);
   std::vector<std::string> words;
   append_arguments(words, "--rules", chosen.rules);
   append_arguments(words, "--baseline", chosen.baselines);
@@ -67,7 +44,8 @@ Command check_command() {
   options.push_back({"--baseline", "FILE", "Known failures: a file or a folder; may be repeated",
                      &chosen->baselines});
   chosen->reports.declare(options);
-  return {options, [chosen] { return check_chosen_traces(*chosen); }};
+  return {options, [chosen] { return check_chosen_traces(*chosen); },
+          [chosen] { chosen->reports.discard_old_files(); }};
 }
 
 }  // namespace conform::cli

@@ -180,7 +180,8 @@ Command explore_command() {
        &chosen->baselines}};
   chosen->adapter.declare(options);
   chosen->reports.declare(options);
-  return {options, [chosen] { return explore_engine(*chosen); }};
+  return {options, [chosen] { return explore_engine(*chosen); },
+          [chosen] { chosen->reports.discard_old_files(); }};
 }
 
 }  // namespace conform::cli

@@ -24,9 +24,7 @@ ExitCode print_recording(const TraceOptions& chosen) {
   if (complaints.size() > most_complaints_shown) {
     complain("and " + std::to_string(complaints.size() - most_complaints_shown) + " more");
   }
-  if (!(std::cout << recording.text << std::flush)) {
-    throw std::runtime_error("cannot write to standard output");
-  }
+  std::cout << recording.text;
   return recording.text.empty() ? gate_fails : gate_passes;
 }
 

@@ -1,7 +1,9 @@
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <set>
 
+#include "harness/base/replace_file.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/report_options.hpp"
 #include "harness/results/merge.hpp"
@@ -15,10 +17,31 @@ struct MergeOptions {
   ReportOptions reports;
 };
 
-ExitCode report_stored_runs(const MergeOptions& chosen) {
+std::optional<RunResults> results_in(const std::string& file) {
+  try {
+    return is_stream(file) ? std::nullopt : std::optional(reports::read_json_report(file));
+  } catch (const std::runtime_error&) {
+    return std::nullopt;
+  }
+}
+
+/// In `conform report --html results/*.json`, the first input is taken for the report's name. Of
+/// results files, this command writes only whole runs, and only with `--json`.
+void refuse_to_replace_input(const ReportOptions& chosen) {
+  for (const std::string* file : {&chosen.junit, &chosen.json, &chosen.markdown, &chosen.html}) {
+    if (const auto results = results_in(*file);
+        results && (results->shard || file != &chosen.json)) {
+      throw std::runtime_error(*file + " holds results to report on; give the report another name");
+    }
+  }
+}
+
+ExitCode report_stored_runs(MergeOptions& chosen) {
   if (chosen.files.empty()) {
     throw std::runtime_error("name one or more files that `--json` wrote");
   }
+  refuse_to_replace_input(chosen.reports);
+  chosen.reports.discard_old_files(chosen.files);
   std::vector<StoredRun> stored;
   std::set<std::filesystem::path> seen;
   for (const std::string& file : chosen.files) {

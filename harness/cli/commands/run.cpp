@@ -1,7 +1,12 @@
+#include <filesystem>
 #include <format>
 #include <functional>
 #include <memory>
+#include <set>
 
+#include <absl/strings/str_replace.h>
+
+#include "harness/base/text.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/gate_options.hpp"
 #include "harness/cli/report_options.hpp"
@@ -45,6 +50,29 @@ void refuse_contradictions(const RunOptions& chosen) {
   }
 }
 
+/// The options that make a case run more than once, each with a space before it.
+std::string rerunning_options(const RunOptions& chosen) {
+  std::string text = chosen.repeat > 1 ? std::format(" --repeat {}", chosen.repeat) : "";
+  if (chosen.interleavings) {
+    text += " --interleavings";
+    if (chosen.max_placements != RunOptions().max_placements) {
+      text += std::format(" --max-placements {}", chosen.max_placements);
+    }
+  }
+  return text;
+}
+
+/// What must be the same in all shards. The checkout's place may differ between their machines.
+std::string deciding_options(const RunOptions& chosen, const run::WorkerSettings& workers) {
+  const std::set<std::string> rules(workers.rules.begin(), workers.rules.end());
+  std::vector<std::string> words{"--adapter", workers.adapter.text, "--rules",
+                                 rules.empty() ? "none" : join({rules.begin(), rules.end()}, ",")};
+  append_arguments(words, "--claims", chosen.gate.claims);
+  const std::string here = (std::filesystem::current_path() / "").string();
+  return absl::StrReplaceAll(typed_arguments(words).substr(1), {{here, "./"}}) +
+         rerunning_options(chosen);
+}
+
 ExitCode run_fixtures(const RunOptions& chosen) {
   refuse_contradictions(chosen);
   run::GateSettings settings = chosen.gate.settings("run");
@@ -54,21 +82,24 @@ ExitCode run_fixtures(const RunOptions& chosen) {
   settings.evidence_folder = chosen.evidence;
   settings.all_timelines = !chosen.reports.html.empty();
   settings.serve = chosen.serve;
-  settings.rerun_options += chosen.repeat > 1 ? std::format(" --repeat {}", chosen.repeat) : "";
   explore::Interleavings interleavings(static_cast<std::size_t>(chosen.max_placements));
   if (chosen.interleavings) {
     settings.around_execution = std::bind_front(&explore::Interleavings::execute, &interleavings);
-    settings.rerun_options += " --interleavings";
-    settings.rerun_options += chosen.max_placements != RunOptions().max_placements
-                                  ? std::format(" --max-placements {}", chosen.max_placements)
-                                  : "";
   }
+  settings.rerun_options += rerunning_options(chosen);
+  std::string unwritten;
+  settings.on_unwritten_baseline = [&](const std::string& complaint) { unwritten = complaint; };
   const InterruptionGuard guard;
-  RunResults results = run_gate_with_progress(std::move(settings));
+  RunResults results = run_gate_with_progress(settings);
   if (chosen.interleavings && !results.interrupted) {
     interleavings.sum_up(results);
   }
-  return chosen.reports.publish(results);
+  results.options = results.shard ? deciding_options(chosen, settings.workers) : "";
+  const ExitCode code = chosen.reports.publish(results);
+  if (!unwritten.empty()) {
+    throw std::runtime_error(unwritten);
+  }
+  return code;
 }
 
 }  // namespace
@@ -94,7 +125,8 @@ Command run_command() {
        {"--serve", "", "Write one case's plan, keep its mocks up, and judge a reply file",
         &chosen->serve}});
   chosen->reports.declare(options);
-  return {options, [chosen] { return run_fixtures(*chosen); }};
+  return {options, [chosen] { return run_fixtures(*chosen); },
+          [chosen] { chosen->reports.discard_old_files(); }};
 }
 
 }  // namespace conform::cli
