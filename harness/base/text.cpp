@@ -7,6 +7,7 @@
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <utf8.h>
 
 namespace conform {
 
@@ -23,6 +24,16 @@ std::vector<std::string> split_lines(std::string_view text) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return lines;
+}
+
+std::string valid_utf8(std::string_view bytes) {
+  std::string text;
+  for (std::size_t at = 0; (at = utf8::find_invalid(bytes)) != std::string_view::npos;) {
+    text.append(bytes.substr(0, at)).append("\uFFFD");
+    bytes.remove_prefix(at + 1);
+  }
+  text.append(bytes);
+  return text;
 }
 
 std::string abridged(std::string_view text, std::size_t bytes) {

@@ -12,6 +12,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// The lines, without their ends. A last line end starts no further line.
 std::vector<std::string> split_lines(std::string_view text);
 
+/// `bytes` with U+FFFD in place of each byte that is not part of a UTF-8 character.
+std::string valid_utf8(std::string_view bytes);
+
 /// At most `bytes` of the text, cut between characters, and "…" if that left anything out.
 std::string abridged(std::string_view text, std::size_t bytes);
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <format>
 #include <optional>
+#include <set>
 #include <thread>
 
 #include "harness/base/text.hpp"
@@ -26,7 +27,7 @@ CaseResult unnamed_case(const Inputs& inputs) {
   return {.suite = "check", .stem = stem, .name = stem, .file = file};
 }
 
-/// What was not in the view may hold a secret too: the file's own text, and the command line.
+/// What was not in the evidence may hold a secret too: the file's own text, and the command line.
 void hide_secrets(const judge::Secrets& secrets, RunResults& results) {
   const auto hide = [&](auto&... texts) { ((texts = secrets.hidden_in(std::move(texts))), ...); };
   CaseResult& result = results.cases.front();
@@ -42,12 +43,24 @@ void hide_secrets(const judge::Secrets& secrets, RunResults& results) {
   }
 }
 
-std::string extent_of(const TracesView& view, const std::vector<std::string>& rules) {
+/// The `service.name`s of the resources, in order of name.
+std::vector<std::string> services_of(const Traffic& traffic) {
+  std::set<std::string_view> services;
+  for (const SpanList list : span_lists) {
+    for (const Span& span : traffic.*list) {
+      services.insert(text_in(member(span.origin->resource, "service.name")));
+    }
+  }
+  services.erase("");
+  return {services.begin(), services.end()};
+}
+
+std::string extent_of(const Traffic& traffic, const std::vector<std::string>& rules) {
   std::vector<std::string> parts;
-  for (const auto& [list, noun] : {std::pair{"spans", "span"},
-                                   {"observations", "Langfuse observation"},
-                                   {"logs", "log record"}}) {
-    if (const std::size_t size = view.list(list).size(); size > 0) {
+  for (const auto& [size, noun] : {std::pair{traffic.spans.size(), "span"},
+                                   {traffic.langfuse.observations.size(), "Langfuse observation"},
+                                   {traffic.logs.size(), "log record"}}) {
+    if (size > 0) {
       parts.push_back(counted(size, noun));
     }
   }
@@ -55,23 +68,30 @@ std::string extent_of(const TracesView& view, const std::vector<std::string>& ru
                      rules.empty() ? "none" : join(rules, ", "));
 }
 
-/// Uses up the view's spans, unless an assertion needs them as a list too.
-Judgement judge_expectation(const ExpectationFile& expectation, TracesView& view) {
+/// Freeing large evidence takes as long as reading it, and nothing needs to wait for that.
+void free_meanwhile(auto spent) {
+  std::thread([spent = std::move(spent)] {}).detach();
+}
+
+Judgement judge_expectation(const ExpectationFile& expectation, Evidence evidence) {
+  Json view = evidence_view(std::move(evidence), expectation.view_parts());
   if (expectation.asserts_on_spans()) {
-    view.action()["span_forest"] = expectation.assertion("spans_anywhere") != nullptr
-                                       ? judge::forest(view.list("spans"))
-                                       : view.take_span_forest();
+    Json& action = view["actions"].front();
+    const bool keeps_list = expectation.assertion("spans_anywhere") != nullptr;
+    action["span_forest"] =
+        judge::forest(keeps_list ? Json(action["spans"]) : std::move(action["spans"]));
   }
-  Judgement judgement = judge::judge(expectation.prepared, view.evidence);
+  Judgement judgement = judge::judge(expectation.prepared, view);
   judgement.assertions += expectation.secrets.size();
+  free_meanwhile(std::move(view));
   return judgement;
 }
 
 void give_verdict(const CheckSettings& settings, const ExpectationFile* expectation,
                   Gathered& gathered, CaseResult& result) {
-  TracesView& view = gathered.view;
+  Evidence& evidence = gathered.evidence;
   std::vector<Mismatch> found = std::move(gathered.faults);
-  std::ranges::move(judge::summarise_rules(settings.rules, view.evidence),
+  std::ranges::move(judge::apply_rules(settings.rules, evidence, judge::Breaches::summarised),
                     std::back_inserter(found));
   for (Mismatch& mismatch : found) {
     mismatch.position = result.position;
@@ -82,7 +102,7 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
   // Its `count: 0` would hold, whatever the observations are.
   if (const fixture::Node* list =
           expectation != nullptr ? expectation->assertion("spans_anywhere") : nullptr;
-      list != nullptr && view.list("spans").empty() && !view.is_empty()) {
+      list != nullptr && gathered.traffic().spans.empty() && !gathered.is_empty()) {
     found.push_back({{"spans_anywhere"},
                      "at least one OTLP span",
                      "no OTLP span",
@@ -90,12 +110,12 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
                      list->position});
   }
   if (settings.timelines) {
-    result.spans = timeline_of(view.evidence, "spans");
-    result.observations = timeline_of(view.evidence, "observations");
+    result.spans = timeline_of(span_tree(evidence.actions), evidence.epoch);
+    result.observations = timeline_of(observation_tree(evidence.actions), evidence.epoch);
   }
   Judgement judgement;
-  if (expectation != nullptr && !view.is_empty()) {
-    judgement = judge_expectation(*expectation, view);
+  if (expectation != nullptr && !gathered.is_empty()) {
+    judgement = judge_expectation(*expectation, std::move(evidence));
   }
   judgement.mismatches.insert(judgement.mismatches.begin(), found.begin(), found.end());
   result.conclude(std::move(judgement));
@@ -104,28 +124,27 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
 void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expectation,
                       RunResults& results) {
   Gathered gathered = gather(settings.inputs, expectation);
-  TracesView& view = gathered.view;
+  const Traffic& traffic = gathered.traffic();
   CaseResult& result = results.cases.front();
   results.notes = std::move(gathered.notes);
-  if (!view.services.empty()) {
-    results.engine_name = "traces of " + join(view.services, ", ");
+  if (const std::vector<std::string> services = services_of(traffic); !services.empty()) {
+    results.engine_name = "traces of " + join(services, ", ");
   }
   if (!gathered.error_category.empty()) {
     result.conclude(Verdict::error, gathered.error_category, gathered.error);
     return;
   }
-  if (expectation != nullptr && expectation->asserts_on_spans() && view.list("spans").empty() &&
-      !view.is_empty()) {
+  if (expectation != nullptr && expectation->asserts_on_spans() && traffic.spans.empty() &&
+      !gathered.is_empty()) {
     results.notes.emplace_back("There is only Langfuse data, which `langfuse_traces` asserts on.");
   }
-  results.notes.push_back(extent_of(view, settings.rules));
+  results.notes.push_back(extent_of(traffic, settings.rules));
   try {
     give_verdict(settings, expectation, gathered, result);
   } catch (const std::runtime_error& error) {
     result.conclude(Verdict::error, "not_judged", error.what());
   }
-  // Freeing a large view takes as long as reading it, and nothing needs to wait for that.
-  std::thread([spent = std::move(view.evidence)] {}).detach();
+  free_meanwhile(std::move(gathered.evidence));
 }
 
 }  // namespace

@@ -44,4 +44,12 @@ bool ExpectationFile::asserts_on_spans() const {
   return assertion("span_tree") != nullptr || assertion("span_tree_include") != nullptr;
 }
 
+ViewParts ExpectationFile::view_parts() const {
+  const auto has = [&](auto... keys) { return ((assertion(keys) != nullptr) || ...); };
+  return {.spans = asserts_on_spans() || has("spans_anywhere"),
+          .logs = has("log_records", "log_records_absent"),
+          .langfuse = has("langfuse_trace", "langfuse_traces"),
+          .every_origin = false};
+}
+
 }  // namespace conform::check

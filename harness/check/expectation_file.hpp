@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "harness/evidence/view.hpp"
 #include "harness/judge/assertions/secrets.hpp"
 #include "harness/judge/judge.hpp"
 
@@ -19,6 +20,8 @@ struct ExpectationFile {
   /// The member of its `expected`, or nullptr.
   [[nodiscard]] const fixture::Node* assertion(std::string_view key) const;
   [[nodiscard]] bool asserts_on_spans() const;
+  /// The parts of the evidence that its assertions read.
+  [[nodiscard]] ViewParts view_parts() const;
 
   spec::Vocabulary vocabulary;
   judge::PreparedCase prepared;

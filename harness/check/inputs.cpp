@@ -1,7 +1,11 @@
 #include "harness/check/inputs.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 #include "harness/base/text.hpp"
 #include "harness/check/trace_files.hpp"
+#include "harness/evidence/view.hpp"
 
 namespace conform::check {
 namespace {
@@ -12,7 +16,8 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
     throw std::runtime_error("--real-llm does not go with an expectation file's `mock_llm`");
   }
   CommandOutcome outcome = trace_command(command, mocks);
-  gathered.view = view_of(std::move(outcome.traces));
+  gathered.evidence = evidence_of(std::move(outcome.traffic));
+  std::ranges::move(gathered.evidence.errors, std::back_inserter(outcome.unread));
   if (outcome.left_running) {
     gathered.notes.emplace_back(
         "The command left a process running, which was ended. What it had yet to export is not "
@@ -28,8 +33,8 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
     gathered.faults.push_back(
         {{"command"}, "exited with status 0", outcome.failure, "the command " + outcome.failure});
   }
-  if (mocks.empty() && !gathered.view.list("requests").empty()) {
-    gathered.view.action()["requests"] = Json::array();
+  if (mocks.empty() && !gathered.traffic().requests.empty()) {
+    gathered.evidence.actions.front().traffic.requests.clear();
     gathered.faults.push_back(
         {{"requests", "unscripted"},
          "a reply for each request",
@@ -40,12 +45,18 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
 }
 
 /// Hides what leaked, so that no later message, tree or timeline can quote it, whole or cut short.
-std::optional<Mismatch> find_and_hide_leaks(const ExpectationFile& expectation, TracesView& view) {
-  const std::optional<std::string> leaks = expectation.secrets.leaks_in(view.action());
+std::optional<Mismatch> find_and_hide_leaks(const ExpectationFile& expectation,
+                                            Evidence& evidence) {
+  const judge::Secrets& secrets = expectation.secrets;
+  if (secrets.size() == 0) {
+    return std::nullopt;
+  }
+  const std::optional<std::string> leaks = secrets.leaks_in(
+      evidence_view(evidence, {.every_origin = false, .unread = true}).at("actions").front());
   if (!leaks) {
     return std::nullopt;
   }
-  expectation.secrets.hide(view.action());
+  evidence.actions.front().traffic.rewrite([&](Json& value) { secrets.hide_in_value(value); });
   return Mismatch{{"never_exported"},
                   std::string(judge::no_secret_wanted),
                   *leaks,
@@ -64,14 +75,17 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
                         expectation != nullptr ? expectation->prepared.lowered.mocks : none,
                         gathered);
   } else {
-    gathered.view = view_of(read_trace_files(inputs.files, gathered.notes));
+    gathered.evidence = evidence_of(read_trace_files(inputs.files, gathered.notes));
+    if (!gathered.evidence.errors.empty()) {
+      throw std::runtime_error(join(gathered.evidence.errors, "\n"));
+    }
   }
-  if (const std::size_t roots = gathered.view.doubtful_roots; roots > 0) {
+  if (const std::size_t roots = gathered.evidence.doubtful_roots; roots > 0) {
     gathered.notes.push_back("Took " + counted(roots, "absent parent") +
                              " for invented by Langfuse; an export does not tell that from a lost "
                              "root, but `langfuse_traces` does.");
   }
-  if (gathered.view.is_empty()) {
+  if (gathered.is_empty()) {
     gathered.faults.push_back(
         {{"spans"},
          "at least one span",
@@ -82,7 +96,7 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
              : "there is no span at all in what was read"});
   }
   if (expectation != nullptr) {
-    gathered.leak = find_and_hide_leaks(*expectation, gathered.view);
+    gathered.leak = find_and_hide_leaks(*expectation, gathered.evidence);
   }
   return gathered;
 }

@@ -6,7 +6,7 @@
 
 #include "harness/check/expectation_file.hpp"
 #include "harness/check/traced_command.hpp"
-#include "harness/check/traces.hpp"
+#include "harness/evidence/evidence.hpp"
 
 namespace conform::check {
 
@@ -20,15 +20,22 @@ struct Inputs {
 
 /// What came of the inputs.
 struct Gathered {
-  TracesView view;
+  /// It has one action.
+  Evidence evidence;
   /// What fails the gate whatever is expected: a command that failed, or no span at all.
   std::vector<Mismatch> faults;
-  /// Where texts of `never_exported` were found. They are no longer in the view.
+  /// Where texts of `never_exported` were found. They are no longer in the evidence.
   std::optional<Mismatch> leak;
   /// Why no verdict can be given, if `error_category` is not empty.
   std::string error_category;
   std::string error;
   std::vector<std::string> notes;
+
+  [[nodiscard]] const Traffic& traffic() const { return evidence.actions.front().traffic; }
+  /// Whether there is neither a span nor a Langfuse observation.
+  [[nodiscard]] bool is_empty() const {
+    return traffic().spans.empty() && traffic().langfuse.observations.empty();
+  }
 };
 
 /// Reads the files, or runs the command with the mocks of `expectation`, which may be nullptr.

@@ -102,7 +102,7 @@ CommandOutcome trace_command(const TracedCommand& command, MockScript mocks) {
     throw Interrupted{};
   }
   Capture captured = session.finish();
-  return {.traces = {.traffic = std::move(captured.actions.front())},
+  return {.traffic = std::move(captured.actions.front()),
           .failure = exited ? failure_of(status)
                             : std::format("did not end within {} s; --timeout gives it longer",
                                           command.timeout_seconds),

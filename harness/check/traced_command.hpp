@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/check/traces.hpp"
+#include "harness/evidence/evidence.hpp"
 #include "harness/mock/script.hpp"
 
 namespace conform::check {
@@ -18,7 +18,7 @@ struct TracedCommand {
 };
 
 struct CommandOutcome {
-  Traces traces;
+  Traffic traffic;
   /// As in "exited with status 3", or empty if it succeeded.
   std::string failure;
   bool timed_out = false;

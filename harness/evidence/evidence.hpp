@@ -1,26 +1,21 @@
 #pragma once
 
+#include <cstddef>
+#include <initializer_list>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "adapter/protocol/json.hpp"
 #include "harness/mock/exchange.hpp"
-#include "harness/telemetry/span.hpp"
+#include "harness/telemetry/telemetry.hpp"
+#include "harness/telemetry/trace_tree.hpp"
 
 namespace conform {
 
-/// What arrived over HTTP during one action. Every list is in arrival order.
-struct Traffic {
-  std::vector<Span> spans;
-  std::vector<Span> global_spans;
-  std::vector<LogRecord> logs;
+/// What arrived during one action, or was read from files. Every list is in arrival order.
+struct Traffic : Telemetry {
   std::vector<Exchange> requests;
-  /// Spans that a Langfuse SDK exported.
-  std::vector<Span> langfuse_spans;
-  /// The `{id, timestamp, type, body}` events sent to Langfuse's batch ingestion endpoint.
-  std::vector<Json> langfuse_events;
-  /// What was exported besides: `Telemetry::passed_over`, and the bodies that are not decoded.
-  std::vector<std::string> passed_over;
 };
 
 /// All that a loopback session received, divided at each `POST /next-action`.
@@ -31,37 +26,34 @@ struct Capture {
 };
 
 struct ActionEvidence {
-  /// The adapter's result for the action.
+  /// The adapter's result for the action, if there is an adapter.
   Json result = Json::object();
   Traffic traffic;
 };
 
-/// Everything that is known about one run of one case.
+/// Everything that is known about one run of a case or a program.
 struct Evidence {
   std::vector<ActionEvidence> actions;
   /// Why this evidence cannot be trusted, each as a sentence: a span lost in transit, a body past
   /// a limit. If there is any, the verdict is `error`.
   std::vector<std::string> errors;
+  /// What times count from: the first start of a span, or else of an observation or log record.
+  Timestamp epoch = 0;
+  bool has_adapter = false;
+  /// How many absent parents were taken for invented by Langfuse, though they may have been lost.
+  std::size_t doubtful_roots = 0;
 };
 
 /// Joins an adapter's reply, `{results, spans_ended}`, with what its session captured (nothing, for
 /// a plan without `loopback`). Where the two disagree, `errors` says so.
 Evidence assemble_evidence(const Json& reply, Capture capture = {});
 
-/// What assertions, claims and the audit read: `{actions: [...]}`, each the adapter's result plus
-/// the lists `spans` and `global_spans` (`span_view` with `export_index`), `logs` (`log_view`),
-/// `requests` (`exchange_view`), and Langfuse's `traces` and `observations`. Times count from the
-/// start of the case's first span.
-Json evidence_view(const Evidence& evidence);
+/// The evidence of a program without an adapter, which is one action.
+Evidence evidence_of(Traffic traffic);
 
-/// A sentence for each request in an evidence view that found no scripted reply. Any fails the
-/// case.
-std::vector<std::string> unscripted_requests(const Json& view);
-
-/// Evidence as a document to store, from which `load_evidence` gives the same view again.
-Json save_evidence(const Evidence& evidence);
-
-/// Throws `std::runtime_error` if `saved` did not come from `save_evidence`.
-Evidence load_evidence(const Json& saved);
+/// The trees of some actions, in any of which a parent may be. They point into the actions.
+TraceTree span_tree(std::span<const ActionEvidence> actions,
+                    std::initializer_list<SpanList> lists = {&Telemetry::spans});
+TraceTree observation_tree(std::span<const ActionEvidence> actions);
 
 }  // namespace conform

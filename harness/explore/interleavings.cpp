@@ -7,7 +7,6 @@
 
 #include "harness/base/text.hpp"
 #include "harness/explore/placements.hpp"
-#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::explore {
 namespace {
@@ -18,47 +17,54 @@ using Ancestry = std::vector<std::string>;
 using Outline = std::multiset<Ancestry>;
 
 /// A span's attribute, or the same fact in an observation's metadata.
-const Json& lineage_fact(const Json& item, std::string_view attribute, std::string_view metadata) {
-  return item.contains("attributes") ? member(member(item, "attributes"), attribute)
-                                     : member(member(item, "metadata"), metadata);
+const Json& lineage_fact(const TreeNode& item, std::string_view attribute,
+                         std::string_view metadata) {
+  return item.span != nullptr ? item.attribute(attribute)
+                              : member(item.field("metadata"), metadata);
 }
 
-std::string outline_label(const Json& item) {
+std::string outline_label(const TreeNode& item) {
   const Json& instance = lineage_fact(item, "openarmature.node.fan_out_index", "fan_out_index");
   const Json& attempt = lineage_fact(item, "openarmature.node.attempt_index", "attempt_index");
-  return text_member(item, "name", text_member(item, "type")) +
+  return std::string(item.name.empty() ? text_in(item.field("type")) : item.name) +
          (instance.is_null() ? "" : "[" + json_text(instance) + "]") +
          (attempt.is_number() && attempt != 0 ? " attempt " + json_text(attempt) : "");
 }
 
 /// A failure cancels the other instances or branches wherever they have got to.
-bool cancels_its_children(const Json& item) {
-  const bool failed = member(item, "status") == "ERROR" || member(item, "level") == "ERROR";
-  return failed &&
+bool cancels_its_children(const TreeNode& item) {
+  return item.failed() &&
          (lineage_fact(item, "openarmature.fan_out.item_count", "fan_out_item_count") > 1 ||
           lineage_fact(item, "openarmature.parallel_branches.branch_count",
                        "parallel_branches_branch_count") > 1);
 }
 
-void add_to_outline(const Json& siblings, Ancestry& above, Outline& outline) {
-  for (const Json& item : siblings) {
-    above.push_back(outline_label(item));
+void add_to_outline(const std::vector<const TreeNode*>& siblings, Ancestry& above,
+                    Outline& outline) {
+  if (above.size() > max_json_depth) {
+    throw std::runtime_error(std::format("a tree deeper than the limit of {}", max_json_depth));
+  }
+  for (const TreeNode* item : siblings) {
+    above.push_back(outline_label(*item));
     outline.insert(above);
-    if (!cancels_its_children(item)) {
-      add_to_outline(member(item, "children"), above, outline);
+    if (!cancels_its_children(*item)) {
+      add_to_outline(item->children, above, outline);
     }
     above.pop_back();
   }
 }
 
-Outline outline_of(const Json& view) {
+Outline outline_of(const run::Execution& execution) {
   Outline outline;
-  const Json& actions = member(view, "actions");
+  const auto actions = execution.evidence ? std::span(execution.evidence->actions)
+                                          : std::span<const ActionEvidence>();
   for (std::size_t index = 0; index < actions.size(); ++index) {
-    for (const std::string list : {"spans", "observations"}) {
+    const auto add = [&](const std::string& list, const TraceTree& tree) {
       Ancestry top{actions.size() > 1 ? std::format("call {}/{}", index + 1, list) : list};
-      add_to_outline(judge::forest(member(actions[index], list)), top, outline);
-    }
+      add_to_outline(tree.roots(), top, outline);
+    };
+    add("spans", span_tree(actions.subspan(index, 1)));
+    add("observations", observation_tree(actions.subspan(index, 1)));
   }
   return outline;
 }
@@ -96,7 +102,7 @@ void note_differences(const Outline& written, run::Execution placed, const std::
     result.findings.push_back(
         {{path, expected, observed, account, result.position, Mismatch::Kind::schedule}});
   };
-  const Outline other = outline_of(placed.view);
+  const Outline other = outline_of(placed);
   std::vector<Ancestry> gained = only_in(other, written);
   for (const Ancestry& lost : only_in(written, other)) {
     const auto moved = std::ranges::find_if(gained, [&](const Ancestry& item) {
@@ -127,7 +133,7 @@ run::Execution Interleavings::execute(const judge::PreparedCase& prepared,
                                       const run::Executor& execute_once) {
   run::Execution execution = execute_once(prepared);
   CaseResult& result = execution.result;
-  const Outline written = outline_of(execution.view);
+  const Outline written = outline_of(execution);
   const Placements placements(prepared.lowered.plan, adapter);
   if (!was_judged(result) || written.empty() || placements.total() == 0) {
     if (result.verdict == Verdict::pass) {

@@ -1,28 +1,23 @@
-// Reads any bytes as a trace file, and applies every rule to what they hold.
+// Reads any bytes as a trace file, applies every rule to what they hold, and makes its view.
 #include <cstddef>
-#include <fstream>
-#include <stdexcept>
 #include <string>
-#include <vector>
 
-#include <sys/mman.h>
-
-#include "harness/check/trace_files.hpp"
+#include "harness/evidence/view.hpp"
 #include "harness/judge/rules/rules.hpp"
+#include "harness/telemetry/readers.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace conform;
-  static const std::string file = "/proc/self/fd/" + std::to_string(memfd_create("fuzzed", 0));
   static const auto rules = judge::parse_rule_sets({"structure,timing,genai,semconv"});
-  std::ofstream(file, std::ios::binary).write(data, static_cast<std::streamsize>(size));
-  check::TracesView view;
+  Traffic traffic;
   try {
-    std::vector<std::string> notes;
-    view = check::view_of(check::read_trace_files({file}, notes));
-  } catch (const std::runtime_error&) {
-    // A refusal of our own. The exceptions of nlohmann_json and of logic are of other types.
+    traffic.append(read_telemetry(std::string(data, size)));
+  } catch (const DecodeError&) {
     return 0;
   }
-  judge::apply_rules(rules, view.evidence);
+  drop_repeated_spans(traffic.spans);
+  const Evidence evidence = evidence_of(std::move(traffic));
+  judge::apply_rules(rules, evidence, judge::Breaches::summarised);
+  evidence_view(evidence, {.unread = true});
   return 0;
 }

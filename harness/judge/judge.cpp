@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "harness/evidence/evidence.hpp"
+#include "harness/evidence/view.hpp"
 #include "harness/judge/explain/diagnosis.hpp"
 
 namespace conform::judge {

@@ -12,6 +12,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "harness/evidence/view.hpp"
 #include "harness/loopback/http_server.hpp"
 
 namespace conform {
@@ -102,8 +103,7 @@ Json requests_of(Session& session) {
       .at("requests");
 }
 
-TEST_CASE(
-    "telemetry belongs to its action and counts once, and stored evidence has the same view") {
+TEST_CASE("telemetry belongs to its action and counts once") {
   Loopback loopback;
   Session session(loopback, {{.name = "llm", .replies = {{.body = Json{{"n", 1}}}}}});
   post(session, traces_path, span_batch(1));
@@ -128,10 +128,6 @@ TEST_CASE(
   CHECK(second.at("observations").size() == 1);
   REQUIRE(second.at("logs").size() == 1);
   CHECK(second.at("logs").at(0).at("level") == "WARN");
-
-  const Json stored = parse_json(json_text(save_evidence(evidence)));
-  CHECK(json_text(evidence_view(load_evidence(stored))) == json_text(view));
-  CHECK_THROWS_WITH(load_evidence(view), ContainsSubstring("not stored evidence"));
 }
 
 TEST_CASE("a lost span or an unmarked action is an error, not a difference") {

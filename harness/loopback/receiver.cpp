@@ -10,7 +10,8 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/strip.h>
 
-#include "harness/telemetry/encoding.hpp"
+#include "harness/base/text.hpp"
+#include "harness/telemetry/readers.hpp"
 
 namespace conform {
 namespace {
@@ -217,7 +218,7 @@ HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_v
 }
 
 HttpResponse Receiver::answer_ingestion(const HttpRequest& request) {
-  const Json body = parse_json(parsable_json_text(request.body));
+  const Json body = read_json_value(request.body);
   const Json& batch = member(body, "batch");
   const auto has_id = [](const Json& event) { return member(event, "id").is_string(); };
   if (!batch.is_array() || !std::ranges::all_of(batch, has_id)) {

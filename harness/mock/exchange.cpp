@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "harness/telemetry/encoding.hpp"
+#include "harness/base/text.hpp"
 
 namespace conform {
 namespace {
@@ -58,26 +58,6 @@ Json exchange_view(const Exchange& exchange) {
           {"repeated_member", body ? first_repeated_member(bytes) : Json()},
           {"reply_index", exchange.reply_index ? Json(*exchange.reply_index) : Json()},
           {"response", {{"status", exchange.response_status}, {"body", exchange.response_body}}}};
-}
-
-Exchange exchange_from_view(const Json& view) {
-  Exchange exchange{.provider = view.at("provider"),
-                    .method = view.at("method"),
-                    .path = view.at("path"),
-                    .url = view.at("url"),
-                    .bytes = view.at("bytes"),
-                    .response_status = view.at("response").at("status"),
-                    .response_body = view.at("response").at("body")};
-  for (const auto& [name, values] : view.at("headers").items()) {
-    // A single value iterates as itself.
-    for (const Json& value : values) {
-      exchange.headers.emplace_back(name, value.get<std::string>());
-    }
-  }
-  if (const Json& index = view.at("reply_index"); !index.is_null()) {
-    exchange.reply_index = index.get<std::size_t>();
-  }
-  return exchange;
 }
 
 }  // namespace conform

@@ -40,7 +40,4 @@ struct Exchange {
 /// or null. In `bytes`, each byte that is not UTF-8 reads as U+FFFD.
 Json exchange_view(const Exchange& exchange);
 
-/// The inverse of `exchange_view`. Throws `Json::exception` on any other shape.
-Exchange exchange_from_view(const Json& view);
-
 }  // namespace conform

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "harness/check/check.hpp"
+#include "harness/evidence/view.hpp"
 #include "harness/fixture/yaml.hpp"
 #include "harness/judge/rules/rules.hpp"
 #include "harness/process/interruption.hpp"
@@ -15,9 +16,9 @@ constexpr std::string_view recording_header =
     "# Made by `conform record`. Remove what may vary, and tighten the tokens that matter.\n";
 
 /// What the program needs in order to run again, and what no trace could say.
-Json recorded_file(const check::ExpectationFile* earlier, check::TracesView& view) {
+Json recorded_file(const check::ExpectationFile* earlier, const Evidence& evidence) {
   Json file = Json::object();
-  Json expected = recorded_trees(view);
+  Json expected = recorded_trees(evidence);
   if (earlier != nullptr) {
     file = earlier->prepared.source->source.peek_json();
     for (const char* key : {"never_exported", "log_records", "log_records_absent"}) {
@@ -30,9 +31,10 @@ Json recorded_file(const check::ExpectationFile* earlier, check::TracesView& vie
   return file;
 }
 
-Recording record_gathered(check::Gathered gathered, const check::ExpectationFile* earlier) {
-  check::TracesView& view = gathered.view;
-  Recording recording{.complaints = unscripted_requests(view.evidence)};
+Recording record_gathered(const check::Gathered& gathered, const check::ExpectationFile* earlier) {
+  const Evidence& evidence = gathered.evidence;
+  Recording recording{.complaints = unscripted_requests(evidence_view(
+                          evidence, {.spans = false, .logs = false, .langfuse = false}))};
   if (!gathered.error.empty()) {
     recording.complaints.push_back(gathered.error);
   }
@@ -46,10 +48,12 @@ Recording record_gathered(check::Gathered gathered, const check::ExpectationFile
   if (gathered.leak) {
     recording.complaints.push_back(warning + "never_exported: " + gathered.leak->account);
   }
-  for (const Mismatch& breach : judge::summarise_rules(check::default_rule_sets, view.evidence)) {
+  for (const Mismatch& breach :
+       judge::apply_rules(check::default_rule_sets, evidence, judge::Breaches::summarised)) {
     recording.complaints.push_back(warning + breach.account);
   }
-  recording.text = std::string(recording_header) + fixture::yaml_text(recorded_file(earlier, view));
+  recording.text =
+      std::string(recording_header) + fixture::yaml_text(recorded_file(earlier, evidence));
   if (recording.text.size() > fixture::max_file_bytes) {
     throw std::runtime_error("the expectation would be past the limit of " +
                              std::to_string(fixture::max_file_bytes) +

@@ -8,7 +8,6 @@
 #include <absl/strings/str_join.h>
 #include <re2/re2.h>
 
-#include "harness/judge/assertions/assertions.hpp"
 #include "harness/record/recorded_name.hpp"
 #include "harness/spec/vocabulary.hpp"
 #include "schema/embedded.hpp"
@@ -58,48 +57,55 @@ bool is_plain_model(std::string_view key, const Json& value) {
 /// Makes entries of trees, and numbers them so that equal subtrees have one number.
 class TreeRecorder {
  public:
-  Json span_tree(const Json& roots) { return listed(folded(roots, &TreeRecorder::span_fields, 0)); }
+  using Nodes = std::vector<const TreeNode*>;
 
-  Json langfuse_traces(const Json& traces, const Json& observations) {
-    std::map<std::string, Json> by_trace;
-    for (const Json& observation : observations) {
-      by_trace[text_member(observation, "trace_id")].push_back(observation);
+  Json span_entries(const TraceTree& spans) { return listed(folded(spans.roots(), 0)); }
+
+  Json trace_entries(const std::vector<Trace>& traces, const TraceTree& observations) {
+    std::map<std::string_view, Nodes> by_trace;
+    for (const TreeNode* root : observations.roots()) {
+      by_trace[root->trace_id].push_back(root);
     }
-    Json tops = Json::array();
-    for (const Json& trace : traces) {
-      Json& top = tops.emplace_back(Json{{"name", member(trace, "name")}});
-      top["children"] = judge::forest(std::move(by_trace[text_member(trace, "id")]));
+    Siblings siblings;
+    Places places;
+    for (const Trace& trace : traces) {
+      add({langfuse_fields(trace.fields), folded(by_trace[trace.id], 1)}, siblings, places);
     }
-    return listed(folded(tops, &TreeRecorder::observation_fields, 0), "observations");
+    return listed(siblings, "observations");
   }
 
  private:
   /// The numbers of siblings, each with how many there are, in order of first start.
   using Siblings = std::vector<std::pair<std::size_t, std::size_t>>;
-  using Fields = Json (TreeRecorder::*)(const Json&);
+  /// The place of each number among them.
+  using Places = std::unordered_map<std::size_t, std::size_t>;
 
   struct Subtree {
     Json fields;
     Siblings children;
   };
 
-  Siblings folded(const Json& items, Fields fields_of, std::size_t depth) {
+  Siblings folded(const Nodes& items, std::size_t depth) {
     if (depth >= deepest_recorded_tree && !items.empty()) {
       throw std::runtime_error(
           std::format("a tree is deeper than the limit of {}", deepest_recorded_tree));
     }
     Siblings siblings;
-    std::unordered_map<std::size_t, std::size_t> places;
-    for (const Json& item : items) {
-      const std::size_t number = number_of(
-          {(this->*fields_of)(item), folded(member(item, "children"), fields_of, depth + 1)});
-      const auto [place, is_new] = places.try_emplace(number, siblings.size());
-      if (is_new) {
-        siblings.emplace_back(number, 0);
-      }
-      ++siblings[place->second].second;
+    Places places;
+    for (const TreeNode* item : items) {
+      add({item->span != nullptr ? span_fields(*item) : langfuse_fields(item->observation->fields),
+           folded(item->children, depth + 1)},
+          siblings, places);
     }
     return siblings;
+  }
+
+  void add(Subtree subtree, Siblings& siblings, Places& places) {
+    const auto [place, is_new] = places.try_emplace(number_of(std::move(subtree)), siblings.size());
+    if (is_new) {
+      siblings.emplace_back(place->first, 0);
+    }
+    ++siblings[place->second].second;
   }
 
   std::size_t number_of(Subtree subtree) {
@@ -175,34 +181,33 @@ class TreeRecorder {
     return sorted;
   }
 
-  Json span_fields(const Json& span) {
-    Json fields = {{"name", stable(text_member(span, "name"))},
-                   {"kind", member(span, "kind")},
-                   {"status", member(span, "status")}};
-    const auto is_exception = [](const Json& event) {
-      return text_member(event, "name") == "exception";
-    };
-    if (std::ranges::any_of(member(span, "events"), is_exception)) {
+  Json span_fields(const TreeNode& node) {
+    const Span& span = *node.span;
+    Json fields = {{"name", stable(span.name)},
+                   {"kind", kind_names.at(static_cast<std::size_t>(span.kind))},
+                   {"status", node.status()}};
+    if (std::ranges::count(span.events, "exception", &SpanEvent::name) > 0) {
       fields["exception_recorded"] = true;
     }
-    if (const Json& links = member(span, "links"); !links.empty()) {
-      fields["link_count"] = links.size();
+    if (!span.links.empty()) {
+      fields["link_count"] = span.links.size();
     }
-    if (Json attributes = recorded_attributes(member(span, "attributes")); !attributes.empty()) {
+    if (Json attributes = recorded_attributes(span.attributes); !attributes.empty()) {
       fields["attributes"] = std::move(attributes);
     }
     return fields;
   }
 
-  Json observation_fields(const Json& observation) {
+  /// From the fields of an observation or a trace.
+  Json langfuse_fields(const Json& observation) {
     Json fields = Json::object();
     for (const char* key : {"name", "type", "level", "model"}) {
       if (const Json& text = member(observation, key); text.is_string()) {
         fields[key] = literal_under(key, text);
       }
     }
-    for (const auto& [kind, count] : member(observation, "usage").items()) {
-      if (!count.is_null()) {
+    for (const char* kind : {"input", "output", "total"}) {
+      if (!member(member(observation, "usageDetails"), kind).is_null()) {
         fields["usage"][kind] = "<any>";
       }
     }
@@ -217,15 +222,16 @@ class TreeRecorder {
 
 }  // namespace
 
-Json recorded_trees(check::TracesView& view) {
+Json recorded_trees(const Evidence& evidence) {
+  const Traffic& traffic = evidence.actions.front().traffic;
   TreeRecorder recorder;
   Json expected = Json::object();
-  if (!view.list("spans").empty()) {
-    expected["span_tree"] = recorder.span_tree(view.take_span_forest());
+  if (!traffic.spans.empty()) {
+    expected["span_tree"] = recorder.span_entries(span_tree(evidence.actions));
   }
-  if (!view.list("traces").empty()) {
+  if (!traffic.langfuse.traces.empty()) {
     expected["langfuse_traces"] =
-        recorder.langfuse_traces(view.list("traces"), view.list("observations"));
+        recorder.trace_entries(traffic.langfuse.traces, observation_tree(evidence.actions));
   }
   return expected;
 }

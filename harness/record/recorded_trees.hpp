@@ -1,12 +1,12 @@
 #pragma once
 
-#include "harness/check/traces.hpp"
+#include "harness/evidence/evidence.hpp"
 
 namespace conform::record {
 
-/// An `expected` block with the view's `span_tree` and `langfuse_traces`. Siblings that differ only
-/// in what is left out are one entry with `count`. Uses up the spans. Throws std::runtime_error for
-/// a tree that is too deep for a file.
-Json recorded_trees(check::TracesView& view);
+/// An `expected` block with the evidence's `span_tree` and `langfuse_traces`. Siblings that differ
+/// only in what is left out are one entry with `count`. Throws std::runtime_error for a tree that
+/// is too deep for a file.
+Json recorded_trees(const Evidence& evidence);
 
 }  // namespace conform::record

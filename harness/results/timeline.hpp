@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "adapter/protocol/json.hpp"
+#include "harness/telemetry/trace_tree.hpp"
 
 namespace conform {
 
@@ -25,7 +25,7 @@ struct Timeline {
   std::size_t left_out = 0;
 };
 
-/// Of the lists called `list` (`spans` or `observations`) in an evidence view.
-Timeline timeline_of(const Json& view, std::string_view list);
+/// Times count from `epoch`.
+Timeline timeline_of(const TraceTree& tree, Timestamp epoch);
 
 }  // namespace conform

@@ -6,6 +6,7 @@
 
 #include "harness/base/hash.hpp"
 #include "harness/base/replace_file.hpp"
+#include "harness/evidence/view.hpp"
 
 namespace conform::run {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "harness/base/out_of_memory.hpp"
 #include "harness/base/text.hpp"
+#include "harness/evidence/view.hpp"
 #include "harness/judge/rules/rules.hpp"
 #include "harness/run/messages.hpp"
 
@@ -59,7 +60,7 @@ void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::
   }
   execution.view = evidence_view(*execution.evidence);
   Judgement judgement = judge::judge(prepared, execution.view);
-  for (Mismatch& breach : judge::apply_rules(rules, execution.view)) {
+  for (Mismatch& breach : judge::apply_rules(rules, *execution.evidence, judge::Breaches::each)) {
     breach.position = execution.result.position;
     judgement.mismatches.push_back(std::move(breach));
   }
@@ -69,8 +70,10 @@ void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::
 }  // namespace
 
 void Execution::draw_timelines() {
-  result.spans = timeline_of(view, "spans");
-  result.observations = timeline_of(view, "observations");
+  if (evidence) {
+    result.spans = timeline_of(span_tree(evidence->actions), evidence->epoch);
+    result.observations = timeline_of(observation_tree(evidence->actions), evidence->epoch);
+  }
 }
 
 Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapter,

@@ -1,8 +1,5 @@
 #include "harness/telemetry/span.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 namespace conform {
 namespace {
 
@@ -10,17 +7,6 @@ constexpr double nanoseconds_per_millisecond = 1e6;
 
 Json text_or_null(std::string text) {
   return text.empty() ? Json() : Json(std::move(text));
-}
-
-Timestamp timestamp_of(const Json& milliseconds, Timestamp epoch) {
-  const auto offset = std::llround(milliseconds.get<double>() * nanoseconds_per_millisecond);
-  return epoch + static_cast<Timestamp>(offset);
-}
-
-template <typename Enum, std::size_t Count>
-Enum enumerator_of(const Json& name, const std::array<std::string_view, Count>& names) {
-  const auto found = std::ranges::find(names, name.get<std::string>());
-  return Enum(found == names.end() ? 0 : found - names.begin());
 }
 
 void add_origin(Json& view, const std::shared_ptr<const Origin>& origin) {
@@ -32,14 +18,22 @@ void add_origin(Json& view, const std::shared_ptr<const Origin>& origin) {
   }
 }
 
-std::shared_ptr<const Origin> origin_of(const Json& view) {
-  return std::make_shared<const Origin>(Origin{.resource = view.at("resource"),
-                                               .scope = view.at("scope"),
-                                               .scope_version = view.at("scope_version"),
-                                               .scope_attributes = view.at("scope_attributes")});
+}  // namespace
+
+std::string_view Origin::language() const {
+  return text_in(member(resource, "telemetry.sdk.language"));
 }
 
-}  // namespace
+std::string_view text_in(const Json& value) {
+  const auto* text = value.get_ptr<const std::string*>();
+  return text != nullptr ? std::string_view(*text) : std::string_view();
+}
+
+const Json::object_t& members_of(const Json& value) {
+  static const Json::object_t none;
+  const auto* members = value.get_ptr<const Json::object_t*>();
+  return members != nullptr ? *members : none;
+}
 
 double milliseconds_since(Timestamp epoch, Timestamp time) {
   return static_cast<double>(static_cast<std::int64_t>(time - epoch)) / nanoseconds_per_millisecond;
@@ -58,9 +52,9 @@ Json span_view(Span span, Timestamp epoch) {
                      {"target_span_id", text_or_null(std::move(link.span_id))},
                      {"attributes", std::move(link.attributes)}});
   }
-  // Room for its origin, and for the one member that a list or a tree adds.
+  // Room for its origin, and for the members that a list and a tree add.
   Json::object_t members;
-  members.reserve(span.origin ? 20 : 16);
+  members.reserve(span.origin ? 22 : 18);
   members.emplace_back("id", std::move(span.id));
   members.emplace_back("parent", text_or_null(std::move(span.parent)));
   members.emplace_back("trace_id", std::move(span.trace_id));
@@ -81,59 +75,20 @@ Json span_view(Span span, Timestamp epoch) {
   return view;
 }
 
-Span span_from_view(const Json& view, Timestamp epoch) {
-  Span span{.id = view.at("id"),
-            .parent = text_member(view, "parent"),
-            .trace_id = view.at("trace_id"),
-            .name = view.at("name"),
-            .kind = enumerator_of<SpanKind>(view.at("kind"), kind_names),
-            .status = enumerator_of<SpanStatus>(view.at("status"), status_names),
-            .remote_parent = view.at("remote_parent"),
-            .status_description = text_member(view, "status_description"),
-            .attributes = view.at("attributes"),
-            .start = timestamp_of(view.at("start"), epoch),
-            .end = timestamp_of(view.at("end"), epoch),
-            .dropped_attributes = view.at("dropped_attributes"),
-            .origin = origin_of(view)};
-  for (const Json& event : view.at("events")) {
-    span.events.push_back({.name = event.at("name"),
-                           .time = timestamp_of(event.at("time"), epoch),
-                           .attributes = event.at("attributes")});
-  }
-  for (const Json& link : view.at("links")) {
-    span.links.push_back({.trace_id = text_member(link, "target_trace_id"),
-                          .span_id = text_member(link, "target_span_id"),
-                          .attributes = link.at("attributes")});
-  }
-  return span;
-}
-
-Json log_view(const LogRecord& record, Timestamp epoch) {
+Json log_view(LogRecord record, Timestamp epoch) {
   const std::uint64_t range = (record.severity - 1) / severities_per_level;
   Json view = Json::object();
-  view["body"] = record.body;
+  view["body"] = std::move(record.body);
   view["level"] = range < level_names.size() ? Json(level_names.at(range)) : Json();
   view["severity"] = record.severity;
   view["severity_text"] = record.severity_text;
   view["event_name"] = text_or_null(record.event_name);
-  view["attributes"] = record.attributes;
+  view["attributes"] = std::move(record.attributes);
   view["trace_id"] = text_or_null(record.trace_id);
   view["span_id"] = text_or_null(record.span_id);
   view["time"] = milliseconds_since(epoch, record.time);
   add_origin(view, record.origin);
   return view;
-}
-
-LogRecord log_from_view(const Json& view, Timestamp epoch) {
-  return {.body = view.at("body"),
-          .severity = view.at("severity"),
-          .severity_text = view.at("severity_text"),
-          .event_name = text_member(view, "event_name"),
-          .attributes = view.at("attributes"),
-          .trace_id = text_member(view, "trace_id"),
-          .span_id = text_member(view, "span_id"),
-          .time = timestamp_of(view.at("time"), epoch),
-          .origin = origin_of(view)};
 }
 
 }  // namespace conform

@@ -32,6 +32,9 @@ struct Origin {
   std::string scope;
   std::string scope_version;
   Json scope_attributes = Json::object();
+
+  /// The resource's `telemetry.sdk.language`, or nothing.
+  [[nodiscard]] std::string_view language() const;
 };
 
 struct SpanEvent {
@@ -65,7 +68,7 @@ struct Span {
   Timestamp start = 0;
   Timestamp end = 0;
   std::uint64_t dropped_attributes = 0;
-  /// Never null in a span that a decoder or `span_from_view` made.
+  /// Never null in a span that a reader made.
   std::shared_ptr<const Origin> origin;
 };
 
@@ -83,6 +86,12 @@ struct LogRecord {
   std::shared_ptr<const Origin> origin;
 };
 
+/// The text of a string, and nothing for any other value.
+std::string_view text_in(const Json& value);
+
+/// The members of an object, and none for any other value.
+const Json::object_t& members_of(const Json& value);
+
 /// Milliseconds from `epoch` to `time`. Views hold these because jq's doubles cannot hold a
 /// `Timestamp`.
 double milliseconds_since(Timestamp epoch, Timestamp time);
@@ -97,10 +106,6 @@ Json span_view(Span span, Timestamp epoch);
 /// `{body, level, severity, severity_text, event_name, attributes, trace_id, span_id, time, scope,
 /// scope_version, scope_attributes, resource}`. `level` names the severity's range: TRACE, DEBUG,
 /// INFO, WARN, ERROR or FATAL. `level`, `event_name` and the ids are null when there is none.
-Json log_view(const LogRecord& record, Timestamp epoch);
-
-/// The inverses of the two views. They throw `Json::exception` on any other shape.
-Span span_from_view(const Json& view, Timestamp epoch);
-LogRecord log_from_view(const Json& view, Timestamp epoch);
+Json log_view(LogRecord record, Timestamp epoch);
 
 }  // namespace conform

@@ -1,5 +1,3 @@
-#include "harness/telemetry/langfuse/langfuse.hpp"
-
 #include <algorithm>
 #include <format>
 #include <map>
@@ -8,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "harness/judge/assertions/assertions.hpp"
+#include "harness/telemetry/langfuse/records.hpp"
 
 namespace conform::judge {
 namespace {

@@ -204,26 +204,6 @@ void Secrets::hide_in_value(Json& value) const {
   }
 }
 
-void Secrets::hide_in_item(Json& item) const {
-  for (auto& [field, value] : item.get_ref<Json::object_t&>()) {
-    if (holds_items(field, value)) {
-      std::ranges::for_each(value, [&](Json& part) { hide_in_item(part); });
-    } else if (!is_generated_field(field)) {
-      hide_in_value(value);
-    }
-  }
-}
-
-void Secrets::hide(Json& action) const {
-  action["langfuse_sent"] = nullptr;
-  action["passed_over"] = nullptr;
-  for (auto& [list, items] : action.get_ref<Json::object_t&>()) {
-    if (std::ranges::count(exported_lists, list) > 0) {
-      std::ranges::for_each(items, [&](Json& item) { hide_in_item(item); });
-    }
-  }
-}
-
 std::optional<std::string> Secrets::leaks_in(const Json& action) const {
   std::vector<std::string> leaks;
   for (std::size_t entry = 0; entry < size(); ++entry) {

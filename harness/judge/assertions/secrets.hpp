@@ -28,13 +28,11 @@ class Secrets {
   /// The text with `[never_exported N]` in place of each entry.
   [[nodiscard]] std::string hidden_in(std::string text) const;
 
-  /// Does the same to all that was exported in one action of a view.
-  void hide(Json& action) const;
+  /// Does the same to the texts, keys and numbers of a value.
+  void hide_in_value(Json& value) const;
 
  private:
   [[nodiscard]] bool occurs(std::size_t entry, std::string_view text) const;
-  void hide_in_item(Json& item) const;
-  void hide_in_value(Json& value) const;
 
   std::vector<std::vector<std::string>> spellings_;
 };

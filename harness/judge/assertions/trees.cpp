@@ -1,68 +1,28 @@
 #include <algorithm>
-#include <iterator>
-#include <limits>
 #include <set>
 #include <utility>
 
 #include "harness/judge/assertions/assertions.hpp"
 #include "harness/judge/assertions/secrets.hpp"
-#include "harness/judge/rules/placed_span.hpp"
+#include "harness/telemetry/trace_tree.hpp"
 
 namespace conform::judge {
 namespace {
 
-/// Nests the items that it is given, without copying them.
-class ForestBuilder {
- public:
-  explicit ForestBuilder(Json::array_t items) : items_(std::move(items)), children_(items_.size()) {
-    std::vector<std::pair<double, std::size_t>> starts;
-    starts.reserve(items_.size());
-    for (const Json& item : items_) {
-      const Json& start = member(item, "start");
-      starts.emplace_back(
-          start.is_number() ? start.get<double>() : std::numeric_limits<double>::lowest(),
-          starts.size());
-    }
-    std::ranges::sort(starts);
-    SpanIndex index(items_.size());
-    for (const auto& [start, position] : starts) {
-      index.add(items_[position], position);
-      in_order_.push_back(position);
-    }
-    for (const std::size_t position : in_order_) {
-      const std::optional<std::size_t> parent = index.parent_of(items_[position]);
-      (parent ? children_[*parent] : roots_).push_back(position);
-    }
+/// Moves each node's item into a tree. The items are in the order of the tree's nodes.
+Json nested(const std::vector<const TreeNode*>& siblings, const TraceTree& tree,
+            Json::array_t& items, std::size_t depth) {
+  if (depth > max_json_depth) {
+    throw std::runtime_error("a tree deeper than the limit of " + std::to_string(max_json_depth));
   }
-
-  /// Items whose parents form a cycle are under no root, so they are listed as roots too.
-  Json build() {
-    Json::array_t roots = subtrees(roots_, 0);
-    std::ranges::move(subtrees(in_order_, 0), std::back_inserter(roots));
-    return roots;
+  Json::array_t trees;
+  for (const TreeNode* node : siblings) {
+    Json& item = items[static_cast<std::size_t>(node - tree.nodes().data())];
+    trees.emplace_back(std::move(item))["children"] =
+        nested(node->children, tree, items, depth + 1);
   }
-
- private:
-  Json::array_t subtrees(const std::vector<std::size_t>& positions, std::size_t depth) {
-    if (depth > max_json_depth) {
-      throw std::runtime_error("a tree deeper than the limit of " + std::to_string(max_json_depth));
-    }
-    Json::array_t trees;
-    for (const std::size_t position : positions) {
-      if (!items_[position].is_null()) {
-        Json& tree = trees.emplace_back(std::exchange(items_[position], nullptr));
-        tree["children"] = subtrees(children_[position], depth + 1);
-      }
-    }
-    return trees;
-  }
-
-  /// Each becomes null when it takes its place in a tree.
-  Json::array_t items_;
-  std::vector<std::vector<std::size_t>> children_;
-  std::vector<std::size_t> roots_;
-  std::vector<std::size_t> in_order_;
-};
+  return trees;
+}
 
 Json all_span_trees(const Reading& reading) {
   return forest(member(reading.observed, "spans"));
@@ -85,7 +45,7 @@ Json invocation_span_tree(const Reading& reading) {
       kept.push_back(span);
     }
   }
-  return ForestBuilder(std::move(kept)).build();
+  return forest(std::move(kept));
 }
 
 Json exception_recorded(const Reading& reading) {
@@ -96,9 +56,22 @@ Json exception_recorded(const Reading& reading) {
 
 }  // namespace
 
+/// The audit damages a view and judges it again, so the view's own ids and starts decide.
 Json forest(Json flat) {
-  return flat.is_null() ? Json::array()
-                        : ForestBuilder(std::move(flat.get_ref<Json::array_t&>())).build();
+  if (flat.is_null()) {
+    return Json::array();
+  }
+  auto& items = flat.get_ref<Json::array_t&>();
+  std::ranges::stable_sort(items, std::less(),
+                           [](const Json& item) -> const Json& { return member(item, "start"); });
+  std::vector<TreeNode> nodes(items.size());
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    nodes[index].trace_id = text_in(member(items[index], "trace_id"));
+    nodes[index].id = text_in(member(items[index], "id"));
+    nodes[index].parent_id = text_in(member(items[index], "parent"));
+  }
+  const TraceTree tree(std::move(nodes));
+  return nested(tree.roots(), tree, items, 0);
 }
 
 AssertionFamily tree_assertions() {

@@ -181,8 +181,7 @@ bool Matcher::equal_holds(const Pattern& pattern, const Json* value) const {
     return written == *value;
   }
   if (written.is_number_float() != value->is_number_float() && pattern.typed &&
-      !observation_.one_number_type() &&
-      !(written.is_number_float() && observation_.whole_doubles_as_integers())) {
+      !observation_.may_be_double(*value)) {
     return false;
   }
   // A long double holds every 64-bit integer, so that large ones are not rounded together.

@@ -189,7 +189,7 @@ TEST_CASE("attributes keep their types, except from JavaScript") {
   CHECK(mismatches_of("[{name: a, attributes: {t: 1.0}}]", "[{name: a, attributes: {t: 1}}]") ==
         Lines{"span_tree/a/attributes/t: 1 (an integer)"});
   CHECK(mismatches_of("[{attributes: {t: 1.0}}]",
-                      "[{attributes: {t: 1}, resource: {telemetry.sdk.language: nodejs}}]")
+                      "[{attributes: {t: 1}, whole_doubles_as_integers: true}]")
             .empty());
   CHECK_FALSE(mismatches_of("[{attributes: {t: '1'}}]", "[{attributes: {t: 1}}]").empty());
 }

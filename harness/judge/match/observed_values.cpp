@@ -34,9 +34,11 @@ Json joined_actions(const Json& all, const std::vector<std::size_t>& actions) {
   return block;
 }
 
-bool from_javascript(const Json& span) {
-  const Json& language = member(member(span, "resource"), "telemetry.sdk.language");
-  return language == "nodejs" || language == "webjs";
+/// `holder` is a span, a log record, or a block whose spans a reader picks from.
+bool may_be_from_javascript(const Json& holder) {
+  const Json& spans = member(holder, "spans");
+  return spans.empty() ? member(holder, "whole_doubles_as_integers") == true
+                       : std::ranges::all_of(spans, may_be_from_javascript);
 }
 
 /// A reader's own complaint is a sentence. A query's or the JSON library's needs its cause said.
@@ -49,13 +51,7 @@ Complaint complaint_of(const std::exception& fault, const Pattern& pattern) {
 }  // namespace
 
 ObservedValues::ObservedValues(const PreparedCase& prepared, const Json& view)
-    : prepared_(prepared), view_(view) {
-  for (const Json& action : member(view, "actions")) {
-    const Json& spans = member(action, "spans");
-    one_number_type_ = one_number_type_ || (!spans.empty() && from_javascript(spans.front()));
-    whole_doubles_as_integers_ = member(action, "whole_doubles_as_integers") == true;
-  }
-}
+    : prepared_(prepared), view_(view) {}
 
 ObservedValues::~ObservedValues() = default;
 
@@ -102,7 +98,25 @@ Observed ObservedValues::derive(const Pattern& pattern, const Json& from,
   return {&derived.value, derived.fault.text.empty() ? nullptr : &derived.fault};
 }
 
+void ObservedValues::doubt_integers(const Json& value) {
+  if (value.is_number_integer()) {
+    doubtful_.insert(&value);
+  } else if (value.is_structured()) {
+    std::ranges::for_each(value, [this](const Json& part) { doubt_integers(part); });
+  }
+}
+
 Observed ObservedValues::read(const Pattern& pattern, const Json& enclosing) {
+  const Observed observed = find(pattern, enclosing);
+  const spec::Type* type = pattern.node->type;
+  if (observed.value != nullptr && type != nullptr && type->name == "attributes" &&
+      may_be_from_javascript(enclosing) && doubtful_.insert(observed.value).second) {
+    doubt_integers(*observed.value);
+  }
+  return observed;
+}
+
+Observed ObservedValues::find(const Pattern& pattern, const Json& enclosing) {
   const Source& source = pattern.source;
   if (source.reader != nullptr) {
     return derive(pattern, enclosing, [&] { return source.reader(reading(pattern, &enclosing)); });

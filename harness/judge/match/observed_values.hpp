@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "harness/judge/judge.hpp"
 #include "harness/judge/match/pattern.hpp"
@@ -53,11 +54,11 @@ class ObservedValues {
   [[nodiscard]] std::optional<Complaint> complaint(const Pattern& pattern,
                                                    const Json* observed) const;
 
-  /// Whether the spans come from a host with one type of number, where 1 and 1.0 are the same.
-  [[nodiscard]] bool one_number_type() const { return one_number_type_; }
-
-  /// Whether only some of them may, so that an integer can be a double but a double no integer.
-  [[nodiscard]] bool whole_doubles_as_integers() const { return whole_doubles_as_integers_; }
+  /// Whether this integer is in attributes that were read and may come from JavaScript, which sends
+  /// a whole double as one.
+  [[nodiscard]] bool may_be_double(const Json& integer) const {
+    return doubtful_.contains(&integer);
+  }
 
  private:
   struct Derived {
@@ -66,13 +67,14 @@ class ObservedValues {
   };
 
   [[nodiscard]] Reading reading(const Pattern& pattern, const Json* observed) const;
+  Observed find(const Pattern& pattern, const Json& enclosing);
+  void doubt_integers(const Json& value);
   Observed derive(const Pattern& pattern, const Json& from, const std::function<Json()>& make);
 
   const PreparedCase& prepared_;
   const Json& view_;
   const Json* block_ = nullptr;
-  bool one_number_type_ = false;
-  bool whole_doubles_as_integers_ = false;
+  std::unordered_set<const Json*> doubtful_;
   std::map<std::vector<std::size_t>, Json> blocks_;
   std::unordered_map<PlaceHash::Place, Derived, PlaceHash> derived_;
   std::unique_ptr<Queries> queries_;

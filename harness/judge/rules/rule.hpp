@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "harness/judge/rules/placed_span.hpp"
+#include "harness/telemetry/trace_tree.hpp"
 
 namespace conform::judge {
 
@@ -21,7 +21,7 @@ struct Rule {
   std::string_view set;
   std::string_view name;
   std::string_view expected;
-  std::optional<Breach> (*test)(const PlacedSpan&);
+  std::optional<Breach> (*test)(const TreeNode&);
 };
 
 inline std::optional<Breach> breach_if(bool broken, std::string_view observed) {

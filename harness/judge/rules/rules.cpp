@@ -14,8 +14,8 @@ namespace {
 
 /// A span that breaks a rule.
 struct Offence {
-  const Json* span = nullptr;
-  Mismatch mismatch;
+  const TreeNode* span = nullptr;
+  Breach breach;
 };
 
 std::vector<Rule> all_rules() {
@@ -26,70 +26,53 @@ std::vector<Rule> all_rules() {
   return rules;
 }
 
-/// Where the view has the spans that a Langfuse SDK sent, they stand for their observations: they
-/// still have their types, and times finer than a millisecond.
-std::vector<const PlacedSpan*> subjects_of(const std::vector<PlacedSpan>& spans,
-                                           const std::vector<PlacedSpan>& sent_to_langfuse,
-                                           const std::vector<PlacedSpan>& observations) {
-  std::vector<const PlacedSpan*> subjects;
-  subjects.reserve(spans.size() + observations.size());
-  std::set<std::string_view> sent_ids;
-  for (const PlacedSpan& span : spans) {
+/// The spans that a Langfuse SDK sent stand for their observations: they still have their types,
+/// and times finer than a millisecond.
+std::vector<const TreeNode*> subjects_of(const TraceTree& spans, const TraceTree& sent_to_langfuse,
+                                         const TraceTree& observations) {
+  std::vector<const TreeNode*> subjects;
+  subjects.reserve(spans.nodes().size() + observations.nodes().size());
+  std::set<std::pair<std::string_view, std::string_view>> sent;
+  for (const TreeNode& span : spans.nodes()) {
     subjects.push_back(&span);
   }
-  for (const PlacedSpan& span : sent_to_langfuse) {
+  for (const TreeNode& span : sent_to_langfuse.nodes()) {
     subjects.push_back(&span);
-    sent_ids.insert(text_in(span["id"]));
+    sent.emplace(span.trace_id, span.id);
   }
-  for (const PlacedSpan& observation : observations) {
-    if (!sent_ids.contains(text_in(observation["id"]))) {
+  for (const TreeNode& observation : observations.nodes()) {
+    if (!sent.contains({observation.trace_id, observation.id})) {
       subjects.push_back(&observation);
     }
   }
   return subjects;
 }
 
-Offence offence_of(const Rule& rule, const PlacedSpan& span, const Breach& breach) {
-  const std::string_view name = text_in(span["name"]);
-  const std::string_view noun = span.is_observation ? "observation" : "span";
-  return {span.span,
-          {.path = {"rules", rule.set, rule.name, {name, PathStep::Form::entry}},
-           .expected = std::string(rule.expected),
-           .observed = breach.observed,
-           .account = std::format("the {} {} has {}{}", noun, name, breach.observed, breach.detail),
-           .kind = Mismatch::Kind::rule}};
+Mismatch mismatch_of(const Rule& rule, const Offence& offence) {
+  const auto& [span, breach] = offence;
+  return {
+      .path = {"rules", rule.set, rule.name, {span->name, PathStep::Form::entry}},
+      .expected = std::string(rule.expected),
+      .observed = breach.observed,
+      .account = std::format("the {} {} has {}{}", span->span != nullptr ? "span" : "observation",
+                             span->name, breach.observed, breach.detail),
+      .kind = Mismatch::Kind::rule};
 }
 
-/// The offences against each rule of the sets.
-std::vector<std::vector<Offence>> find_offences(const std::vector<std::string>& sets,
-                                                const Json& view) {
-  std::vector<Rule> rules = all_rules();
-  std::erase_if(rules, [&](const Rule& rule) { return std::ranges::count(sets, rule.set) == 0; });
-  std::vector<std::vector<Offence>> offences(rules.size());
-  const std::vector<PlacedSpan> spans = place_spans(view, {"spans", "global_spans"});
-  const std::vector<PlacedSpan> sent_to_langfuse = place_spans(view, {"langfuse_spans"});
-  const std::vector<PlacedSpan> observations = place_spans(view, {"observations"});
-  for (const PlacedSpan* span : subjects_of(spans, sent_to_langfuse, observations)) {
-    for (std::size_t index = 0; index < rules.size(); ++index) {
-      if (const std::optional<Breach> breach = rules[index].test(*span)) {
-        offences[index].push_back(offence_of(rules[index], *span, *breach));
-      }
-    }
+void add_summaries(const Rule& rule, const std::vector<Offence>& offences,
+                   std::vector<Mismatch>& mismatches) {
+  std::map<std::pair<std::string_view, std::string_view>, std::vector<const Offence*>> groups;
+  for (const Offence& offence : offences) {
+    groups[{offence.span->name, offence.breach.observed}].push_back(&offence);
   }
-  return offences;
-}
-
-/// One mismatch for them all, which names the earliest.
-Mismatch summary_of(const std::vector<const Offence*>& alike) {
-  const Offence& first = **std::ranges::min_element(alike, {}, [](const Offence* offence) {
-    return std::tie(member(*offence->span, "start"), member(*offence->span, "id"));
-  });
-  Mismatch mismatch = first.mismatch;
-  mismatch.account += std::format(
-      " (id {} in trace {}{})", text_member(*first.span, "id"),
-      text_member(*first.span, "trace_id"),
-      alike.size() > 1 ? std::format(", and {} more of that name", alike.size() - 1) : "");
-  return mismatch;
+  for (const auto& [fault, alike] : groups) {
+    const Offence& first = **std::ranges::min_element(alike, {}, [](const Offence* offence) {
+      return std::tie(offence->span->start, offence->span->id);
+    });
+    mismatches.emplace_back(mismatch_of(rule, first)).account += std::format(
+        " (id {} in trace {}{})", first.span->id, first.span->trace_id,
+        alike.size() > 1 ? std::format(", and {} more of that name", alike.size() - 1) : "");
+  }
 }
 
 [[noreturn]] void refuse_rule_set(const std::string& name) {
@@ -119,26 +102,30 @@ std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words) 
   return sets;
 }
 
-std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Json& view) {
-  std::vector<Mismatch> mismatches;
-  for (std::vector<Offence>& offences : find_offences(sets, view)) {
-    for (Offence& offence : offences) {
-      mismatches.push_back(std::move(offence.mismatch));
+std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Evidence& evidence,
+                                  Breaches form) {
+  std::vector<Rule> rules = all_rules();
+  std::erase_if(rules, [&](const Rule& rule) { return std::ranges::count(sets, rule.set) == 0; });
+  const TraceTree spans =
+      span_tree(evidence.actions, {&Telemetry::spans, &Telemetry::global_spans});
+  const TraceTree sent_to_langfuse = span_tree(evidence.actions, {&Telemetry::langfuse_spans});
+  const TraceTree observations = observation_tree(evidence.actions);
+  std::vector<std::vector<Offence>> offences(rules.size());
+  for (const TreeNode* span : subjects_of(spans, sent_to_langfuse, observations)) {
+    for (std::size_t index = 0; index < rules.size(); ++index) {
+      if (std::optional<Breach> breach = rules[index].test(*span)) {
+        offences[index].push_back({span, std::move(*breach)});
+      }
     }
   }
-  return mismatches;
-}
-
-std::vector<Mismatch> summarise_rules(const std::vector<std::string>& sets, const Json& view) {
   std::vector<Mismatch> mismatches;
-  for (const std::vector<Offence>& offences : find_offences(sets, view)) {
-    std::map<std::pair<std::string_view, std::string_view>, std::vector<const Offence*>> groups;
-    for (const Offence& offence : offences) {
-      groups[{offence.mismatch.path.back().name, offence.mismatch.observed.words}].push_back(
-          &offence);
+  for (std::size_t index = 0; index < rules.size(); ++index) {
+    if (form == Breaches::summarised) {
+      add_summaries(rules[index], offences[index], mismatches);
+      continue;
     }
-    for (const auto& [fault, alike] : groups) {
-      mismatches.push_back(summary_of(alike));
+    for (const Offence& offence : offences[index]) {
+      mismatches.push_back(mismatch_of(rules[index], offence));
     }
   }
   return mismatches;

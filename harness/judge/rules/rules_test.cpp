@@ -5,35 +5,55 @@
 namespace conform::judge {
 namespace {
 
-std::string broken_structure(const std::string& actions) {
+Span span_called(const std::string& name, std::string id, std::string parent = {}) {
+  return {.id = std::move(id),
+          .parent = std::move(parent),
+          .trace_id = "t",
+          .name = name,
+          .start = 1,
+          .end = 2};
+}
+
+std::string broken_structure(const Evidence& evidence, Breaches form = Breaches::each) {
   std::string paths;
-  const Json view = parse_json(R"({"actions":[)" + actions + "]}");
-  for (const Mismatch& mismatch : apply_rules({"structure"}, view)) {
+  for (const Mismatch& mismatch : apply_rules({"structure"}, evidence, form)) {
     paths += text_of(mismatch.path).substr(std::string_view("rules/structure/").size()) + " ";
   }
   return paths;
 }
 
 TEST_CASE("a parent may be remote, invented, global, or from another action") {
-  CHECK(broken_structure(R"(
-    {"spans": [{"id": "1", "parent": "x", "remote_parent": true},
-               {"id": "2", "parent": "x", "attributes": {"langfuse.internal.as_root": true}},
-               {"id": "3", "parent": "4"}]},
-    {"global_spans": [{"id": "4"}], "observations": [{"id": "4", "start": 1, "end": null}]})")
-            .empty());
+  Evidence evidence;
+  evidence.actions.resize(2);
+  std::vector<Span>& spans = evidence.actions[0].traffic.spans;
+  spans = {span_called("remote", "1", "x"), span_called("root", "2", "x"),
+           span_called("a", "3", "4")};
+  spans[0].remote_parent = true;
+  spans[1].attributes["langfuse.internal.as_root"] = true;
+  evidence.actions[1].traffic.global_spans = {span_called("global", "4")};
+  evidence.actions[1].traffic.langfuse.add({.id = "4", .trace_id = "t", .start = 1});
+  CHECK(broken_structure(evidence).empty());
 }
 
 TEST_CASE("each fault of structure is found on the span that has it") {
-  CHECK(broken_structure(R"({"spans": [
-    {"name": "below", "id": "1", "parent": "2"},
-    {"name": "a", "id": "2", "parent": "3"},
-    {"name": "b", "id": "3", "parent": "2"},
-    {"name": "twin", "id": "1"},
-    {"name": "foreign", "id": "4", "parent": "1", "trace_id": "other"},
-    {"name": "backwards", "id": "5", "start": 2, "end": 1}],
-    "observations": [{"name": "dangling", "id": "9", "parent": "1"}]})") ==
+  Traffic traffic;
+  traffic.spans = {span_called("foreign", "4", "1"), span_called("backwards", "5"),
+                   span_called("below", "1", "2"),   span_called("a", "2", "3"),
+                   span_called("b", "3", "2"),       span_called("twin", "1")};
+  traffic.spans[0].trace_id = "other";
+  traffic.spans[1].start = 3;
+  traffic.langfuse.add(
+      {.id = "9", .parent = "1", .trace_id = "t", .start = 1, .fields = {{"name", "dangling"}}});
+  CHECK(broken_structure(evidence_of(traffic)) ==
         "missing_parent/foreign missing_parent/dangling duplicate_id/twin cycle/a cycle/b "
         "ends_before_start/backwards ");
+}
+
+TEST_CASE("spans that break a rule alike are a mismatch each, or one summary") {
+  Traffic traffic;
+  traffic.spans = {span_called("a", "1", "x"), span_called("a", "2", "x")};
+  CHECK(broken_structure(evidence_of(traffic)) == "missing_parent/a missing_parent/a ");
+  CHECK(broken_structure(evidence_of(traffic), Breaches::summarised) == "missing_parent/a ");
 }
 
 }  // namespace

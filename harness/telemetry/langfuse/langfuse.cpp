@@ -1,26 +1,15 @@
 #include "harness/telemetry/langfuse/langfuse.hpp"
 
 #include <algorithm>
-#include <array>
 #include <format>
 #include <map>
 #include <set>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
-#include "harness/telemetry/otlp/otlp.hpp"
-
 namespace conform {
 namespace {
-
-constexpr std::array trace_field_names = {"name",    "userId",     "sessionId", "input",
-                                          "output",  "metadata",   "tags",      "release",
-                                          "version", "environment"};
-constexpr std::array observation_field_names = {
-    "type",     "name",  "level",           "statusMessage", "input",      "output",
-    "metadata", "model", "modelParameters", "usageDetails",  "promptName", "promptVersion"};
 
 std::string required_id(const Json& record, const char* key, std::string_view what) {
   const Json& id = member(record, key);
@@ -44,16 +33,13 @@ Timestamp time_field(const Json& record, const char* key) {
   return static_cast<Timestamp>(absl::ToUnixNanos(time));
 }
 
-template <std::size_t Count>
-Json fields_named(const Json& record, const std::array<const char*, Count>& names) {
-  Json fields = Json::object();
-  for (const char* name : names) {
-    fields[name] = member(record, name);
+/// Moves the fields that are kept out of the record. Only `is_exported` ones are JSON text.
+Observation observation_from(Json& record, const std::string& trace_id, bool is_exported) {
+  if (record.is_string()) {
+    throw DecodeError(
+        "this Langfuse export lists only the ids of a trace's observations; "
+        "export the trace itself");
   }
-  return fields;
-}
-
-Observation observation_from(const Json& record, const std::string& trace_id) {
   const Json& parent = member(record, "parentObservationId");
   if (!parent.is_null() && !parent.is_string()) {
     throw DecodeError("a Langfuse observation's `parentObservationId` is not a string");
@@ -69,46 +55,57 @@ Observation observation_from(const Json& record, const std::string& trace_id) {
                           .trace_id = trace_id,
                           .start = time_field(record, "startTime"),
                           .end = time_field(record, "endTime"),
-                          .fields = fields_named(record, observation_field_names)};
-  observation.fields["type"] = required_id(record, "type", "observation");
+                          .has_encoded_payloads = is_exported};
+  required_id(record, "type", "observation");
+  Json& fields = observation.fields;
+  for (const std::string_view name : observation_field_names) {
+    if (const auto field = record.find(name); field != record.end()) {
+      const bool is_encoded = is_exported && name == "metadata" && field->is_string();
+      fields[name] = is_encoded ? stored_value(stored_value(*field)) : std::move(*field);
+    }
+  }
   // The names that Langfuse's newer and older interfaces use.
   for (const auto& [name, alias] :
        {std::pair{"model", "providedModelName"}, {"usageDetails", "usage"}}) {
-    if (observation.fields[name].is_null()) {
-      observation.fields[name] = member(record, alias);
+    if (member(fields, name).is_null() && record.contains(alias)) {
+      fields[name] = record[alias];
     }
   }
   return observation;
 }
 
-void require_observation_list(const Json& list) {
-  if (!list.is_array()) {
+/// `entry` is `{trace, observations}`, or a trace with its `observations`.
+void read_trace(Json& entry, bool is_exported, LangfuseRecords& records) {
+  const Json& trace = entry.contains("trace") ? member(entry, "trace") : entry;
+  const std::string id = required_id(trace, "id", "trace");
+  Json& fields = records.trace(id).fields;
+  for (const std::string_view name : trace_field_names) {
+    // A trace's payloads are exported encoded twice.
+    const bool is_encoded =
+        is_exported && (name == "input" || name == "output" || name == "metadata");
+    fields[name] =
+        is_encoded ? stored_value(stored_value(member(trace, name))) : member(trace, name);
+  }
+  if (!member(entry, "observations").is_array()) {
     throw DecodeError("a Langfuse trace's `observations` is not a list");
   }
+  for (Json& record : entry["observations"]) {
+    records.add(observation_from(record, id, is_exported));
+  }
 }
 
-/// The record with its stored JSON text decoded. Trace payloads are exported encoded twice.
-Json with_stored_values(Json record) {
-  if (!record.is_object()) {
-    throw DecodeError(std::format("a Langfuse record is {}, not an object", record.type_name()));
-  }
-  for (const char* key : {"input", "output", "metadata", "modelParameters"}) {
-    record[key] = stored_value(stored_value(member(record, key)));
-  }
-  return record;
-}
-
-void read_exported_trace(const Json& trace, const Json& observations, LangfuseRecords& records) {
-  const std::string id = required_id(trace, "id", "trace");
-  records.trace(id).fields = fields_named(with_stored_values(trace), trace_field_names);
-  require_observation_list(observations);
-  for (const Json& record : observations) {
-    if (record.is_string()) {
-      throw DecodeError(
-          "this Langfuse export lists only the ids of a trace's observations; "
-          "export the trace itself");
+void read_exported(Json& entry, LangfuseRecords& records) {
+  if (entry.contains("observations")) {
+    read_trace(entry, true, records);
+  } else if (entry.contains("traceId")) {
+    records.add(observation_from(entry, required_id(entry, "traceId", "observation"), true));
+  } else if (member(entry, "data").is_array()) {
+    for (Json& listed : entry["data"]) {
+      read_exported(listed, records);
     }
-    records.add(observation_from(with_stored_values(record), id));
+  } else {
+    throw DecodeError(
+        "this is neither a Langfuse trace with its `observations` nor a list of observations");
   }
 }
 
@@ -161,113 +158,26 @@ std::vector<IngestionEvent> merge_order(const std::vector<Json>& events) {
   return ordered;
 }
 
-Json mapping_or_empty(const Json& value) {
-  return value.is_null() ? Json::object() : value;
+}  // namespace
+
+void read_langfuse_export(JsonCursor document, Telemetry& telemetry) {
+  read_exported(telemetry.langfuse_exports.emplace_back(document.value()), telemetry.langfuse);
 }
 
-/// Unlike an export, a result holds plain JSON: a string there is a string.
-void read_langfuse_result(const Json& recorded, LangfuseRecords& records) {
+void read_langfuse_batch(JsonCursor document, Telemetry& telemetry) {
+  Json request = document.value();
+  if (!request["batch"].is_array()) {
+    throw DecodeError("a Langfuse `batch` is not a list");
+  }
+  std::ranges::move(request["batch"], std::back_inserter(telemetry.langfuse_events));
+}
+
+void read_langfuse_result(Json recorded, LangfuseRecords& records) {
   if (!recorded.is_array() && !recorded.is_null()) {
     throw DecodeError("a result's `langfuse` is not a list of `{trace, observations}`");
   }
-  for (const Json& entry : recorded) {
-    const Json& trace = member(entry, "trace");
-    const std::string id = required_id(trace, "id", "trace");
-    records.trace(id).fields = fields_named(trace, trace_field_names);
-    require_observation_list(member(entry, "observations"));
-    for (const Json& record : entry.at("observations")) {
-      records.add(observation_from(record, id));
-    }
-  }
-}
-
-Json trace_view(const Trace& trace) {
-  Json view = {{"id", trace.id}};
-  view.update(fields_named(trace.fields, trace_field_names));
-  view["metadata"] = mapping_or_empty(view["metadata"]);
-  return view;
-}
-
-Json observation_view(const Observation& observation, Timestamp epoch) {
-  Json view = {{"id", observation.id},
-               {"parent", observation.parent.empty() ? Json() : Json(observation.parent)},
-               {"trace_id", observation.trace_id}};
-  view.update(fields_named(observation.fields, observation_field_names));
-  view["type"] = absl::AsciiStrToLower(view["type"].get<std::string>());
-  if (view["level"].is_null()) {
-    view["level"] = "DEFAULT";
-  }
-  for (const char* key : {"metadata", "modelParameters", "usageDetails"}) {
-    view[key] = mapping_or_empty(view[key]);
-  }
-  Json usage = Json::object();
-  for (const char* key : {"input", "output", "total"}) {
-    if (view["usageDetails"].contains(key)) {
-      usage[key] = view["usageDetails"][key];
-    }
-  }
-  view["usage"] = usage;
-
-  const bool started = observation.start != 0;
-  const bool ended = observation.end != 0;
-  view["start"] = started ? Json(milliseconds_since(epoch, observation.start)) : Json();
-  view["end"] = ended ? Json(milliseconds_since(epoch, observation.end)) : Json();
-  view["duration_ms"] =
-      started && ended ? Json(milliseconds_since(observation.start, observation.end)) : Json();
-  return view;
-}
-
-}  // namespace
-
-Trace& LangfuseRecords::trace(const std::string& id) {
-  const auto [position, is_new] = trace_positions_.try_emplace(id, traces_.size());
-  if (is_new) {
-    traces_.push_back({.id = id});
-  }
-  return traces_[position->second];
-}
-
-void LangfuseRecords::add(Observation observation) {
-  trace(observation.trace_id);
-  observations_.push_back(std::move(observation));
-}
-
-Json stored_value(const Json& value) {
-  if (!value.is_string()) {
-    return value;
-  }
-  return try_parse_json(value.get_ref<const std::string&>()).value_or(value);
-}
-
-bool is_langfuse_export(const Json& document) {
-  if (document.is_array()) {
-    return !document.empty() && document.front().is_object() &&
-           is_langfuse_export(document.front());
-  }
-  const Json& page = member(document, "data");
-  return document.contains("observations") || (page.is_array() && is_langfuse_export(page)) ||
-         (document.contains("traceId") && document.contains("type") &&
-          document.contains("startTime"));
-}
-
-void read_langfuse_export(const Json& document, LangfuseRecords& records) {
-  if (!is_langfuse_export(document)) {
-    throw DecodeError(
-        "this is neither a Langfuse trace with its `observations` nor a list of "
-        "observations");
-  }
-  if (document.is_array()) {
-    for (const Json& entry : document) {
-      read_langfuse_export(entry, records);
-    }
-  } else if (document.contains("observations")) {
-    const Json& trace = document.contains("trace") ? document.at("trace") : document;
-    read_exported_trace(trace, document.at("observations"), records);
-  } else if (document.contains("traceId")) {
-    records.add(observation_from(with_stored_values(document),
-                                 required_id(document, "traceId", "observation")));
-  } else {
-    read_langfuse_export(document.at("data"), records);
+  for (Json& entry : recorded) {
+    read_trace(entry, false, records);
   }
 }
 
@@ -286,35 +196,9 @@ void ingest_langfuse_events(const std::vector<Json>& events, LangfuseRecords& re
     }
     merge_body(merged[position->second], event.body);
   }
-  for (const Json& record : merged) {
-    records.add(observation_from(record, required_id(record, "traceId", "observation")));
+  for (Json& record : merged) {
+    records.add(observation_from(record, required_id(record, "traceId", "observation"), false));
   }
-}
-
-void add_langfuse_view(Json& action, const LangfuseRecords& records, Timestamp epoch) {
-  const bool own_epoch = epoch == 0;
-  for (const Observation& observation : records.observations()) {
-    if (own_epoch && observation.start != 0 && (epoch == 0 || observation.start < epoch)) {
-      epoch = observation.start;
-    }
-  }
-  Json& traces = action["traces"] = Json::array();
-  for (const Trace& trace : records.traces()) {
-    traces.push_back(trace_view(trace));
-  }
-  Json& observations = action["observations"] = Json::array();
-  for (const Observation& observation : records.observations()) {
-    observations.push_back(observation_view(observation, epoch));
-  }
-}
-
-void add_langfuse_view(Json& action, const Traffic& traffic, Timestamp epoch) {
-  LangfuseRecords records;
-  read_langfuse_result(member(action, "langfuse"), records);
-  action.erase("langfuse");
-  ingest_langfuse_spans(traffic.langfuse_spans, records);
-  ingest_langfuse_events(traffic.langfuse_events, records);
-  add_langfuse_view(action, records, epoch);
 }
 
 }  // namespace conform

@@ -7,14 +7,19 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "harness/telemetry/otlp/otlp.hpp"
+#include "harness/telemetry/readers.hpp"
 
 namespace conform {
 namespace {
 
 Json langfuse_view_of(const LangfuseRecords& records) {
   Json view = Json::object();
-  add_langfuse_view(view, records, 0);
+  for (const Trace& trace : records.traces) {
+    view["traces"].push_back(trace_view(trace));
+  }
+  for (const Observation& observation : records.observations) {
+    view["observations"].push_back(observation_view(observation, 0));
+  }
   return view;
 }
 
@@ -39,17 +44,16 @@ TEST_CASE("JSON text is decoded in a Langfuse export, and left alone in an adapt
   const Json entry = parse_json(R"({"trace": {"id": "t"}, "observations": [
       {"id": "a", "type": "GENERATION", "output": "{\"ok\":true}",
        "startTime": "2026-01-01T01:00:00.250+01:00", "endTime": "2026-01-01T00:00:01Z"}]})");
-  LangfuseRecords records;
-  read_langfuse_export(entry, records);
+  const LangfuseRecords records = read_telemetry(json_text(entry)).langfuse;
   const Json exported = langfuse_view_of(records).at("observations").at(0);
   CHECK(exported.at("output") == parse_json(R"({"ok":true})"));
   CHECK(exported.at("type") == "generation");
   CHECK(exported.at("level") == "DEFAULT");
   CHECK(exported.at("duration_ms") == 750);
 
-  Json result = {{"langfuse", Json::array({entry})}};
-  add_langfuse_view(result, Traffic{}, 0);
-  CHECK(result.at("observations").at(0).at("output") == R"({"ok":true})");
+  LangfuseRecords reported;
+  read_langfuse_result(Json::array({entry}), reported);
+  CHECK(langfuse_view_of(reported).at("observations").at(0).at("output") == R"({"ok":true})");
 }
 
 TEST_CASE("Real Langfuse exports read as one trace with one root and decoded metadata") {
@@ -67,12 +71,11 @@ TEST_CASE("Real Langfuse exports read as one trace with one root and decoded met
     INFO(file.path());
     std::ifstream text(file.path());
     const Json document = Json::parse(text);
-    LangfuseRecords records;
-    read_langfuse_export(document, records);
-    CHECK(records.traces().size() == 1);
-    CHECK(records.observations().size() == document.at("observations").size());
-    CHECK(std::ranges::count(records.observations(), "", &Observation::parent) == 1);
-    for (const Observation& observation : records.observations()) {
+    const LangfuseRecords records = read_telemetry(json_text(document)).langfuse;
+    CHECK(records.traces.size() == 1);
+    CHECK(records.observations.size() == document.at("observations").size());
+    CHECK(std::ranges::count(records.observations, "", &Observation::parent) == 1);
+    for (const Observation& observation : records.observations) {
       CHECK(observation.fields.at("metadata").is_object());
     }
   }
@@ -84,8 +87,7 @@ TEST_CASE("A malformed Langfuse export is refused, not read as empty") {
        {R"({"data": []})", R"({"id": "t", "observations": ["a"]})", R"({"observations": []})",
         R"({"id": "t", "observations": null})", R"({"id": "t", "observations": [{"id": "a"}]})",
         R"([{"id": "a", "traceId": "t", "type": "SPAN", "startTime": "yesterday"}])"}) {
-    LangfuseRecords records;
-    CHECK_THROWS_AS(read_langfuse_export(parse_json(text), records), DecodeError);
+    CHECK_THROWS_AS(read_telemetry(text), DecodeError);
   }
 }
 

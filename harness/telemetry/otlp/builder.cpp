@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <unordered_map>
 
 #include <absl/strings/escaping.h>
 
@@ -15,9 +14,6 @@ constexpr std::size_t max_open_messages = 200;
 
 /// An empty span takes two bytes to send, and over a hundred times that to hold.
 constexpr std::size_t max_records = 3'000'000;
-
-/// Up to this many attributes, searching the object for a repeated key beats hashing.
-constexpr std::size_t few_attributes = 64;
 
 constexpr std::uint64_t remoteness_is_known_flag = 0x100;
 constexpr std::uint64_t parent_is_remote_flag = 0x200;
@@ -160,33 +156,9 @@ void Builder::store(Frame& closed) {
   }
 }
 
-/// Of a repeated key, the last value stays, as in the SDKs.
 Json Builder::take_attributes(const Frame& closed) {
-  const auto listed = std::span(attributes_).subspan(closed.first_attribute);
-  Json result = Json::object();
-  auto& members = result.get_ref<Json::object_t&>();
-  members.reserve(listed.size());
-  if (listed.size() <= few_attributes) {
-    for (auto& [key, value] : listed) {
-      if (const auto earlier = members.find(key); earlier != members.end()) {
-        pass_over(json_text(earlier->second));
-        earlier->second = std::move(value);
-      } else {
-        members.emplace_back(std::move(key), std::move(value));
-      }
-    }
-  } else {
-    std::unordered_map<std::string_view, Json*> slots;
-    for (auto& [key, value] : listed) {
-      Json*& slot = slots[key];
-      if (slot != nullptr) {
-        pass_over(json_text(*slot));
-      } else {
-        slot = &members.emplace_back(key, nullptr).second;
-      }
-      *slot = std::move(value);
-    }
-  }
+  Json result = object_of(std::span(attributes_).subspan(closed.first_attribute),
+                          [this](const Json& replaced) { pass_over(json_text(replaced)); });
   attributes_.resize(closed.first_attribute);
   return result;
 }

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "harness/telemetry/otlp/otlp.hpp"
@@ -14,6 +13,9 @@ namespace conform::otlp {
 /// Every method throws `DecodeError` on what OTLP does not allow.
 class Builder {
  public:
+  explicit Builder(Telemetry& telemetry)
+      : telemetry_(telemetry), records_(telemetry.spans.size() + telemetry.logs.size()) {}
+
   /// Opens a top-level message.
   void begin(Part document);
   /// Opens a message, or one element of a list, in the open message.
@@ -37,8 +39,6 @@ class Builder {
   void set_real(double number);
 
   [[nodiscard]] Part open_message() const { return frames_.back().message; }
-  [[nodiscard]] bool is_inside_document() const { return !frames_.empty(); }
-  Telemetry take() { return std::move(telemetry_); }
 
  private:
   struct Frame {
@@ -59,10 +59,10 @@ class Builder {
   Json take_attributes(const Frame& closed);
   std::string& text_of(Part part);
 
-  Telemetry telemetry_;
-  std::size_t records_ = 0;
+  Telemetry& telemetry_;
+  std::size_t records_;
   std::vector<Frame> frames_;
-  std::vector<std::pair<std::string, Json>> attributes_;
+  std::vector<Member> attributes_;
   /// Origins whose resource is not known yet; the last is that of the open scope.
   std::vector<std::shared_ptr<Origin>> origins_;
 };

@@ -8,6 +8,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <rapidcheck.h>
 
+#include "harness/telemetry/readers.hpp"
+
 namespace conform {
 namespace {
 

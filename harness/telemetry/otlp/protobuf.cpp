@@ -2,7 +2,7 @@
 #include <bit>
 #include <format>
 
-#include "harness/telemetry/encoding.hpp"
+#include "harness/base/text.hpp"
 #include "harness/telemetry/otlp/builder.hpp"
 #include "harness/telemetry/otlp/otlp.hpp"
 
@@ -136,11 +136,25 @@ void read_message(std::string_view bytes, otlp::Builder& builder) {
   builder.leave();
 }
 
+/// A message does not say which signal it holds, but a log record cannot be read as a span.
+Telemetry decode_either_signal(std::string_view message) {
+  try {
+    return decode_otlp_protobuf(message, Signal::traces);
+  } catch (const DecodeError& as_traces) {
+    try {
+      return decode_otlp_protobuf(message, Signal::logs);
+    } catch (const DecodeError&) {
+      throw as_traces;
+    }
+  }
+}
+
 }  // namespace
 
 Telemetry decode_otlp_protobuf(std::string_view bytes, Signal signal) {
   const bool traces = signal == Signal::traces;
-  otlp::Builder builder;
+  Telemetry telemetry;
+  otlp::Builder builder(telemetry);
   try {
     builder.begin(traces ? otlp::Part::traces_data : otlp::Part::logs_data);
     read_message(bytes, builder);
@@ -148,7 +162,27 @@ Telemetry decode_otlp_protobuf(std::string_view bytes, Signal signal) {
     throw DecodeError(
         std::format("not OTLP {} in protobuf: {}", traces ? "traces" : "logs", error.what()));
   }
-  return builder.take();
+  return telemetry;
+}
+
+Telemetry decode_otlp_protobuf_file(std::string_view bytes) {
+  if (!bytes.starts_with('\0')) {
+    return decode_either_signal(bytes);
+  }
+  constexpr std::size_t prefix = 4;
+  Telemetry telemetry;
+  while (!bytes.empty()) {
+    std::size_t length = 0;
+    for (const char byte : bytes.substr(0, prefix)) {
+      length = (length << 8U) | static_cast<unsigned char>(byte);
+    }
+    if (prefix + length > bytes.size()) {
+      throw DecodeError("not OTLP in length-prefixed protobuf: it ends in the middle of a message");
+    }
+    telemetry.append(decode_either_signal(bytes.substr(prefix, length)));
+    bytes.remove_prefix(prefix + length);
+  }
+  return telemetry;
 }
 
 }  // namespace conform

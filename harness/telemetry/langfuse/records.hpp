@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "harness/telemetry/span.hpp"
+
+namespace conform {
+
+/// The fields that are kept, under the names of Langfuse's export.
+inline constexpr std::array trace_field_names = {"name",    "userId",     "sessionId", "input",
+                                                 "output",  "metadata",   "tags",      "release",
+                                                 "version", "environment"};
+inline constexpr std::array observation_field_names = {
+    "type",     "name",  "level",           "statusMessage", "input",      "output",
+    "metadata", "model", "modelParameters", "usageDetails",  "promptName", "promptVersion"};
+
+/// The parent that the JavaScript SDK's documentation has callers invent for a trace's root.
+inline constexpr std::string_view customary_invented_parent = "0123456789abcdef";
+
+/// A Langfuse trace. A field that nobody set is null.
+struct Trace {
+  std::string id;
+  Json fields = Json::object();
+};
+
+/// A Langfuse observation.
+struct Observation {
+  std::string id;
+  /// Empty directly under the trace.
+  std::string parent;
+  std::string trace_id;
+  /// 0 where it is not known, as for the end of an observation that never ended.
+  Timestamp start = 0;
+  Timestamp end = 0;
+  /// In `LangfuseRecords`, `type` is in lower case and `level` is set.
+  Json fields = Json::object();
+  /// Its input, output and model parameters are still the JSON text of an export. They are large,
+  /// and few checks read them.
+  bool has_encoded_payloads = false;
+
+  void decode_payloads();
+};
+
+/// What a Langfuse project holds, in order of arrival.
+class LangfuseRecords {
+ public:
+  /// The trace with this id, made if it is new. The reference lasts until the next one is made.
+  Trace& trace(const std::string& id);
+  /// Adds an observation, and its trace if that is new.
+  void add(Observation observation);
+
+  std::vector<Trace> traces;
+  std::vector<Observation> observations;
+
+ private:
+  std::unordered_map<std::string, std::size_t> trace_positions_;
+};
+
+/// A value as Langfuse reads it back from storage: JSON text is decoded, anything else stays.
+Json stored_value(Json value);
+
+/// The `id` and the fields. An unset field is null, but `metadata` is `{}`.
+Json trace_view(Trace trace);
+
+/// `{id, parent, trace_id, usage, start, end, duration_ms}` and the fields. `usage` has the token
+/// counts of `usageDetails`. An unset field is `{}` for a mapping, and otherwise null.
+Json observation_view(Observation observation, Timestamp epoch);
+
+}  // namespace conform

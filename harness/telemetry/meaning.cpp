@@ -1,0 +1,172 @@
+#include "harness/telemetry/meaning.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/match.h>
+
+#include "schema/embedded.hpp"
+
+namespace conform {
+namespace {
+
+enum class Fact : std::uint8_t {
+  role,
+  requested_model,
+  answering_model,
+  either_model,
+  response_id,
+  tool,
+  tool_call_id,
+  agent,
+  input_tokens,
+  output_tokens,
+  total_tokens,
+  usage_details
+};
+
+/// The names in schema/rules/conventions.yaml, in the order of `Fact` and of `Role`.
+constexpr std::array fact_names{"role",          "requested_model", "answering_model",
+                                "either_model",  "response_id",     "tool",
+                                "tool_call_id",  "agent",           "input_tokens",
+                                "output_tokens", "total_tokens",    "usage_details"};
+constexpr std::array role_names{"other", "generation", "embedding", "tool", "agent"};
+
+/// The value of the most trusted attribute for each fact, found in one pass over the attributes.
+class Facts {
+ public:
+  explicit Facts(const Json& attributes) {
+    static const auto keys = known_keys();
+    std::array<std::size_t, fact_names.size()> ranks{};
+    for (const auto& [key, value] : members_of(attributes)) {
+      const auto known = keys.find(key);
+      if (known == keys.end() || value.is_null()) {
+        continue;
+      }
+      const auto [fact, rank] = known->second;
+      const bool is_blank = value.is_string() && text_in(value).empty();
+      if (values_.at(fact) == nullptr || (!is_blank && rank < ranks.at(fact))) {
+        values_.at(fact) = &value;
+        ranks.at(fact) = is_blank ? keys.size() : rank;
+      }
+    }
+  }
+
+  const Json& operator[](Fact fact) const {
+    static const Json null;
+    const Json* value = values_.at(static_cast<std::size_t>(fact));
+    return value != nullptr ? *value : null;
+  }
+
+ private:
+  /// The fact that each key states, and its place among that fact's keys.
+  using Keys = absl::flat_hash_map<std::string_view, std::pair<std::size_t, std::size_t>>;
+
+  static Keys known_keys() {
+    Keys keys;
+    for (std::size_t fact = 0; fact < fact_names.size(); ++fact) {
+      std::size_t rank = 0;
+      for (const Json& key : conventions().at("facts").at(fact_names.at(fact))) {
+        keys[text_in(key)] = {fact, rank++};
+      }
+    }
+    return keys;
+  }
+
+  std::array<const Json*, fact_names.size()> values_{};
+};
+
+Role role_called(std::string_view word) {
+  const auto is_word = [&](const Json& known) {
+    return absl::EqualsIgnoreCase(text_in(known), word);
+  };
+  const auto* const found = std::ranges::find_if(role_names, [&](const char* role) {
+    return std::ranges::any_of(member(member(conventions(), "roles"), role), is_word);
+  });
+  return found != role_names.end() ? Role(found - role_names.begin()) : Role::other;
+}
+
+Role role_of(const Span& span, const Facts& facts) {
+  if (const std::string_view word = text_in(facts[Fact::role]); !word.empty()) {
+    return role_called(word);
+  }
+  if (!facts[Fact::tool].is_null()) {
+    return Role::tool;
+  }
+  if (const Json& word = member(member(conventions(), "span_names"), span.name); word.is_string()) {
+    return role_called(text_in(word));
+  }
+  // Older instrumentations name no operation.
+  const bool names_model = !facts[Fact::requested_model].is_null() && facts[Fact::agent].is_null();
+  return names_model ? Role::generation : Role::other;
+}
+
+std::optional<std::int64_t> count_in(const Json& value) {
+  return value.is_number_integer() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
+}
+
+/// Langfuse's buckets are disjoint, and count as input or output by their names.
+Usage usage_in_buckets(const Json& buckets) {
+  Usage usage{.total = count_in(member(buckets, "total"))};
+  for (const auto& [name, count] : members_of(buckets)) {
+    const bool is_input = absl::StrContains(name, "input");
+    if (count.is_number_integer() && (is_input || absl::StrContains(name, "output"))) {
+      // Unsigned, so that absurd counts wrap around.
+      std::optional<std::int64_t>& sum = is_input ? usage.input : usage.output;
+      sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(sum.value_or(0)) +
+                                      count.get<std::uint64_t>());
+    }
+  }
+  return usage;
+}
+
+Meaning meaning_in(const Facts& facts, Role role, const Json& buckets) {
+  return {.role = role,
+          .requested_model = text_in(facts[Fact::requested_model]),
+          .answering_model = text_in(facts[Fact::answering_model]),
+          .either_model = text_in(facts[Fact::either_model]),
+          .response_id = text_in(facts[Fact::response_id]),
+          .tool = text_in(facts[Fact::tool]),
+          .tool_call_id = text_in(facts[Fact::tool_call_id]),
+          .agent = text_in(facts[Fact::agent]),
+          .usage = buckets.is_object() ? usage_in_buckets(buckets)
+                                       : Usage{count_in(facts[Fact::input_tokens]),
+                                               count_in(facts[Fact::output_tokens]),
+                                               count_in(facts[Fact::total_tokens])}};
+}
+
+}  // namespace
+
+std::string_view Meaning::model() const {
+  const std::string_view named = requested_model.empty() ? answering_model : requested_model;
+  return named.empty() ? either_model : named;
+}
+
+const Json& conventions() {
+  static const Json table =
+      parse_json(schema::embedded_files("schema/rules/conventions.yaml").at(0).text);
+  return table;
+}
+
+const Json& attributes_of(const Observation& observation) {
+  return member(member(observation.fields, "metadata"), "attributes");
+}
+
+Meaning meaning_of(const Span& span) {
+  const Facts facts(span.attributes);
+  return meaning_in(facts, role_of(span, facts), stored_value(facts[Fact::usage_details]));
+}
+
+Meaning meaning_of(const Observation& observation) {
+  const Json& fields = observation.fields;
+  Meaning meaning =
+      meaning_in(Facts(attributes_of(observation)), role_called(text_in(member(fields, "type"))),
+                 member(fields, "usageDetails"));
+  if (meaning.either_model.empty()) {
+    meaning.either_model = text_in(member(fields, "model"));
+  }
+  return meaning;
+}
+
+}  // namespace conform

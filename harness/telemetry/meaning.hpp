@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "harness/telemetry/langfuse/records.hpp"
+#include "harness/telemetry/span.hpp"
+
+namespace conform {
+
+/// What a span stands for. A generation and an embedding are model calls.
+enum class Role : std::uint8_t { other, generation, embedding, tool, agent };
+
+/// Counts of tokens. Cached tokens are part of the input, and reasoning is part of the output.
+struct Usage {
+  std::optional<std::int64_t> input;
+  std::optional<std::int64_t> output;
+  std::optional<std::int64_t> total;
+};
+
+/// What a span or observation says of itself, in whichever convention. The texts point into it, and
+/// are empty where it does not say.
+struct Meaning {
+  Role role = Role::other;
+  std::string_view requested_model;
+  std::string_view answering_model;
+  /// From an attribute that does not say which of the two it is.
+  std::string_view either_model;
+  std::string_view response_id;
+  std::string_view tool;
+  std::string_view tool_call_id;
+  std::string_view agent;
+  Usage usage;
+
+  [[nodiscard]] bool is_model_call() const {
+    return role == Role::generation || role == Role::embedding;
+  }
+  /// The first of the three models that it names.
+  [[nodiscard]] std::string_view model() const;
+};
+
+/// schema/rules/conventions.yaml, which has the conventions' keys.
+const Json& conventions();
+
+/// What Langfuse kept of the attributes of an observation's span, mostly as text.
+const Json& attributes_of(const Observation& observation);
+
+Meaning meaning_of(const Span& span);
+Meaning meaning_of(const Observation& observation);
+
+}  // namespace conform

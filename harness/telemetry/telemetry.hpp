@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "harness/telemetry/langfuse/records.hpp"
+#include "harness/telemetry/span.hpp"
+
+namespace conform {
+
+/// What a program exported, in whatever format. Every list is in the order of arrival.
+struct Telemetry {
+  std::vector<Span> spans;
+  /// The spans that an adapter's global tracer provider exported.
+  std::vector<Span> global_spans;
+  std::vector<LogRecord> logs;
+  /// The spans that a Langfuse SDK exported.
+  std::vector<Span> langfuse_spans;
+  /// The `{id, timestamp, type, body}` events sent to Langfuse's batch ingestion endpoint.
+  std::vector<Json> langfuse_events;
+  /// What Langfuse's exports held. In `Evidence`, also what Langfuse would make of those two lists.
+  LangfuseRecords langfuse;
+  /// Those exports, without the fields that were moved into `langfuse`.
+  std::vector<Json> langfuse_exports;
+  /// The texts that nothing above keeps, as of metrics, in which a secret may leave too.
+  std::vector<std::string> passed_over;
+
+  void append(Telemetry more);
+
+  /// Lets `change` rewrite each name and value that the program put into spans, log records and
+  /// Langfuse's records. It must leave a text a text, and an object an object.
+  void rewrite(const std::function<void(Json&)>& change);
+};
+
+/// One of the lists of spans in `Telemetry`.
+using SpanList = std::vector<Span> Telemetry::*;
+inline constexpr std::array span_lists{&Telemetry::spans, &Telemetry::global_spans,
+                                       &Telemetry::langfuse_spans};
+
+/// Input that is not what it should be; the message says what it is instead, where that is known.
+class DecodeError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Removes each span that repeats an earlier one in every field, as a batch sent twice does. Spans
+/// that share only their ids stay.
+void drop_repeated_spans(std::vector<Span>& spans);
+
+}  // namespace conform
