@@ -1,80 +1,33 @@
 #include "harness/check/traced_command.hpp"
 
-#include <chrono>
-#include <csignal>
-#include <cstring>
-#include <filesystem>
 #include <format>
-#include <fstream>
-#include <sstream>
+#include <stdexcept>
 #include <system_error>
-#include <thread>
 
 #include <fcntl.h>
-#include <sys/wait.h>
 
 #include "harness/loopback/loopback.hpp"
+#include "harness/process/child.hpp"
 #include "harness/process/command_environment.hpp"
 #include "harness/process/descriptor.hpp"
 #include "harness/process/interruption.hpp"
-#include "harness/process/process_group.hpp"
 
 namespace conform::check {
 namespace {
 
 /// Time for a command that is asked to stop to clean up, and for one's children to follow it.
 constexpr double grace_seconds = 2;
-constexpr std::chrono::milliseconds watch_interval{2};
 
-/// Whether nothing in the leader's group runs. A signal could not tell, since zombies take one too.
-bool group_has_exited(pid_t leader) {
-  std::error_code no_listing;
-  for (const auto& process : std::filesystem::directory_iterator("/proc", no_listing)) {
-    std::string line;
-    std::getline(std::ifstream(process.path() / "stat"), line);
-    std::istringstream after_name(line.substr(line.rfind(')') + 1));
-    char state = 0;
-    pid_t parent = 0;
-    pid_t group = 0;
-    if (after_name >> state >> parent >> group && group == leader && state != 'Z') {
-      return false;
-    }
-  }
-  return leader_has_exited(leader);
-}
-
-/// Waits until the leader or its group `has_exited`, and says whether it did.
-bool exits_within(bool (*has_exited)(pid_t), pid_t leader, double seconds, bool heeds_signals) {
-  const auto began = std::chrono::steady_clock::now();
-  while (!has_exited(leader)) {
-    const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - began;
-    if (waited.count() >= seconds || (heeds_signals && interrupted())) {
-      return false;
-    }
-    std::this_thread::sleep_for(watch_interval);
-  }
-  return true;
-}
-
-pid_t start_command(const TracedCommand& command, std::vector<std::string> environment) {
+Child start_command(const TracedCommand& command, const Variables& environment) {
   // Outside the terminal's foreground group, reading from it would stop the command.
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   const int input = isatty(STDIN_FILENO) == 1 ? nothing.number() : STDIN_FILENO;
   const int output = command.output_to_errors ? STDERR_FILENO : STDOUT_FILENO;
   try {
-    return spawn_in_own_group(command.words, std::move(environment),
-                              {input, output, STDERR_FILENO});
+    return {command.words, environment, {input, output, STDERR_FILENO}, Child::Orphans::adopted};
   } catch (const std::system_error& error) {
     throw std::runtime_error(std::format("cannot start {}", error.what()));
   }
-}
-
-std::string failure_of(int status) {
-  if (WIFSIGNALED(status)) {
-    return std::format("was killed by signal {} ({})", WTERMSIG(status),
-                       strsignal(WTERMSIG(status)));
-  }
-  return WEXITSTATUS(status) == 0 ? "" : std::format("exited with status {}", WEXITSTATUS(status));
 }
 
 }  // namespace
@@ -88,22 +41,18 @@ CommandOutcome trace_command(const TracedCommand& command, MockScript mocks) {
   const InterruptionGuard guard;
   Loopback loopback;
   Session session(loopback, std::move(mocks));
-  const pid_t leader =
+  Child child =
       start_command(command, loopback_environment(inherited_environment(), session.url(), route));
-  const bool exited = exits_within(leader_has_exited, leader, command.timeout_seconds, true);
+  const bool exited = child.wait_until(&Child::has_exited, command.timeout_seconds);
   // A forked worker may still be flushing its spans.
-  const bool all_exited = exited && exits_within(group_has_exited, leader, grace_seconds, true);
-  if (!all_exited) {
-    kill(-leader, SIGTERM);
-    exits_within(group_has_exited, leader, grace_seconds, false);
-  }
-  const int status = kill_group(leader);
+  const bool all_exited = exited && child.wait_until(&Child::all_have_exited, grace_seconds);
+  const Exit exit = child.terminate(grace_seconds);
   if (interrupted()) {
     throw Interrupted{};
   }
   Capture captured = session.finish();
   return {.traffic = std::move(captured.actions.front()),
-          .failure = exited ? failure_of(status)
+          .failure = exited ? (exit.succeeded() ? "" : exit.text())
                             : std::format("did not end within {} s; --timeout gives it longer",
                                           command.timeout_seconds),
           .timed_out = !exited,

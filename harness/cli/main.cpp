@@ -7,7 +7,7 @@
 #include "harness/base/out_of_memory.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/console.hpp"
-#include "harness/process/process_group.hpp"
+#include "harness/process/environment.hpp"
 
 namespace {
 

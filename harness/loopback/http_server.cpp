@@ -1,231 +1,298 @@
 #include "harness/loopback/http_server.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <cstring>
 #include <format>
-#include <future>
-#include <list>
-#include <map>
-#include <mutex>
+#include <limits>
 #include <system_error>
 #include <thread>
 
-#include <absl/strings/ascii.h>
-#include <httplib.h>
+// conda-forge's jemalloc replaces `free` but not `aligned_alloc`, so the two must not meet.
+#define BOOST_ASIO_DISABLE_STD_ALIGNED_ALLOC
+
+#include <absl/strings/match.h>
+#include <boost/asio/as_tuple.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <poll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
-#include "harness/telemetry/encoding.hpp"
-#include "harness/telemetry/otlp/otlp.hpp"
+#include "harness/loopback/http1.hpp"
 
 namespace conform {
 namespace {
 
-constexpr const char* loopback_address = "127.0.0.1";
+namespace asio = boost::asio;
+using asio::ip::tcp;
+using boost::system::error_code;
 
-/// How long a client may stall within one message. A case's own time-out comes first, but an
-/// adapter under a debugger has none.
-constexpr time_t stall_seconds = 3600;
+// Naming the one executor saves the compiler, and each call, Asio's type-erased one.
+using Executor = asio::io_context::executor_type;
+using Timer = asio::steady_timer::rebind_executor<Executor>::other;
+using Socket = tcp::socket::rebind_executor<Executor>::other;
+template <typename Result = void>
+using Task = asio::awaitable<Result, Executor>;
 
-/// Gives each connection a thread of its own. Only the accepting thread uses it.
-class ThreadPerConnection final : public httplib::TaskQueue {
- public:
-  bool enqueue(std::function<void()> serve) override {
-    running_.remove_if([](const std::future<void>& connection) {
-      return connection.wait_for(std::chrono::seconds{0}) == std::future_status::ready;
-    });
+/// Makes an operation one to `co_await`, which returns its error and does not throw it.
+constexpr auto awaited = asio::as_tuple(asio::use_awaitable_t<Executor>());
+
+/// Runs a task beside the others. Whatever it throws may have cost a request.
+void spawn(const Executor& executor, Task<> task, const HttpService& service) {
+  asio::co_spawn(executor, std::move(task), [&service](const std::exception_ptr& thrown) {
     try {
-      running_.push_back(std::async(std::launch::async, std::move(serve)));
-      return true;
-    } catch (const std::system_error&) {
-      return false;
+      if (thrown) {
+        std::rethrow_exception(thrown);
+      }
+    } catch (const std::exception& error) {
+      service.note_loss(std::format("conform could not serve a request: {}", error.what()));
     }
+  });
+}
+
+struct Connection {
+  Socket socket;
+  /// What has been received, and not yet used.
+  std::string unread;
+
+  /// Waits for more bytes, and holds no buffer meanwhile. False if there will be none.
+  Task<bool> receive() {
+    error_code error;
+    do {
+      std::tie(error) = co_await socket.async_wait(Socket::wait_read, awaited);
+      error = error ? error : read_waiting();
+    } while (error == asio::error::would_block);
+    co_return !error;
   }
 
-  void shutdown() override { running_.clear(); }
+  error_code read_waiting() {
+    std::array<char, std::size_t{256} * 1024> block;  // NOLINT(*-member-init): filled as used
+    error_code error;
+    unread.append(block.data(), socket.read_some(asio::buffer(block), error));
+    return error;
+  }
 
- private:
-  std::list<std::future<void>> running_;
+  Task<bool> send(std::string bytes) {
+    error_code error;
+    for (std::string_view rest = bytes; !rest.empty() && !error;) {
+      rest.remove_prefix(socket.write_some(asio::buffer(rest), error));
+      if (error == asio::error::would_block) {
+        std::tie(error) = co_await socket.async_wait(Socket::wait_write, awaited);
+      }
+    }
+    co_return !error;
+  }
+
+  bool peer_has_left() {
+    pollfd state{.fd = socket.native_handle(), .events = POLLRDHUP, .revents = 0};
+    return poll(&state, 1, 0) > 0;
+  }
 };
 
-HttpRequest head_of(const httplib::Request& request) {
-  HttpRequest head{.method = request.method, .target = request.target};
-  for (const auto& [name, value] : request.headers) {
-    head.headers.emplace_back(absl::AsciiStrToLower(name), value);
-  }
-  std::ranges::stable_sort(head.headers, {}, &Headers::value_type::first);
-  return head;
-}
+using SharedConnection = std::shared_ptr<Connection>;
 
-void inflate_body(HttpRequest& request) {
-  const std::string encoding = absl::AsciiStrToLower(request.header("content-encoding"));
-  if (encoding.empty() || encoding == "identity") {
-    return;
-  }
-  if (encoding != "gzip" && encoding != "x-gzip" && encoding != "deflate") {
-    request.unreadable = std::format("its body is encoded as `{}`; use gzip or none", encoding);
-    return;
-  }
-  try {
-    if (auto inflated = inflate_within(request.body, max_body_bytes)) {
-      request.body = std::move(*inflated);
-    } else {
-      request.too_large = true;
-      request.unreadable =
-          std::format("its body inflates past the limit of {} bytes", max_body_bytes);
+/// Where one response goes.
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+  virtual Task<bool> send(const HttpResponse& response, std::size_t piece) = 0;
+  virtual bool client_has_left() = 0;
+};
+
+/// Lets the time pass, unless the client leaves first. Says whether it stayed.
+Task<bool> client_stays(Outlet& outlet, std::chrono::microseconds time) {
+  constexpr std::chrono::milliseconds look_again{20};
+  const auto end = Timer::clock_type::now() + time;
+  Timer timer(co_await asio::this_coro::executor);
+  while (timer.expiry() < end) {
+    timer.expires_at(std::min(end, Timer::clock_type::now() + look_again));
+    co_await timer.async_wait(awaited);
+    if (outlet.client_has_left()) {
+      co_return false;
     }
-  } catch (const DecodeError& error) {
-    request.unreadable = error.what();
   }
+  co_return true;
 }
 
-void read_body(const httplib::ContentReader& read, HttpRequest& request) {
-  const bool complete = read([&](const char* data, std::size_t size) {
-    // The rest of an oversized body is read and dropped, so that the client gets to see the answer.
-    request.too_large = request.too_large || size > max_body_bytes - request.body.size();
-    request.body.append(data, request.too_large ? 0 : size);
-    return true;
-  });
-  if (request.too_large) {
-    request.unreadable = std::format("its body is past the limit of {} bytes", max_body_bytes);
-  } else if (!complete) {
+/// Delivers a response as it asks. False if its message was left without an end.
+Task<bool> deliver(HttpResponse response, Outlet& outlet) {
+  const auto end = [&](bool taken) {
+    if (const auto on_end = std::exchange(response.on_end, nullptr)) {
+      on_end(taken && !outlet.client_has_left());
+    }
+  };
+  response.pieces.resize(std::max<std::size_t>(response.pieces.size(), 1));
+  bool going = true;
+  for (std::size_t piece = 0; going && piece < response.pieces.size(); ++piece) {
+    if (const auto wait = piece == 0 ? response.delay : response.pause; wait.count() > 0) {
+      going = co_await client_stays(outlet, wait);
+    }
+    going = going && response.fault != Fault::drop_connection;
+    if (piece + 1 == response.pieces.size()) {
+      end(going);
+    }
+    if (going) {
+      going = co_await outlet.send(response, piece);
+    }
+  }
+  end(false);
+  co_return (going && response.fault == Fault::none);
+}
+
+class Http1Outlet final : public Outlet {
+ public:
+  Http1Outlet(Connection& client, const Http1Exchange& exchange)
+      : client_(client), exchange_(exchange) {}
+
+  Task<bool> send(const HttpResponse& response, std::size_t piece) override {
+    return client_.send(exchange_.framed(response, piece));
+  }
+  bool client_has_left() override { return client_.peer_has_left(); }
+
+ private:
+  Connection& client_;
+  const Http1Exchange& exchange_;
+};
+
+/// Reads until the exchange has that part. False if the connection ended first.
+Task<bool> read_part(Connection& client, Http1Exchange& exchange,
+                     bool (Http1Exchange::*has_part)() const) {
+  for (bool open = true; open; open = co_await client.receive()) {
+    if (!client.unread.empty() && !(exchange.*has_part)()) {
+      exchange.read(client.unread);
+    }
+    if ((exchange.*has_part)()) {
+      co_return true;
+    }
+  }
+  co_return false;
+}
+
+/// Serves one request, and says whether another may follow.
+Task<bool> serve_http1(SharedConnection client, const HttpService& service) {
+  Http1Exchange exchange;
+  HttpRequest& request = exchange.request();
+  if (const bool begun = co_await read_part(*client, exchange, &Http1Exchange::has_head); !begun) {
+    co_return false;
+  }
+  if (absl::EqualsIgnoreCase(request.header("expect"), "100-continue")) {
+    co_await client->send("HTTP/1.1 100 Continue\r\n\r\n");
+  }
+  if (const bool whole = co_await read_part(*client, exchange, &Http1Exchange::has_body); !whole) {
     request.broke_off = true;
     request.unreadable = "its body broke off";
-  } else {
-    inflate_body(request);
+  }
+  request.inflate(request.header("content-encoding"));
+  Http1Outlet outlet(*client, exchange);
+  const bool ended = co_await deliver(service.answer(std::move(request)), outlet);
+  // A client that sends its requests ahead, and leaves without the answers, has still sent them.
+  co_return (exchange.keeps_alive() && (ended || client->peer_has_left()));
+}
+
+Task<> serve(SharedConnection client, const HttpService& service) {
+  client->socket.non_blocking(true);
+  for (bool open = true; open;) {
+    open = co_await serve_http1(client, service);
   }
 }
 
-void fill_response(HttpResponse answer, httplib::Response& response) {
-  response.status = answer.status;
-  const bool complete = answer.fault == Fault::none;
-  if (answer.pieces.size() > 1 || !complete) {
-    response.set_chunked_content_provider(
-        answer.content_type,
-        [pieces = std::move(answer.pieces), complete](std::size_t, httplib::DataSink& sink) {
-          for (const std::string& piece : pieces) {
-            if (!piece.empty() && !sink.write(piece.data(), piece.size())) {
-              return false;
-            }
-          }
-          if (complete) {
-            sink.done();
-          }
-          return complete;
-        });
-  } else if (!answer.pieces.empty()) {
-    response.set_content(std::move(answer.pieces.front()), answer.content_type);
-  }
-  for (const auto& [name, value] : answer.headers) {
-    if (absl::AsciiStrToLower(name) == "content-type") {
-      response.headers.erase(name);
-    }
-    response.set_header(name, value);
-  }
+/// Raises this process's limit on descriptors as far as it may, and says whether that is higher.
+/// It is done only on demand, since children inherit the limit.
+bool allow_more_descriptors() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return std::exchange(limit.rlim_cur, limit.rlim_max) < limit.rlim_max &&
+         setrlimit(RLIMIT_NOFILE, &limit) == 0;
 }
 
 }  // namespace
 
-/// cpp-httplib with its connection loop replaced: its own polls idle connections on a fixed pool of
-/// threads, and gives a handler no way to drop one.
-class HttpServer::Listener final : public httplib::Server {
+class HttpServer::Listener {
  public:
-  explicit Listener(HttpServer::Handler handler) : handler_(std::move(handler)) {
-    new_task_queue = [] { return new ThreadPerConnection; };
-    set_tcp_nodelay(true);
-    // The default lets another process share the port.
-    set_socket_options([](socket_t /*socket*/) {});
-    set_payload_max_length(std::numeric_limits<std::size_t>::max());
-    set_keep_alive_timeout(stall_seconds);
-    set_keep_alive_max_count(std::numeric_limits<int>::max());
-    Post("/", [this](const httplib::Request& request, httplib::Response& response,
-                     const httplib::ContentReader& read) { answer(request, response, read); });
-
-    port = bind_to_any_port(loopback_address);
-    // Listening again lengthens the library's backlog of 5, past which a client waits a second.
-    if (port < 0 || ::listen(svr_sock_, SOMAXCONN) != 0) {
+  explicit Listener(HttpService service) : service_(std::move(service)) {
+    // Asio's own sockets would stay open in child processes.
+    const int descriptor = ::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (descriptor < 0) {
       throw std::system_error(errno, std::generic_category(), "cannot listen on 127.0.0.1");
     }
-    accepting_ = std::thread([this] { listen_after_bind(); });
+    acceptor_.assign(tcp::v4(), descriptor);
+    acceptor_.set_option(tcp::no_delay(true));  // Each connection inherits it.
+    acceptor_.bind({asio::ip::address_v4::loopback(), 0});
+    acceptor_.listen(std::numeric_limits<std::uint16_t>::max());
+    spawn(context_.get_executor(), accept(), service_);
+    start();
   }
 
-  ~Listener() override {
-    const socket_t listening = svr_sock_.exchange(INVALID_SOCKET);
-    ::shutdown(listening, SHUT_RDWR);
-    {
-      const std::scoped_lock lock(mutex_);
-      for (const auto& [socket, request] : connections_) {
-        ::shutdown(socket, SHUT_RDWR);
+  ~Listener() { stop(); }
+
+  [[nodiscard]] int port() const { return acceptor_.local_endpoint().port(); }
+
+  void catch_up() {
+    // Only a sender that outlives its command can keep the server busy for so long.
+    const auto deadline = Timer::clock_type::now() + std::chrono::seconds(10);
+    stop();
+    context_.restart();
+    while (context_.poll_one() > 0) {
+      if (Timer::clock_type::now() > deadline) {
+        service_.note_loss("requests were still arriving 10 s after the end");
+        break;
       }
     }
-    accepting_.join();
-    ::close(listening);
+    start();
   }
-
-  int port = -1;
 
  private:
-  bool process_and_close_socket(socket_t socket) override {
-    HttpRequest* request = nullptr;
-    {
-      const std::scoped_lock lock(mutex_);
-      request = &connections_[socket];
+  void start() {
+    thread_ = std::thread([this] { context_.run(); });
+  }
+
+  void stop() {
+    context_.stop();
+    if (thread_.joinable()) {
+      thread_.join();
     }
-    // Every request takes the one route, with its body untouched, and the socket rides along.
-    const auto reroute = [&](httplib::Request& parsed) {
-      *request = head_of(parsed);
-      parsed.method = "POST";
-      parsed.path = "/";
-      parsed.remote_port = socket;
-      parsed.ranges.clear();
-      parsed.headers.erase("Content-Encoding");
-      parsed.headers.erase("Content-Type");
-      if (!parsed.has_header("Content-Length") && !parsed.has_header("Transfer-Encoding")) {
-        parsed.set_header("Content-Length", "0");
+  }
+
+  Task<> accept() {
+    Timer timer(context_);
+    while (true) {
+      const int descriptor = accept4(acceptor_.native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
+      const int error = errno;
+      if (descriptor >= 0) {
+        auto client = std::make_shared<Connection>(Socket(context_, tcp::v4(), descriptor));
+        spawn(context_.get_executor(), serve(std::move(client), service_), service_);
+      } else if (error == EAGAIN || error == EINTR || error == ECONNABORTED) {
+        co_await acceptor_.async_wait(Socket::wait_read, awaited);
+      } else if (error != EMFILE || !allow_more_descriptors()) {
+        service_.note_loss(std::format(
+            "conform could not take a connection ({}), so exports may be lost; raise `ulimit -n`",
+            std::strerror(error)));
+        timer.expires_after(std::chrono::milliseconds(10));
+        co_await timer.async_wait(awaited);
       }
-    };
-    httplib::detail::SocketStream stream(socket, stall_seconds, 0, stall_seconds, 0);
-    bool closed = false;
-    while (!closed && svr_sock_ != INVALID_SOCKET &&
-           process_request(stream, loopback_address, 0, loopback_address, port, false, closed,
-                           reroute)) {
     }
-    const std::scoped_lock lock(mutex_);
-    connections_.erase(socket);
-    ::close(socket);
-    return true;
   }
 
-  void answer(const httplib::Request& routed, httplib::Response& response,
-              const httplib::ContentReader& read) {
-    const socket_t socket = routed.remote_port;
-    HttpRequest request;
-    {
-      const std::scoped_lock lock(mutex_);
-      request = std::move(connections_.at(socket));
-    }
-    read_body(read, request);
-    HttpResponse answer = handler_(std::move(request));
-    if (answer.fault == Fault::drop_connection) {
-      ::shutdown(socket, SHUT_RDWR);
-    }
-    fill_response(std::move(answer), response);
-  }
-
-  HttpServer::Handler handler_;
-  std::mutex mutex_;
-  /// Each open connection, with the head of the request that it is reading.
-  std::map<socket_t, HttpRequest> connections_;
-  std::thread accepting_;
+  HttpService service_;
+  asio::io_context context_{1};
+  tcp::acceptor::rebind_executor<Executor>::other acceptor_{context_};
+  std::thread thread_;
 };
 
-std::string_view HttpRequest::header(std::string_view name) const {
-  const auto found = std::ranges::find(headers, name, &Headers::value_type::first);
-  return found == headers.end() ? std::string_view() : found->second;
-}
-
-HttpServer::HttpServer(Handler handler)
-    : listener_(std::make_unique<Listener>(std::move(handler))),
-      origin_(std::format("http://{}:{}", loopback_address, listener_->port)) {}
+HttpServer::HttpServer(HttpService service)
+    : listener_(std::make_unique<Listener>(std::move(service))),
+      origin_(std::format("http://127.0.0.1:{}", listener_->port())) {}
 
 HttpServer::~HttpServer() = default;
+
+void HttpServer::catch_up() {
+  listener_->catch_up();
+}
 
 }  // namespace conform

@@ -1,62 +1,36 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "harness/mock/exchange.hpp"
-#include "harness/mock/script.hpp"
+#include "harness/loopback/http_request.hpp"
+#include "harness/mock/response.hpp"
 
 namespace conform {
 
-/// The most that a request's body may hold, as sent and again once inflated. It is the cap that
-/// OTLP suggests.
-inline constexpr std::size_t max_body_bytes = std::size_t{64} << 20U;
-
-struct HttpRequest {
-  std::string method;
-  /// The path and query, as sent.
-  std::string target;
-  /// Names are in lower case, and sorted.
-  Headers headers;
-  /// De-chunked and inflated.
-  std::string body;
-  /// Why the body could not be read, if it could not.
-  std::string unreadable;
-  bool too_large = false;
-  bool broke_off = false;
-
-  /// The first value of a header, or nothing.
-  [[nodiscard]] std::string_view header(std::string_view name) const;
+/// What a server does with its requests. All of it is called on the server's one thread.
+struct HttpService {
+  std::function<HttpResponse(HttpRequest)> answer;
+  /// Told, in a sentence, that the server itself may have lost requests.
+  std::function<void(const std::string&)> note_loss;
 };
 
-struct HttpResponse {
-  int status = 200;
-  std::string content_type;
-  /// The body. Several pieces are sent as one chunk each.
-  std::vector<std::string> pieces;
-  Headers headers;
-  Fault fault = Fault::none;
-};
-
-/// An HTTP/1.1 server on a free port of 127.0.0.1. Each connection has a thread, so idle ones keep
-/// no other waiting. Destruction closes them all at once.
+/// An HTTP server on a free port of 127.0.0.1. One thread serves all the connections, and none
+/// waits for another. Destruction closes them all at once.
 class HttpServer {
  public:
-  /// Called on many threads at a time.
-  using Handler = std::function<HttpResponse(HttpRequest)>;
-
   /// Throws `std::runtime_error` if it cannot listen.
-  explicit HttpServer(Handler handler);
+  explicit HttpServer(HttpService service);
   ~HttpServer();
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
 
   /// `http://127.0.0.1:<port>`.
   [[nodiscard]] const std::string& origin() const { return origin_; }
+
+  /// Returns once all that has reached the port is handled, though its senders may be gone.
+  void catch_up();
 
  private:
   class Listener;

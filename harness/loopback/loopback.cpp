@@ -1,6 +1,7 @@
 #include "harness/loopback/loopback.hpp"
 
 #include <format>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <random>
@@ -35,11 +36,19 @@ struct Loopback::State {
     return receiver->answer(std::move(request));
   }
 
+  void note_loss(const std::string& sentence) {
+    const std::scoped_lock lock(mutex);
+    for (const auto& [prefix, receiver] : sessions) {
+      receiver->note_loss(sentence);
+    }
+  }
+
   std::mutex mutex;
   /// By the first segment of the path, with its slash.
   std::map<std::string, std::shared_ptr<Receiver>> sessions;
-  /// Last, so that its threads have ended before the rest is destroyed.
-  HttpServer http{[this](HttpRequest request) { return answer(std::move(request)); }};
+  /// Last, so that its thread has ended before the rest is destroyed.
+  HttpServer http{{.answer = std::bind_front(&State::answer, this),
+                   .note_loss = std::bind_front(&State::note_loss, this)}};
 };
 
 Loopback::Loopback() : state_(std::make_unique<State>()) {}
@@ -61,6 +70,7 @@ Session::~Session() {
 }
 
 Capture Session::finish() {
+  server_.http.catch_up();
   return receiver_->finish();
 }
 

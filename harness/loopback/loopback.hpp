@@ -10,8 +10,8 @@ namespace conform {
 
 class Receiver;
 
-/// The HTTP server of a run, on a free port of 127.0.0.1. It serves the `Session`s opened on it,
-/// from any thread, and must outlive them.
+/// The server of one adapter or command, on a free port of 127.0.0.1. It serves the `Session`s that
+/// one thread opens on it, and must outlive them.
 class Loopback {
  public:
   /// Throws `std::runtime_error` if it cannot listen.

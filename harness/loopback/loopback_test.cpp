@@ -1,19 +1,16 @@
 #include "harness/loopback/loopback.hpp"
 
-#include <array>
 #include <deque>
 #include <format>
 #include <string>
 
-#include <arpa/inet.h>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-#include <sys/socket.h>
-#include <unistd.h>
 #include <zlib.h>
 
 #include "harness/evidence/view.hpp"
-#include "harness/loopback/http_server.hpp"
+#include "harness/loopback/http_request.hpp"
+#include "harness/loopback/raw_client_test.hpp"
 
 namespace conform {
 namespace {
@@ -21,41 +18,6 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::EndsWith;
 using Catch::Matchers::StartsWith;
-
-/// A connection to a session's server that sends exactly the bytes it is given.
-class RawClient {
- public:
-  explicit RawClient(const std::string& url)
-      : socket_(::socket(AF_INET, SOCK_STREAM, 0)), prefix_(url.substr(url.rfind('/'))) {
-    sockaddr_in address{};
-    address.sin_family = AF_INET;
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    address.sin_port = htons(static_cast<std::uint16_t>(std::stoi(url.substr(url.rfind(':') + 1))));
-    REQUIRE(::connect(socket_, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
-  }
-  ~RawClient() { ::close(socket_); }
-  RawClient(const RawClient&) = delete;
-  RawClient& operator=(const RawClient&) = delete;
-
-  void send(std::string_view method, std::string_view path, std::string_view rest) const {
-    const std::string bytes =
-        std::format("{} {}{} HTTP/1.1\r\nConnection: close\r\n{}", method, prefix_, path, rest);
-    REQUIRE(::send(socket_, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
-  }
-
-  [[nodiscard]] std::string read_to_end() const {
-    std::string bytes;
-    std::array<char, 4096> piece{};
-    for (ssize_t size = 0; (size = ::recv(socket_, piece.data(), piece.size(), 0)) > 0;) {
-      bytes.append(piece.data(), static_cast<std::size_t>(size));
-    }
-    return bytes;
-  }
-
- private:
-  int socket_;
-  std::string prefix_;
-};
 
 std::string sized_json(std::string_view body, std::string_view headers = "") {
   return std::format("{}Content-Type: application/json\r\nContent-Length: {}\r\n\r\n{}", headers,

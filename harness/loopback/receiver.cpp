@@ -130,6 +130,14 @@ HttpResponse Receiver::answer(HttpRequest request) {
   }
 }
 
+void Receiver::note_loss(const std::string& sentence) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string>& errors = capture_.errors;
+  if (errors.size() < max_errors && std::ranges::find(errors, sentence) == errors.end()) {
+    errors.push_back(sentence);
+  }
+}
+
 void Receiver::count_received(std::size_t bytes) {
   received_bytes_ += bytes;
   if (received_bytes_ > max_session_bytes) {
@@ -262,10 +270,7 @@ HttpResponse Receiver::receive_logs(const HttpRequest& request) {
 HttpResponse Receiver::refuse(const HttpRequest& request, int status, std::string_view reason) {
   const std::string sentence =
       valid_utf8(std::format("{} {} was refused: {}", request.method, request.target, reason));
-  std::vector<std::string>& errors = capture_.errors;
-  if (errors.size() < max_errors && std::ranges::find(errors, sentence) == errors.end()) {
-    errors.push_back(sentence);
-  }
+  note_loss(sentence);
   return json_response(status, {{"message", "conform: " + sentence}});
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "harness/evidence/evidence.hpp"
-#include "harness/loopback/http_server.hpp"
+#include "harness/loopback/http_request.hpp"
 #include "harness/mock/provider.hpp"
 #include "harness/telemetry/otlp/otlp.hpp"
 
@@ -20,6 +20,9 @@ class Receiver {
 
   /// Answers a request whose target starts below the session's URL.
   HttpResponse answer(HttpRequest request);
+
+  /// Keeps a sentence that says why the evidence may be incomplete.
+  void note_loss(const std::string& sentence);
 
   /// Hands over what was received, each span once. Later requests are answered as `session_gone`.
   Capture finish();
@@ -36,7 +39,7 @@ class Receiver {
   HttpResponse refuse(const HttpRequest& request, int status, std::string_view reason);
   Traffic& traffic() { return capture_.actions.back(); }
 
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
   bool finished_ = false;
   std::size_t received_bytes_ = 0;
   std::vector<ScriptedProvider> providers_;

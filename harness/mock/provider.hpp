@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "harness/loopback/http_server.hpp"
+#include "harness/mock/response.hpp"
 #include "harness/mock/script.hpp"
 
 namespace conform {

@@ -1,15 +1,12 @@
 #include "harness/process/command_environment.hpp"
 
 #include <format>
-#include <map>
 
 #include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
 namespace conform {
 namespace {
-
-using Variables = std::map<std::string, std::string>;
 
 /// Whatever chooses a destination, holds a key for one, or turns telemetry off.
 bool diverts_telemetry(const std::string& name) {
@@ -70,23 +67,13 @@ void bypass_proxies(Variables& variables) {
 
 }  // namespace
 
-std::vector<std::string> loopback_environment(const std::vector<std::string>& inherited,
-                                              const std::string& url, LlmRoute route) {
-  Variables variables;
-  for (const std::string& entry : inherited) {
-    const std::size_t sign = entry.find('=');
-    variables.try_emplace(entry.substr(0, sign), entry.substr(sign + 1));
-  }
+Variables loopback_environment(Variables variables, const std::string& url, LlmRoute route) {
   route_telemetry(variables, url);
   if (route != LlmRoute::inherited) {
     route_llm(variables, url, route);
   }
   bypass_proxies(variables);
-  std::vector<std::string> entries;
-  for (const auto& [name, value] : variables) {
-    entries.push_back(std::format("{}={}", name, value));
-  }
-  return entries;
+  return variables;
 }
 
 }  // namespace conform

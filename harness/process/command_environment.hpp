@@ -1,7 +1,8 @@
 #pragma once
 
 #include <string>
-#include <vector>
+
+#include "harness/process/environment.hpp"
 
 namespace conform {
 
@@ -13,9 +14,8 @@ enum class LlmRoute {
   inherited,
 };
 
-/// The inherited `NAME=value` entries, changed so that all telemetry goes to the loopback session
+/// The inherited variables, changed so that all telemetry goes to the loopback session
 /// at `url`, and none is sampled away.
-std::vector<std::string> loopback_environment(const std::vector<std::string>& inherited,
-                                              const std::string& url, LlmRoute route);
+Variables loopback_environment(Variables variables, const std::string& url, LlmRoute route);
 
 }  // namespace conform

@@ -4,18 +4,14 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <cstring>
 #include <format>
-#include <optional>
+#include <string_view>
 #include <system_error>
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "harness/process/interruption.hpp"
-#include "harness/process/process_group.hpp"
 
 namespace conform {
 namespace {
@@ -24,8 +20,6 @@ namespace {
 constexpr std::size_t standard_error_kept = std::size_t{16} * 1024;
 /// What a pipe holds, so that one read empties it.
 constexpr std::size_t pipe_capacity = std::size_t{64} * 1024;
-/// pidfd_open, which has this number on every Linux architecture but which older headers lack.
-constexpr long open_process_descriptor = 434;
 
 struct PipeEnds {
   Descriptor reader;
@@ -71,34 +65,23 @@ pollfd watch(int descriptor, short events = POLLIN) {
   return {.fd = descriptor, .events = events, .revents = 0};
 }
 
-int milliseconds_until(Clock::time_point deadline) {
-  constexpr std::chrono::milliseconds longest_poll = std::chrono::hours(24);
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-  return static_cast<int>(std::clamp(left, {}, longest_poll).count());
-}
-
 void drop_leading_blanks(std::string& text) {
   text.erase(0, text.find_first_not_of(" \t\r\n"));
 }
 
 }  // namespace
 
-LineProcess::LineProcess(std::vector<std::string> arguments) {
+LineProcess::LineProcess(std::vector<std::string> arguments, const Variables& environment) {
   // A child that dies while it is being written to must not take this process with it.
   std::signal(SIGPIPE, SIG_IGN);
   PipeEnds input = make_pipe();
   PipeEnds output = make_pipe();
   PipeEnds errors = make_pipe();
-  id_ = spawn_in_own_group(std::move(arguments), inherited_environment(),
-                           {input.reader.number(), output.writer.number(), errors.writer.number()});
+  child_.emplace(std::move(arguments), environment,
+                 std::array{input.reader.number(), output.writer.number(), errors.writer.number()});
   input_ = without_blocking(std::move(input.writer));
   output_ = without_blocking(std::move(output.reader));
   errors_ = without_blocking(std::move(errors.reader));
-  exit_notice_ = Descriptor(static_cast<int>(syscall(open_process_descriptor, id_, 0)));
-}
-
-LineProcess::~LineProcess() {
-  stop({});
 }
 
 LineProcess::Answer LineProcess::exchange(std::string line, Clock::time_point deadline,
@@ -127,9 +110,9 @@ LineProcess::Answer LineProcess::exchange(std::string line, Clock::time_point de
     }
     std::array watched{watch(interruption_descriptor()), watch(errors_.number()),
                        watch(unsent.empty() ? -1 : input_.number(), POLLOUT),
-                       watch(exit_notice_.number()), watch(output_.number())};
-    poll(watched.data(), watched.size(), milliseconds_until(deadline));
-    const auto& [stop_request, errors, input, exit_notice, output] = watched;
+                       watch(output_.number())};
+    child_->wait_for_event(watched, deadline);
+    const auto& [stop_request, errors, input, output] = watched;
     if (stop_request.revents != 0) {
       return give_up(Ending::interrupted);
     }
@@ -139,7 +122,9 @@ LineProcess::Answer LineProcess::exchange(std::string line, Clock::time_point de
     if (input.revents != 0) {
       write_what_fits(input_, unsent);
     }
-    if (!read_waiting(output_, unread_) && exit_notice.revents != 0) {
+    // A process that the child started may hold its output open.
+    const bool exited = output.revents == 0 && has_exited();
+    if (!read_waiting(output_, unread_) && exited) {
       return give_up(Ending::exited);
     }
   }
@@ -169,37 +154,17 @@ std::string LineProcess::take_standard_error() {
   return text;
 }
 
-bool LineProcess::has_exited() const {
-  return id_ == 0 || leader_has_exited(id_);
-}
-
 std::string LineProcess::stop(std::chrono::milliseconds grace) {
-  if (id_ == 0) {
-    return "was stopped";
-  }
   input_ = Descriptor();
   const Clock::time_point deadline = Clock::now() + grace;
-  // Without an exit notice (Linux before 5.3), the end of standard error stands in for it.
-  while (!has_exited() && Clock::now() < deadline &&
-         (exit_notice_.is_open() || errors_.is_open())) {
-    std::array watched{watch(exit_notice_.number()), watch(errors_.number())};
-    poll(watched.data(), watched.size(), milliseconds_until(deadline));
+  while (!has_exited() && Clock::now() < deadline) {
+    std::array watched{watch(errors_.number())};
+    child_->wait_for_event(watched, deadline);
     read_standard_error();
   }
   const bool left_by_itself = has_exited();
-  const int status = kill_group(std::exchange(id_, 0));
-  // An adapter's command runs in a shell, which reports a signal as 128 plus its number.
-  if (const int signal = WEXITSTATUS(status) - 128; signal > 0 && signal <= SIGSYS) {
-    return std::format("exited with status {} (signal {}: {})", WEXITSTATUS(status), signal,
-                       strsignal(signal));
-  }
-  if (WIFEXITED(status)) {
-    return std::format("exited with status {}", WEXITSTATUS(status));
-  }
-  if (!left_by_itself && WTERMSIG(status) == SIGKILL) {
-    return "closed its standard output";
-  }
-  return std::format("was killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+  const Exit exit = child_->kill();
+  return !left_by_itself && exit.signal == SIGKILL ? "closed its standard output" : exit.text();
 }
 
 }  // namespace conform

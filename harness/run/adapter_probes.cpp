@@ -88,8 +88,7 @@ CaseResult run_probe(const Probe& probe, const spec::Vocabulary& vocabulary, Wor
 }  // namespace
 
 ProbeReport probe_adapter(const WorkerSettings& settings) {
-  Loopback loopback;
-  Worker worker(settings, loopback);
+  Worker worker(settings);
   ProbeReport report{worker.start()};
   const spec::Vocabulary vocabulary;
   const auto declares = [&](const char* feature) {

@@ -41,7 +41,7 @@ void AdapterProcess::start() {
                                    stray.empty() ? ending : "printed " + quoted_output(stray));
   }
   try {
-    process_.emplace(command_.arguments);
+    process_.emplace(command_.arguments, inherited_environment());
     description_ = read_greeting(
         exchange(hello_line(), std::max(timeout_seconds_, least_greeting_seconds), "the hello"));
     last_id_ = 0;

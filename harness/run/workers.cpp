@@ -32,10 +32,8 @@ constexpr std::size_t most_workers_a_core = 3;
 
 }  // namespace
 
-Worker::Worker(const WorkerSettings& settings, Loopback& loopback)
-    : settings_(settings),
-      loopback_(loopback),
-      adapter_(settings.adapter, settings.timeout_seconds) {}
+Worker::Worker(const WorkerSettings& settings)
+    : settings_(settings), adapter_(settings.adapter, settings.timeout_seconds) {}
 
 protocol::Description Worker::start() {
   try {
@@ -182,7 +180,7 @@ class Workers::Pool {
   }
 
   void work(Seat& seat, bool first) {
-    Worker worker(settings_, loopback_);
+    Worker worker(settings_);
     greet(worker, first);
     while (Task task = take_task(seat)) {
       keep_failure([&] {
@@ -245,7 +243,6 @@ class Workers::Pool {
 
   const WorkerSettings settings_;
   const std::size_t cores_ = available_cores();
-  Loopback loopback_;
 
   std::mutex mutex_;
   std::condition_variable work_;     ///< Workers wait here for a task.

@@ -23,7 +23,7 @@ struct WorkerSettings {
 /// An adapter process, with all that it takes to run cases on it, one at a time.
 class Worker {
  public:
-  Worker(const WorkerSettings& settings, Loopback& loopback);
+  explicit Worker(const WorkerSettings& settings);
 
   /// Starts the adapter and returns its greeting. Throws std::runtime_error, with the command and
   /// its standard error, if it will not start.
@@ -34,7 +34,8 @@ class Worker {
 
  private:
   const WorkerSettings& settings_;
-  Loopback& loopback_;
+  /// Its own, so that a request to no case's URL is known to be this worker's.
+  Loopback loopback_;
   AdapterProcess adapter_;
 };
 
