@@ -111,7 +111,8 @@ def beside_the_peer(space: Workspace, title: str, offered: Collection[Path]) -> 
 
     conform fails some cases that the peer passes, so a timed run must repeat a first run's counts.
     """
-    engines = {"Python adapter": ["--adapter", space.python_adapter], "reference engine": []}
+    in_memory = f"{space.python_adapter} --langfuse memory"  # As in the peer.
+    engines = {"Python adapter": ["--adapter", in_memory], "reference engine": []}
     surveys = {name: space.survey(*options, *offered) for name, options in engines.items()}
     judged = (files_with(cases, {"pass", "fail"}) for cases in surveys.values())
     fixtures = sorted(set(offered).intersection(*judged))

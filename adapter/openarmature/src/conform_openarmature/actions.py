@@ -16,6 +16,7 @@ from .graphs import Compiled, Graphs
 from .observers import planned_observer, recorder
 from .records import make_error, plain
 from .state import initial_state
+from .steady import use_no_threads
 from .steps import STEPS, seconds, timed_drain
 
 # The values that fixtures leave to each implementation.
@@ -94,6 +95,7 @@ async def _invoke(action: Json, case: Case) -> None:
 
 
 def _set_up(case: Case) -> None:
+    use_no_threads()
     case.after_action.append(lambda: case.result.update(parameters=_PARAMETERS))
     if "checkpointer" in case.plan:
         from .checkpoints import Checkpoints

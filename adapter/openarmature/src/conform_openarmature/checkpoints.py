@@ -1,7 +1,9 @@
 """The engine's own checkpointers, behind a wrapper that watches, amends and crashes them."""
 
+import contextlib
 import dataclasses
 import functools
+import sqlite3
 import tempfile
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -48,11 +50,17 @@ def _seeded(seed: Json) -> engine.CheckpointRecord:
 
 
 def _backend(planned: Json, case: Case) -> Any:
+    """The SQLite store, unless the plan batches saves, which only the in-memory one does."""
+    if "flush_every" in planned and not planned.get("plain_data"):
+        batching = engine.FanOutInternalSaveBatching(planned["flush_every"])
+        return engine.InMemoryCheckpointer(fan_out_internal_save_batching=batching)
+    file = Path(case.cleanup.enter_context(tempfile.TemporaryDirectory())) / "checkpoints.db"
+    # The store connects for each save, and closing the last connection would wait for the disk.
+    idle = case.cleanup.enter_context(contextlib.closing(sqlite3.connect(file)))
+    idle.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA user_version")
     if planned.get("plain_data"):
-        folder = case.cleanup.enter_context(tempfile.TemporaryDirectory())
-        return engine.SQLiteCheckpointer(Path(folder) / "checkpoints.db", serialization="json")
-    batching = engine.FanOutInternalSaveBatching(planned.get("flush_every", 0))
-    return engine.InMemoryCheckpointer(fan_out_internal_save_batching=batching)
+        return engine.SQLiteCheckpointer(file, serialization="json")
+    return engine.SQLiteCheckpointer(file)
 
 
 class Checkpoints:

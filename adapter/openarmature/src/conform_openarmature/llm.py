@@ -15,6 +15,7 @@ from conform_kit import Json, Unsupported, evaluate, pick
 from .case import Case, Frame
 from .providers import connect, make_config
 from .records import make_error
+from .steady import steady_latency
 
 
 def _provider(name: str, case: Case) -> engine.OpenAIProvider:
@@ -91,7 +92,8 @@ async def complete(step: Json, frame: Frame) -> str:
     before = copy.deepcopy((messages, config))
     call: Json = {"backoffs": 0}
     try:
-        response = await provider.complete(messages, config=config, **_options(step, call))
+        with steady_latency():
+            response = await provider.complete(messages, config=config, **_options(step, call))
         call["response"] = response
         return response.message.content
     finally:
@@ -104,7 +106,8 @@ async def ready(step: Json, frame: Frame) -> None:
 
 
 def tool(step: Json, frame: Frame) -> Any:
-    with with_tool_call(step["name"], **pick(step, "arguments", "tool_call_id")) as scope:
+    options = pick(step, "arguments", "tool_call_id")
+    with steady_latency(), with_tool_call(step["name"], **options) as scope:
         if "raises" in step:
             raise make_error(step["raises"])
         scope.set_result(step.get("returns"))

@@ -1,10 +1,10 @@
-"""The adapter's prompt backend, and the steps that use the engine's prompt manager."""
+"""A prompt backend around the engine's own, and the steps that use the engine's prompt manager."""
 
 import json
 import tempfile
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from openarmature import prompts as engine
 
@@ -12,7 +12,6 @@ from conform_kit import Json, pick
 
 from .case import Case, Frame
 from .llm import make_messages
-from .providers import make_config
 
 
 class _LangfusePrompt(str):
@@ -41,32 +40,40 @@ def _segment(planned: Json) -> Any:
     return engine.ContentSegment.model_construct(role=planned["role"], content=content)
 
 
-async def _token_budget(configured: Any) -> Any:
-    """Has the engine's filesystem backend read the budget, since parsing it is a backend's job."""
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        (root / "prompt.j2").write_text("unused")
-        (root / "prompt.config.json").write_text(json.dumps({"token_budget": configured}))
-        backend = engine.FilesystemPromptBackend(
-            root, layout="flat", token_budget_source="per-prompt-sidecar"
-        )
-        return (await backend.fetch("prompt")).token_budget
-
-
-async def _prompt(stored: Json) -> engine.Prompt:
-    fields: Json = stored | {
-        "fetched_at": datetime.now(UTC),
-        "sampling": make_config(engine.SamplingConfig, stored.get("sampling")),
+async def _from_files(name: str, label: str, stored: Json | None) -> engine.Prompt:
+    """Has the engine's filesystem backend read a prompt's template and settings, or miss them."""
+    settings = pick(stored or {}, "token_budget") | ((stored or {}).get("sampling") or {})
+    sources: Json = {
+        f"{part}_source": "per-prompt-sidecar"
+        for part in ("sampling", "token_budget")
+        if (stored or {}).get(part) is not None
     }
-    if "token_budget" in stored:
-        fields["token_budget"] = await _token_budget(stored["token_budget"])
-    if "langfuse_prompt" in (entities := stored.get("observability_entities") or {}):
-        entity = _LangfusePrompt(entities["langfuse_prompt"])
-        fields["observability_entities"] = entities | {"langfuse_prompt": entity}
+    name, label = quote(name, safe=""), quote(label, safe="")
+    with tempfile.TemporaryDirectory() as root:
+        if stored:
+            (folder := Path(root, label)).mkdir(exist_ok=True)
+            (folder / f"{name}.j2").write_text(stored.get("template", ""), encoding="utf-8")
+            (folder / f"{name}.config.json").write_text(json.dumps(settings))
+        return await engine.FilesystemPromptBackend(Path(root), **sources).fetch(name, label)
+
+
+async def _prompt(name: str, label: str, stored: Json | None) -> engine.Prompt:
+    """The prompt as read from files, with the plan's values for all that files do not hold."""
+    read = await _from_files(name, label, stored)
+    if not stored:
+        return read
+    fields = pick(stored, "name", "label", "version", "template_hash", "metadata")
+    if entities := stored.get("observability_entities"):
+        fields["observability_entities"] = {
+            key: _LangfusePrompt(value) if key == "langfuse_prompt" else value
+            for key, value in entities.items()
+        }
     if "chat_template" not in stored:
-        return engine.TextPrompt(**fields)
+        return read.model_copy(update=fields)
     fields["chat_template"] = [_segment(each) for each in stored["chat_template"]]
-    return engine.ChatPrompt.model_construct(**fields)
+    return engine.ChatPrompt.model_construct(
+        **pick(vars(read), "fetched_at", "sampling", "token_budget"), **fields
+    )
 
 
 class _Backend:
@@ -94,12 +101,8 @@ class _Backend:
         self._case.probe("prompt_source_read", self._name)
         if self._planned.get("unavailable"):
             raise engine.PromptStoreUnavailable(f"{self._name} is down", name=name, label=label)
-        for stored in self._planned["prompts"]:
-            if (stored["name"], stored["label"]) == (name, label):
-                return await _prompt(stored)
-        raise engine.PromptNotFound(
-            f"no {label} {name}", name=name, label=label, backend=self._name
-        )
+        prompts = {(each["name"], each["label"]): each for each in self._planned["prompts"]}
+        return await _prompt(name, label, prompts.get((name, label)))
 
 
 def _backend(name: str, case: Case) -> _Backend:

@@ -14,6 +14,7 @@ from conform_kit import Json
 
 from .case import Case
 from .records import make_error
+from .steady import note_reply
 
 # Enough for the caller of one reply to get on, and for its events to be delivered, before the next.
 _YIELDS_BETWEEN_REPLIES = 8
@@ -42,6 +43,7 @@ class _Transport(httpx.AsyncBaseTransport):
         async with self._turn:
             for _ in range(_YIELDS_BETWEEN_REPLIES):
                 await asyncio.sleep(0)
+        note_reply()
         if "conform-raises" in response.headers:
             category = classify_http_error(response).category
             raise make_error(response.json()["error"] | {"category": category})

@@ -17,7 +17,9 @@ def plain(value: Any) -> Any:
 
 
 def _tagged(value: Any) -> Any:
-    if isinstance(value, BaseModel) and not isinstance(value, State):
+    if isinstance(value, State):
+        return vars(value)
+    if isinstance(value, BaseModel):
         return _untagged(value) | {"$record": type(value).__name__}
     return _untagged(value)
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from conform_kit import Json, serve
+from conform_kit import Json, serve, skip_certificates
 
 from .case import Case
 
@@ -21,10 +21,10 @@ def main() -> None:
     )
     parser.add_argument(
         "--langfuse",
-        choices=["memory", "sdk"],
-        default="memory",
-        help="record with the engine's in-memory client (the default), or export through the "
-        "real Langfuse SDK to conform's loopback server",
+        choices=["sdk", "memory"],
+        default="sdk",
+        help="export through the real Langfuse SDK to conform's loopback server (the default), "
+        "or record with the engine's in-memory client",
     )
     langfuse_sdk = parser.parse_args().langfuse == "sdk"
 
@@ -33,4 +33,5 @@ def main() -> None:
 
         return Case(plan, ENGINE, langfuse_sdk=langfuse_sdk)
 
+    skip_certificates()
     serve(_greet, start)

@@ -4,6 +4,7 @@ import functools
 import json
 from types import GenericAlias
 from typing import Annotated, Any
+from weakref import WeakValueDictionary
 
 from openarmature import graph as engine
 from pydantic import create_model
@@ -11,6 +12,7 @@ from pydantic import create_model
 from conform_kit import Json, Unsupported
 
 _SCALARS = {"string": str, "int": int, "float": float, "bool": bool, "any": Any}
+_classes = WeakValueDictionary[str, type[engine.State]]()
 
 
 def _type(planned: str | Json) -> Any:
@@ -35,12 +37,25 @@ def _field(planned: Json) -> tuple[Any, Any]:
     return annotation, planned.get("default", ...)
 
 
+def _subclass(base: type[engine.State], schema_version: str, members: Json) -> type[engine.State]:
+    made = create_model("PlannedState", __base__=base, __module__=__name__, **members)
+    made.schema_version = schema_version
+    made.__qualname__ = f"PlannedState{id(made)}"
+    _classes[made.__qualname__] = made
+    return made
+
+
+def __getattr__(name: str) -> type[engine.State]:
+    """Lets pickle, which the SQLite store uses, find each state class in this module."""
+    if name not in _classes:
+        raise AttributeError(name)
+    return _classes[name]
+
+
 @functools.lru_cache(maxsize=256)  # Making a class takes longer than running most cases.
 def _state_class(fields: str, schema_version: str) -> type[engine.State]:
     members: Json = {name: _field(planned) for name, planned in json.loads(fields).items()}
-    made = create_model("PlannedState", __base__=engine.State, **members)
-    made.schema_version = schema_version
-    return made
+    return _subclass(engine.State, schema_version, members)
 
 
 def state_class(graph: Json) -> type[engine.State]:
@@ -50,8 +65,7 @@ def state_class(graph: Json) -> type[engine.State]:
 def initial_state(kind: type[engine.State], action: Json) -> engine.State:
     """The state to pass to an `invoke` action's call."""
     if "state_schema_version" in action:
-        kind = create_model("PlannedSubstate", __base__=kind)
-        kind.schema_version = action["state_schema_version"]
+        kind = _subclass(kind, action["state_schema_version"], {})
     # The engine ignores the state of a call that resumes, which may therefore be incomplete.
     return (
         kind.model_construct(**action["state"]) if "resume" in action else kind(**action["state"])

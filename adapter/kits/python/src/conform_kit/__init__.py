@@ -9,7 +9,7 @@ from .case import Case, Engine, Frame
 from .expressions import evaluate, of_state, with_error
 from .protocol import AdapterFault, Json, Unsupported, pick
 from .records import make_error, plain
-from .serve import serve
+from .serve import serve, skip_certificates
 from .steps import body, enter, run_steps
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "plain",
     "run_steps",
     "serve",
+    "skip_certificates",
     "timed",
     "with_error",
 ]

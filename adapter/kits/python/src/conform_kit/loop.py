@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 import selectors
-import time
 from collections.abc import Iterator
+from time import perf_counter
 from typing import Any, cast
 
 # Far below the loop's resolution: timers of one length fire together, in the order they were set.
@@ -42,7 +42,7 @@ def _clock() -> _Selector:
 
 def now_ms() -> float:
     """The real time, as it would be had no sleep been skipped."""
-    return (time.perf_counter() + _clock().skipped) * 1000
+    return (perf_counter() + _clock().skipped) * 1000
 
 
 @contextlib.contextmanager

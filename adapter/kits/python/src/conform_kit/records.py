@@ -13,7 +13,9 @@ _SCALARS = frozenset((type(None), bool, int, str))
 
 
 def members(value: Any) -> Any:
-    """What stands for an error, a time or a dataclass. Anything else is shown as its `repr`."""
+    """What stands for an error, a mapping, a time or a dataclass. Any other has its `repr`."""
+    if isinstance(value, Mapping):
+        return dict(value)
     if isinstance(value, BaseException):
         return error_record(value)
     if isinstance(value, datetime):
@@ -26,18 +28,18 @@ def plain(value: Any, convert: Callable[[Any], Any] = members) -> Any:
 
     `convert` gives what stands for any other object, as `default` does for `json.dumps`.
     """
-    if value is None or isinstance(value, (str, int)):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    # Most members are scalars, and a call for each would double the time.
-    if isinstance(value, (list, tuple, set, frozenset)):
-        return [item if type(item) in _SCALARS else plain(item, convert) for item in value]
-    if isinstance(value, (dict, Mapping)):
+    # Most values are dicts of scalars, so those are tested first and cost no call of their own.
+    if isinstance(value, dict):
         return {
             str(key): item if type(item) in _SCALARS else plain(item, convert)
             for key, item in value.items()
         }
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return [item if type(item) in _SCALARS else plain(item, convert) for item in value]
+    if value is None or isinstance(value, (str, int)):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
     return plain(convert(value), convert)
 
 

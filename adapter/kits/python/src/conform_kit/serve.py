@@ -40,6 +40,12 @@ def _isolate_environment() -> None:
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
 
 
+def skip_certificates() -> None:
+    """Spares each httpx client 7 ms of loading certificates. The loopback server has no TLS."""
+    os.environ.pop("SSL_CERT_FILE", None)
+    os.environ["SSL_CERT_DIR"] = os.path.dirname(__file__)
+
+
 def serve(greet: Greet, start: Start) -> NoReturn:
     """Answers conform until standard input ends.
 
@@ -49,7 +55,7 @@ def serve(greet: Greet, start: Start) -> NoReturn:
     """
     requests, replies = claim_streams()
     _isolate_environment()
-    # Importing an engine allocates a great deal and frees nothing, so collect between cases.
+    # An import allocates a great deal and frees nothing, so collect between cases, and not that.
     gc.set_threshold(200_000)
     for line in requests:
         try:
@@ -57,7 +63,10 @@ def serve(greet: Greet, start: Start) -> NoReturn:
             reply = {"id": request["id"]}
         except (ValueError, KeyError, TypeError):
             sys.exit(f"expected a JSON request with an id from conform, got {line[:80]!r}")
+        modules = len(sys.modules)
         print(json.dumps(reply | _answer(request, greet, start)), file=replies, flush=True)
+        if len(sys.modules) > modules:
+            gc.freeze()
         gc.collect(1)
     # Every case has shut its exporters down, and tearing the interpreter down takes 0.1 s.
     os._exit(0)
