@@ -17,6 +17,9 @@ constexpr std::size_t max_results_bytes = std::size_t{512} << 20U;
 constexpr std::array<std::string_view, 6> mark_names{"same",  "changed",  "missing",
                                                      "extra", "expected", "moved"};
 
+/// In the order of `TreeLine::Sides`.
+constexpr std::array<std::string_view, 3> side_names{"", "expected", "observed"};
+
 double to_thousandths(double value) {
   return std::round(value * 1000) / 1000;
 }
@@ -48,6 +51,8 @@ Json tree_json(const TreeDrawing& tree) {
                      {"label", line.label},
                      {"mark", mark_names.at(static_cast<std::size_t>(line.mark))},
                      {"line", line.line}});
+    put_unless_empty(lines.back(), "only", side_names.at(static_cast<std::size_t>(line.sides)));
+    put_unless_empty(lines.back(), "written", line.written);
   }
   return {{"title", tree.title}, {"lines", std::move(lines)}};
 }
@@ -115,7 +120,9 @@ TreeDrawing read_tree(const Json& written) {
         {.depth = std::clamp<int>(line.at("depth"), 0, static_cast<int>(tree.lines.size())),
          .label = line.at("label"),
          .mark = static_cast<TreeLine::Mark>(index_among(mark_names, line.at("mark"))),
-         .line = line.at("line")});
+         .line = line.at("line"),
+         .sides = static_cast<TreeLine::Sides>(index_among(side_names, text_member(line, "only"))),
+         .written = text_member(line, "written")});
   }
   return tree;
 }

@@ -51,7 +51,9 @@ std::vector<TreeLine> folded(const std::vector<TreeLine>& tree, std::size_t ance
     }
     lines.push_back(tree[first]);
     if (end - first > 1) {
-      lines.back().label = std::format("… {} as expected", end - first);
+      lines.back().label =
+          std::format("… {} {}", end - first,
+                      tree[first].sides == TreeLine::Sides::expected ? "more" : "as expected");
     }
   }
   return lines;
@@ -91,8 +93,9 @@ void draw_tree(const TreeDrawing& tree, std::size_t room, Lines& lines) {
   for (std::size_t index = 0; index < std::min(shown.size(), room); ++index) {
     const TreeLine& line = shown[index];
     const Marking& marking = markings.at(static_cast<std::size_t>(line.mark));
-    std::string text = std::format("  {} {}{}", marking.sign, prefixes[index],
-                                   abridged(line.label, longest_label));
+    const char sign = line.sides == TreeLine::Sides::expected ? '-' : marking.sign;
+    std::string text =
+        std::format("  {} {}{}", sign, prefixes[index], abridged(line.label, longest_label));
     if (!marking.remark.empty()) {
       text += std::format("   ← {}", marking.remark);
       text += line.line > 0 ? std::format(" (line {})", line.line) : "";

@@ -38,7 +38,7 @@ void hide_secrets(const judge::Secrets& secrets, RunResults& results) {
   }
   for (TreeDrawing& tree : result.trees) {
     for (TreeLine& line : tree.lines) {
-      hide(line.label);
+      hide(line.label, line.written);
     }
   }
 }

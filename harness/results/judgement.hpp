@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,22 +9,30 @@
 
 namespace conform {
 
-/// A line of the expected and observed trees, drawn as one.
+/// A line of the expected and observed trees, drawn as one. The lines of either side alone are
+/// exactly that tree, with siblings in the order observed.
 struct TreeLine {
   enum class Mark : std::uint8_t {
-    same,      ///< In both trees.
-    changed,   ///< In both, with a field that differs.
+    same,      ///< Nothing is wrong with it.
+    changed,   ///< It has a field that differs.
     missing,   ///< Expected only.
     extra,     ///< Observed only.
     expected,  ///< Expected here, and observed under another parent.
     moved,     ///< Observed here, and expected under another parent.
   };
 
+  /// The trees that have it at this place. What lies below a moved span has a line in each, and
+  /// what the fixture does not speak of is only observed.
+  enum class Sides : std::uint8_t { both, expected, observed };
+
   int depth = 0;
   std::string label;
   Mark mark = Mark::same;
   /// The fixture's line, or 0 for what was only observed.
   int line = 0;
+  Sides sides = Sides::both;
+  /// The label on the expected side, if that is another.
+  std::string written;
 };
 
 struct TreeDrawing {

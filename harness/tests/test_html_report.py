@@ -132,3 +132,21 @@ def test_foreign_text_stays_text_in_a_matrix(conform: Conform) -> None:
         "cells": ["fail", "unsupported"],
         "bars": [HOSTILE],
     }
+
+
+def test_each_side_is_its_own_tree_when_a_parent_moved_and_a_name_differs(conform: Conform) -> None:
+    steps = {"first": {"update": {}}, "second": {"update": {}}}
+    edges = [{"from": "first", "to": "second"}, {"from": "second", "to": "END"}]
+    root = {"name": "openarmature.invocation", "children": [{"name": "first"}, {"name": "other"}]}
+    trees = {"renamed": [root], "moved": [{"name": "outer", "children": [root]}]}
+    for name, above in [("renamed", []), ("moved", ["outer"])]:
+        written = case(entry="first", nodes=steps, edges=edges, expected={"span_tree": trees[name]})
+        conform.write("s/f.yaml", fixture({name: written}))
+        assert conform("run", "s", "--html", "r.html").returncode == 1
+        expected, observed = evaluate(
+            conform,
+            """return all(".tree").map((tree) => [...tree.querySelectorAll(":scope > :not(.gap)")]
+              .map((row) => row.textContent.slice(2).split("  ")[0]));""",
+        )
+        assert expected == [*above, "openarmature.invocation", "first", "other"]
+        assert observed == ["openarmature.invocation", "first", "second"]

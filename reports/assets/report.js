@@ -69,10 +69,11 @@ const SIDES = {
 
 /** Both sides have a row for every line, so that what they share stays level. */
 function treeSide(tree, side) {
-  const rows = tree.lines.map(({ depth, label, mark }) => {
-    if (!(mark in SIDES[side])) return element("div", "gap");
+  const rows = tree.lines.map(({ depth, label, mark, only = side, written = label }) => {
+    if (only !== side || !(mark in SIDES[side])) return element("div", "gap");
     const [sign, remark] = SIDES[side][mark];
-    return element("div", mark, `${sign} `, indent(depth), label, remark && `  ← ${remark}`);
+    const name = side === "expected" ? written : label;
+    return element("div", mark, `${sign} `, indent(depth), name, remark && `  ← ${remark}`);
   });
   return element("div", "", element("h3", "", `${tree.title}, ${side}`), element("div", "tree", rows));
 }

@@ -8,6 +8,7 @@ namespace conform::judge {
 namespace {
 
 using Mark = TreeLine::Mark;
+using Sides = TreeLine::Sides;
 
 /// The part of a tree entry that lists its children, or nullptr.
 const Pattern* child_list(const Pattern& entry) {
@@ -66,7 +67,7 @@ class TreeComparison {
     report_written(top_);
     report_unlisted(found_top_, top_.path);
     TreeDrawing& drawing = diagnosis_.judgement.trees.emplace_back(text_of(top_.path));
-    draw_children(found_top_, 0, drawing.lines);
+    draw_observed(found_top_, Sides::both, Mark::same, 0, drawing.lines);
   }
 
  private:
@@ -261,33 +262,48 @@ class TreeComparison {
     }
   }
 
-  /// Draws the observed tree, with each entry that is not in its place added under its parent.
-  void draw_children(const Vertex& parent, int depth, std::vector<TreeLine>& lines) const {
+  /// Draws what is below an item whose own line has these sides and this mark. A child is on the
+  /// expected side too only if it is in its place, and so is every ancestor.
+  static void draw_observed(const Vertex& parent, Sides sides, Mark mark, int depth,
+                            std::vector<TreeLine>& lines) {
     for (const Vertex* found : parent.children) {
-      const Vertex* written = found->partner;
-      Mark mark = found->changed ? Mark::changed : Mark::same;
-      if (written != nullptr ? written->moved : found->unlisted) {
-        mark = written != nullptr ? Mark::moved : Mark::extra;
+      TreeLine line{depth, found->name + distinction(*found->item), Mark::same, 0, Sides::observed};
+      if (const Vertex* written = found->partner) {
+        line.mark = written->moved ? Mark::moved : mark_of_fields(*found);
+        line.line = written->entry->node->position.line;
+        line.sides = written->moved ? Sides::observed : sides;
+        line.written =
+            line.sides == Sides::both && written->name != line.label ? written->name : "";
+      } else if (found->unlisted || mark == Mark::extra) {
+        line.mark = Mark::extra;
       }
-      lines.push_back({depth, found->name + distinction(*found->item), mark,
-                       written != nullptr ? written->entry->node->position.line : 0});
-      draw_children(*found, depth + 1, lines);
+      lines.push_back(line);
+      draw_observed(*found, line.sides, line.mark, depth + 1, lines);
     }
-    if (parent.partner != nullptr) {
-      draw_absent(*parent.partner, depth, lines);
+    if (sides == Sides::both) {
+      draw_expected(*parent.partner, true, depth, lines);
     }
   }
 
-  static void draw_absent(const Vertex& parent, int depth, std::vector<TreeLine>& lines) {
+  /// Draws what is below an entry, but for the children that share a line with their partners.
+  static void draw_expected(const Vertex& parent, bool shares_line, int depth,
+                            std::vector<TreeLine>& lines) {
     for (const Vertex* written : parent.children) {
-      if (written->partner == nullptr || written->moved) {
-        lines.push_back({depth, written->name, written->moved ? Mark::expected : Mark::missing,
-                         written->entry->node->position.line});
+      Mark mark = written->moved ? Mark::expected : Mark::missing;
+      if (written->partner != nullptr && !written->moved) {
+        if (shares_line) {
+          continue;
+        }
+        mark = mark_of_fields(*written->partner);
       }
-      if (written->partner == nullptr) {
-        draw_absent(*written, depth + 1, lines);
-      }
+      lines.push_back(
+          {depth, written->name, mark, written->entry->node->position.line, Sides::expected});
+      draw_expected(*written, false, depth + 1, lines);
     }
+  }
+
+  static Mark mark_of_fields(const Vertex& found) {
+    return found.changed ? Mark::changed : Mark::same;
   }
 
   Diagnosis& diagnosis_;
