@@ -7,8 +7,6 @@ namespace conform::plan {
 namespace {
 
 constexpr std::string_view seeded_invocation_id = "seeded-invocation";
-/// More runs than this say nothing further about a populated checkpointer.
-constexpr std::int64_t most_populating_runs = 1000;
 
 Json& checkpointer_for(Lowering& lowering, const Node& user) {
   return lowering.section_for(user, "checkpointer", "checkpointer");
@@ -16,7 +14,6 @@ Json& checkpointer_for(Lowering& lowering, const Node& user) {
 
 void lower_checkpointer(Lowering& lowering) {
   if (const Node* written = lowering.source.find("checkpointer")) {
-    lowering.need("checkpoint");
     Json& checkpointer = lowering.plan["checkpointer"] = Json::object();
     checkpointer["log_saves"] = lowering.infers(Inferred::checkpoint_saves);
     if ((written->is_map() ? written->at("kind") : *written).text() == "sqlite") {
@@ -24,16 +21,10 @@ void lower_checkpointer(Lowering& lowering) {
       checkpointer["plain_data"] = true;
     }
     if (written->has("fan_out_internal_save_batching")) {
-      lowering.need("checkpoint.batching");
-      const Node& size = written->at("fan_out_internal_save_batching").at("flush_every");
-      if (size.integer() < 1) {
-        size.reject("flush_every must be at least 1");
-      }
-      checkpointer["flush_every"] = size.integer();
+      copy_renamed(written->at("fan_out_internal_save_batching"), checkpointer);
     }
   }
   if (const Node* migrations = lowering.source.find("migrations")) {
-    lowering.need("checkpoint.migrations");
     checkpointer_for(lowering, *migrations)["migrations"] = lower_migrations(*migrations);
   }
 }
@@ -86,7 +77,6 @@ void read_resume_arguments(Lowering& lowering, const Node& holder, Json& action)
     lowering.need(holder.has("signal_payload") ? "suspension" : "checkpoint");
   }
   if (const Node* subclass = holder.find("runtime_state_subclass")) {
-    lowering.need("checkpoint.state_subclass");
     action["state_schema_version"] = subclass->at("schema_version").text();
   }
 }
@@ -126,9 +116,6 @@ void lower_crash_injection(Lowering& lowering, const Node& written) {
 
 void populate_checkpointer(Lowering& lowering, const Node& runs) {
   checkpointer_for(lowering, runs);
-  if (runs.integer() < 0 || runs.integer() > most_populating_runs) {
-    runs.reject(std::format("the number of runs must be from 0 to {}", most_populating_runs));
-  }
   Json action = invoke_action(lowering, {&lowering.source});
   for (const char* argument : {"resume", "signal_payload", "invocation_id"}) {
     action.erase(argument);

@@ -41,11 +41,8 @@ Json fan_out_quantity(const Node& written) {
   if (written.at("callable").text() == "state_field_read") {
     return value;
   }
-  const Node& size = written.at("chunk_size");
-  if (size.integer() < 1) {
-    size.reject("chunk_size must be at least 1");
-  }
-  const Json chunks = operation("//", {operation("len", {value}), size.integer()});
+  const Json chunks =
+      operation("//", {operation("len", {value}), written.at("chunk_size").integer()});
   return operation("if", {chunks, chunks, 1});
 }
 
@@ -121,15 +118,11 @@ Json GraphBuilder::lower_subgraph_node(const Node& written, GraphDraft& parent,
   if (const Node* mapping = written.find("mapping")) {
     copy_members(*mapping, {"inputs", "outputs"}, node);
   }
-  if (node.contains("projects_in") || node.contains("projects_out")) {
-    lowering_.need("graph.declared_projection");
-  }
   lend_fields(parent.state, child.state, node);
   return node;
 }
 
 Json GraphBuilder::lower_fan_out(const Node& node, GraphDraft& parent, const Declarations& scope) {
-  lowering_.need("fan_out");
   const Node& written = node.at("fan_out");
   Json fan_out = fan_out_settings(written);
   const std::string items = text_member(fan_out, "items_field");
@@ -199,7 +192,6 @@ Json GraphBuilder::lower_branch(const Node& written, GraphDraft& parent,
 
 Json GraphBuilder::lower_branches(const Node& written, GraphDraft& parent,
                                   const Declarations& scope) {
-  lowering_.need("parallel_branches");
   Json node = {{"branches", Json::array()}};
   for (const Node& branch : written.items("branches")) {
     node["branches"].push_back(lower_branch(branch, parent, scope));

@@ -17,7 +17,6 @@ constexpr std::string_view ensemble_mock = "ensemble";
 /// What the client asks for. It is no `model_name`, so a span that shows it took it from the wire.
 constexpr std::string_view ensemble_wire_model = "test-model";
 constexpr std::string_view delegation_tool = "delegate";
-constexpr std::int64_t longest_tool_ms = 600'000;
 
 /// Builds the `run_ensemble` action, and the mock's replies from each piece of work's turns.
 class EnsembleLowering {
@@ -31,10 +30,8 @@ class EnsembleLowering {
                                                    {"model", ensemble_wire_model},
                                                    {"endpoint", ensemble_mock}});
     action_["workflow"] = ensemble_.text("workflow", "sequential");
-    copy(ensemble_, "model_name", action_, "ensemble.model_name");
-    copy(ensemble_, "llm_spans", action_, "ensemble.llm_spans");
-    copy(ensemble_, "failing_listener", action_, "ensemble");
-    copy(ensemble_, "calls_outside_tasks", action_, "ensemble.unknown_task");
+    copy_members(ensemble_, {"model_name", "llm_spans", "failing_listener", "calls_outside_tasks"},
+                 action_);
     declare_tools();
     declare_agents();
     for (const Node& tool : ensemble_.items("calls_outside_tasks")) {
@@ -47,13 +44,6 @@ class EnsembleLowering {
   }
 
  private:
-  void copy(const Node& holder, const std::string& key, Json& target, std::string_view feature) {
-    if (const Node* value = holder.find(key)) {
-      target[key] = value->json();
-      lowering_.need(feature);
-    }
-  }
-
   void declare_tools() {
     static const RE2 function_name(R"([\w-]{1,64})");
     Json& tools = action_["tools"] = Json::object();
@@ -61,15 +51,8 @@ class EnsembleLowering {
       if (tool.key == delegation_tool || !RE2::FullMatch(tool.key, function_name)) {
         tool.reject("a tool's name is up to 64 letters, digits, `_` and `-`, and not `delegate`");
       }
-      const std::int64_t duration = tool.integer("duration_ms", 1);
-      if (duration < 0 || duration > longest_tool_ms) {
-        tool.at("duration_ms").reject(std::format("a tool takes 0 to {} ms", longest_tool_ms));
-      }
-      const std::string outcome = tool.text("outcome", "SUCCESS");
-      if (outcome == "ERROR") {
-        lowering_.need("ensemble.tool_error");
-      }
-      tools[tool.key] = {{"duration_ms", duration}, {"outcome", outcome}};
+      tools[tool.key] = {{"duration_ms", tool.integer("duration_ms", 1)},
+                         {"outcome", tool.text("outcome", "SUCCESS")}};
     }
   }
 
@@ -81,9 +64,9 @@ class EnsembleLowering {
         written.reject("delegation ignores the case of a role, so roles must differ by more");
       }
       Json agent = {{"tools", Json::array()}, {"allow_delegation", false}};
-      copy(written, "model_name", agent, "ensemble.model_name");
+      copy_members(written, {"model_name"}, agent);
       if (written.flag("remote")) {
-        copy(written, "remote", agent, "ensemble.remote_worker");
+        copy_members(written, {"remote"}, agent);
       }
       agents[written.key] = std::move(agent);
     }
@@ -99,7 +82,7 @@ class EnsembleLowering {
         role.reject("a remote agent owns no task: delegate to it");
       }
       Json task = {{"description", written.at("description").text()}, {"agent", role.text()}};
-      copy(written, "model_name", task, "ensemble.model_name");
+      copy_members(written, {"model_name"}, task);
       action_["tasks"].push_back(std::move(task));
     }
     for (const Node& written : ensemble_.items("tasks")) {
@@ -174,22 +157,13 @@ class EnsembleLowering {
         {"id", next_id("reply")}, {"object", "chat.completion"}, {"model", ensemble_wire_model}};
     body.update(reply);
     if (const Node* usage = turn.find("usage")) {
-      const std::int64_t input = token_count(usage->at("input_tokens"));
-      const std::int64_t output = token_count(usage->at("output_tokens"));
+      const std::int64_t input = usage->at("input_tokens").integer();
+      const std::int64_t output = usage->at("output_tokens").integer();
       body["usage"] = {{"prompt_tokens", input},
                        {"completion_tokens", output},
                        {"total_tokens", input + output}};
     }
     return {.body = std::move(body)};
-  }
-
-  /// Clients read the counts, and their sum, into 32 bits.
-  static std::int64_t token_count(const Node& count) {
-    constexpr std::int64_t most = 1'000'000'000;
-    if (count.integer() < -most || count.integer() > most) {
-      count.reject(std::format("a token count is from -{0} to {0}", most));
-    }
-    return count.integer();
   }
 
   Json tool_requests(const Node& turn, const Node& role) {
@@ -261,7 +235,6 @@ bool lower_ensemble(Lowering& lowering) {
     return false;
   }
   detach_graph_observer(lowering, *ensemble);
-  lowering.need("ensemble");
   if (lowering.infers(Inferred::event_task_index)) {
     lowering.need("ensemble.event_task_index");
   }

@@ -44,6 +44,14 @@ void copy_members(const Node& mapping, std::initializer_list<std::string_view> k
   }
 }
 
+void copy_renamed(const Node& mapping, Json& into) {
+  for (const Node& child : mapping.children) {
+    if (child.row != nullptr && !child.row->becomes.empty() && !child.json().is_null()) {
+      into[child.row->becomes] = child.json();
+    }
+  }
+}
+
 const Json& meaning_of(const Node& name) {
   return member(name.row->means, name.text());
 }

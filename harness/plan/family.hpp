@@ -121,6 +121,9 @@ Json timeout_ms(const Node& drain);
 /// Copies those of the keys that the mapping has.
 void copy_members(const Node& mapping, std::initializer_list<std::string_view> keys, Json& into);
 
+/// Copies each member whose row has `becomes`, under that name, unless it is null.
+void copy_renamed(const Node& mapping, Json& into);
+
 /// What the vocabulary's `means` says that this named value stands for, or null.
 const Json& meaning_of(const Node& name);
 

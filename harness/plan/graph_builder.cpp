@@ -87,16 +87,6 @@ std::vector<std::pair<std::string, const Node*>> subgraphs_at(const Node& site) 
   return declared;
 }
 
-/// Marks the declarations that no node named, or that an inner one shadows, as read.
-void ignore_unused_subgraphs(const Node& site) {
-  for (const auto& [name, declaration] : subgraphs_at(site)) {
-    const Node* nodes = declaration->peek("nodes");
-    const bool used =
-        nodes != nullptr && !nodes->children.empty() && nodes->children.front().consumed;
-    used ? ignore_unused_subgraphs(*declaration) : declaration->ignore();
-  }
-}
-
 }  // namespace
 
 /// Called from the outermost site inwards, so that the innermost declaration of a name stands.
@@ -221,17 +211,24 @@ GraphDraft& GraphBuilder::subgraph_named(const Node& name, const Declarations& s
   return graph;
 }
 
+void ignore_unused_subgraphs(const Node& site) {
+  for (const auto& [name, declaration] : subgraphs_at(site)) {
+    const Node* nodes = declaration->peek("nodes");
+    const bool used =
+        nodes != nullptr && !nodes->children.empty() && nodes->children.front().consumed;
+    used ? ignore_unused_subgraphs(*declaration) : declaration->ignore();
+  }
+  if (const Node* container = site.peek("graph")) {
+    ignore_unused_subgraphs(*container);
+  }
+}
+
 bool lower_graphs(Lowering& lowering) {
   const Node* container = lowering.source.find("graph");
   const bool has_graph = container != nullptr || lowering.source.has("nodes");
   if (has_graph) {
     lowering.need("graph");
     GraphBuilder(lowering).build(container != nullptr ? *container : lowering.source);
-  }
-  for (const Node* site : {&lowering.declarations, &lowering.source, container}) {
-    if (site != nullptr) {
-      ignore_unused_subgraphs(*site);
-    }
   }
   return has_graph;
 }

@@ -11,6 +11,9 @@ namespace conform::plan {
 /// Adds the case's graph, and the subgraphs that it uses, to the plan. False if it has no graph.
 bool lower_graphs(Lowering& lowering);
 
+/// Marks the declarations that no node named, or that an inner one shadows, as read.
+void ignore_unused_subgraphs(const Node& site);
+
 /// The fields under `state:`.
 Json lower_fields(Lowering& lowering, const Node& state);
 

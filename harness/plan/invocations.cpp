@@ -1,4 +1,3 @@
-#include <format>
 #include <utility>
 
 #include "harness/plan/family.hpp"
@@ -6,21 +5,11 @@
 namespace conform::plan {
 namespace {
 
-/// More repeats than this are a slip of the pen, and would only exhaust memory.
-constexpr std::int64_t most_runs = 10000;
-
 void read_call_arguments(Lowering& lowering, const Node& holder, Json& action) {
   if (const Node* state = holder.find("initial_state")) {
     action["state"] = state->is_null() ? Json::object() : state->json();
   }
-  for (const std::string_view key : {"correlation_id", "caller_correlation_id"}) {
-    if (const Node* id = holder.find(key)) {
-      action["correlation_id"] = id->text();
-    }
-  }
-  if (const Node* id = holder.find("caller_invocation_id")) {
-    action["invocation_id"] = id->text();
-  }
+  copy_renamed(holder, action);
   if (const Node* drain = holder.find("drain")) {
     action.erase("drain_timeout_ms");
     if (Json timeout = timeout_ms(*drain); !timeout.is_null()) {
@@ -36,9 +25,6 @@ void read_call_arguments(Lowering& lowering, const Node& holder, Json& action) {
 
 std::vector<std::size_t> add_repeated_calls(Lowering& lowering, const Node* count) {
   const std::int64_t runs = count == nullptr ? 1 : count->integer();
-  if (count != nullptr && (runs < 1 || runs > most_runs)) {
-    count->reject(std::format("the number of runs must be from 1 to {}", most_runs));
-  }
   std::vector<std::size_t> calls;
   calls.reserve(static_cast<std::size_t>(runs));
   for (std::int64_t run = 0; run < runs; ++run) {

@@ -35,24 +35,16 @@ void lower_langfuse_observer(Lowering& lowering) {
   }
   if (client != nullptr) {
     observer["client"] = langfuse_client(*client);
-    lowering.need("langfuse.client");
   }
   lowering.plan["langfuse"] = std::move(observer);
   lowering.need("langfuse");
   lowering.needs_loopback = true;
 }
 
-void lower_invocation_label(Lowering& lowering, const Node& holder, Json& action) {
-  if (const Node* const label = holder.find("caller_invocation_label")) {
-    lowering.need("langfuse.label");
-    action["label"] = label->text();
-  }
-}
-
 }  // namespace
 
 Family langfuse_family() {
-  return {.begin = lower_langfuse_observer, .invoke = lower_invocation_label};
+  return {.begin = lower_langfuse_observer};
 }
 
 }  // namespace conform::plan

@@ -46,22 +46,14 @@ Json lower_tools(const Node& written) {
   return tools;
 }
 
-Json lower_call_retry(Lowering& lowering, const Node& written) {
-  lowering.need("llm.retry");
+Json lower_call_retry(const Node& written) {
   Json retry = {{"max_attempts", written.integer("max_attempts", 3)}, {"backoff_ms", 0}};
-  if (retry["max_attempts"] < 1) {
-    written.at("max_attempts").reject("a call makes at least one attempt");
-  }
   if (const Node* backoff = written.find("backoff")) {
     backoff->ignore();
     retry["backoff_ms"] = backoff->at("seconds").number() * ms_per_second;
   }
-  if (const Node* overrides = written.find("per_attempt_override")) {
-    lowering.need("llm.adaptive_retry");
-    retry["overrides"] = overrides->json();
-  }
+  copy_renamed(written, retry);
   if (const Node* reask = written.find("reask")) {
-    lowering.need("llm.adaptive_retry");
     retry["reask"] = reask->at("template").text();
   }
   return retry;
@@ -76,14 +68,8 @@ Json complete_step(Lowering& lowering, const Node& call) {
     step["tools"] = lower_tools(*tools);
   }
   copy_members(call, {"tool_choice", "config", "response_schema", "stream"}, step);
-  if (step.contains("response_schema")) {
-    lowering.need("llm.structured_output");
-  }
-  if (call.flag("stream")) {
-    lowering.need("llm.stream");
-  }
   if (const Node* retry = call.find("retry")) {
-    step["retry"] = lower_call_retry(lowering, *retry);
+    step["retry"] = lower_call_retry(*retry);
   }
   return step;
 }
@@ -107,8 +93,7 @@ Json graph_complete_step(Body& body, const Node& call) {
   return step;
 }
 
-Json tool_step(Lowering& lowering, const Node& call) {
-  lowering.need("tools");
+Json tool_step(const Node& call) {
   Json step = {{"do", "tool"}, {"name", call.at("tool_name").text()}};
   if (const std::string id = call.text("tool_call_id"); !id.empty()) {
     step["tool_call_id"] = id;
@@ -132,11 +117,11 @@ void lower_wrapper_llm_call(Body& body, const Node& call) {
 }
 
 void lower_tool_call(Body& body, const Node& call) {
-  add_call(body, call, tool_step(body.lowering, call), "stores_result_in");
+  add_call(body, call, tool_step(call), "stores_result_in");
 }
 
 void lower_wrapper_tool_call(Body& body, const Node& call) {
-  add_wrapper_call(body, call, tool_step(body.lowering, call));
+  add_wrapper_call(body, call, tool_step(call));
 }
 
 Json direct_step(Lowering& lowering, const Node& call) {
@@ -207,9 +192,6 @@ void lower_metadata_opt_in(Lowering& lowering) {
   }
   if (opted_in) {
     lowering.plan["caller_metadata_on_events"] = *opted_in;
-  }
-  if (opted_in == true) {
-    lowering.need("caller_metadata_on_events");
   }
 }
 

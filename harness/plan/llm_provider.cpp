@@ -72,17 +72,11 @@ MockReply health_reply(const Node& endpoint) {
 void describe_llm_provider(const Node& source, Json& provider) {
   if (const Node* written = source.find("provider")) {
     written->ignore();
-    if (const Node* system = written->find("genai_system")) {
-      provider["system"] = system->text();
-    }
+    copy_renamed(*written, provider);
   }
   const Node* settings = mock_settings(source);
-  if (settings == nullptr) {
-    return;
-  }
-  for (const Node& capability : settings->items("capabilities")) {
-    const bool about_images = capability.key == "supports_image_input";
-    provider[about_images ? "image_input" : "native_structured_output"] = capability.flag();
+  if (const Node* capabilities = settings != nullptr ? settings->find("capabilities") : nullptr) {
+    copy_renamed(*capabilities, provider);
   }
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include "harness/spec/vocabulary.hpp"
+
 namespace conform::plan {
 namespace {
 
@@ -15,8 +17,8 @@ Lowering::Lowering(fixture::Case& fixture_case)
     : source(fixture_case.source),
       declarations(fixture_case.declarations),
       expectations_(fixture_case.source) {
-  count_repeated_text(source);
-  count_repeated_text(declarations);
+  check_sizes(source);
+  check_sizes(declarations);
 }
 
 void Lowering::count_generated(const Node& cause, std::size_t bytes) {
@@ -28,15 +30,20 @@ void Lowering::count_generated(const Node& cause, std::size_t bytes) {
 }
 
 /// Every directive that makes up text gives its size as `bytes`. User data has no row.
-void Lowering::count_repeated_text(const Node& node) {
-  if (node.row != nullptr && node.key == "bytes") {
-    if (node.integer() < 0) {
-      node.reject("`bytes` must not be negative");
+void Lowering::check_sizes(const Node& node) {
+  if (node.row != nullptr && !node.row->range.empty() && node.scalar.is_number()) {
+    const Json& range = node.row->range;
+    if (node.integer() < range[0] || (range.size() > 1 && node.integer() > range[1])) {
+      node.reject(std::format("`{}` must be {} {}{}", node.key,
+                              range.size() > 1 ? "from" : "at least", json_text(range[0]),
+                              range.size() > 1 ? " to " + json_text(range[1]) : ""));
     }
+  }
+  if (node.row != nullptr && node.key == "bytes") {
     count_generated(node, static_cast<std::size_t>(node.integer()));
   }
   for (const Node& child : node.children) {
-    count_repeated_text(child);
+    check_sizes(child);
   }
 }
 

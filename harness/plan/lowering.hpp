@@ -77,7 +77,7 @@ class Lowering : public Lowered {
 
  private:
   void count_generated(const Node& cause, std::size_t bytes);
-  void count_repeated_text(const Node& node);
+  void check_sizes(const Node& node);
 
   HiddenExpectations expectations_;
 };

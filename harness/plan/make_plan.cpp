@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include "harness/plan/graph_builder.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::plan {
 namespace {
@@ -17,6 +18,24 @@ std::optional<std::array<int, 3>> release_of(std::string_view text) {
     return std::nullopt;
   }
   return parts;
+}
+
+/// Adds the features that the vocabulary gives for the keys that were read.
+void add_needs(const Node& node, Lowering& lowering) {
+  if (node.row != nullptr && node.consumed && !node.is_null()) {
+    const Json& needs = node.row->needs;
+    if (needs.is_string() && node.scalar != false) {
+      lowering.need(needs.get<std::string>());
+    } else if (needs.is_object()) {
+      const std::string value = node.is_text() ? node.text() : json_text(node.scalar);
+      if (needs.contains(value)) {
+        lowering.need(text_member(needs, value));
+      }
+    }
+  }
+  for (const Node& child : node.children) {
+    add_needs(child, lowering);
+  }
 }
 
 void lower_families(Lowering& lowering) {
@@ -64,6 +83,14 @@ Lowered make_plan(fixture::Case& fixture_case) {
     lowering.required_capabilities[capability.key] = capability.flag();
   }
   lower_families(lowering);
+  add_needs(lowering.source, lowering);
+  for (const std::string_view key : {"subgraph", "subgraphs"}) {
+    if (const Node* declared = lowering.declarations.peek(key)) {
+      add_needs(*declared, lowering);
+    }
+  }
+  ignore_unused_subgraphs(lowering.declarations);
+  ignore_unused_subgraphs(lowering.source);
   std::vector<std::size_t> every(member(lowering.plan, "actions").size());
   if (every.empty()) {
     lowering.source.reject("this case runs nothing: it needs a graph or a call");

@@ -68,7 +68,6 @@ void lower_yield(Body& body, const Node& written) {
 
 void lower_delivery_barrier(Body& body, const Node& written) {
   if (written.flag()) {
-    body.lowering.need("graph.drain_events");
     body.steps.push_back({{"do", "await_delivery"}});
   }
 }

@@ -117,7 +117,6 @@ Json read_observer(Body& body, const Node& name, bool forget = false) {
 }
 
 void lower_drain_in_node(Body& body, const Node& written) {
-  body.lowering.need("graph.drain_events");
   const Json timeout = timeout_ms(written);
   body.steps.push_back({{"do", "drain_events"}, {"timeout_ms", timeout}, {"as", "summary"}});
   Json record = {{"node", body.name}, {"timeout_ms", timeout}, {"summary", variable("summary")}};

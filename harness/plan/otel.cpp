@@ -56,13 +56,8 @@ void begin_otel(Lowering& lowering) {
   lower_otel_observer(lowering);
 }
 
-void add_set_metadata(Body& body, Json entries) {
-  body.lowering.need("metadata");
-  body.steps.push_back({{"do", "set_metadata"}, {"entries", std::move(entries)}});
-}
-
 void lower_augment_metadata(Body& body, const Node& entries) {
-  add_set_metadata(body, literal(entries.json()));
+  body.steps.push_back({{"do", "set_metadata"}, {"entries", literal(entries.json())}});
 }
 
 void lower_augment_from_fields(Body& body, const Node& fields) {
@@ -70,35 +65,21 @@ void lower_augment_from_fields(Body& body, const Node& fields) {
   for (const Node& field : fields.items()) {
     entries[field.key] = body.state.read(field.text());
   }
-  add_set_metadata(body, std::move(entries));
-}
-
-Json get_metadata_step(Lowering& lowering) {
-  lowering.need("metadata");
-  return {{"do", "get_metadata"}, {"as", "metadata"}};
+  body.steps.push_back({{"do", "set_metadata"}, {"entries", std::move(entries)}});
 }
 
 void lower_capture_metadata(Body& body, const Node& field) {
-  body.steps.push_back(get_metadata_step(body.lowering));
+  body.steps.push_back({{"do", "get_metadata"}, {"as", "metadata"}});
   body.steps.push_back(update_step(field.text(), variable("metadata")));
 }
 
 void lower_emits_log(Body& body, const Node& log) {
-  body.lowering.need("otel.logs");
   body.steps.push_back(
       {{"do", "log"}, {"level", log.text("level", "INFO")}, {"message", log.at("message").text()}});
 }
 
 void lower_global_span(Body& body, const Node& span) {
-  body.lowering.need("otel.global");
   body.steps.push_back({{"do", "global_span"}, {"name", span.at("span_name").text()}});
-}
-
-void lower_caller_metadata(Lowering& lowering, const Node& holder, Json& action) {
-  if (const Node* metadata = holder.find("caller_metadata")) {
-    lowering.need("metadata");
-    action["metadata"] = metadata->json();
-  }
 }
 
 bool lower_direct_call(Lowering& lowering) {
@@ -107,7 +88,8 @@ bool lower_direct_call(Lowering& lowering) {
     return false;
   }
   call->at("operation").ignore();
-  const Json steps = {get_metadata_step(lowering), probe_step("direct_call", variable("metadata"))};
+  const Json steps = {{{"do", "get_metadata"}, {"as", "metadata"}},
+                      probe_step("direct_call", variable("metadata"))};
   lowering.add_action({{"do", "steps"}, {"steps", steps}});
   return true;
 }
@@ -163,7 +145,6 @@ Family otel_family() {
                          {"capture_invocation_metadata_into", lower_capture_metadata},
                          {"emits_log", lower_emits_log},
                          {"also_emits_via_global_tracer", lower_global_span}},
-          .invoke = lower_caller_metadata,
           .calls = lower_direct_call,
           .finish = lower_detached};
 }

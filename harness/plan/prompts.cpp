@@ -22,7 +22,7 @@ std::vector<const Node*> members_ending_in(const Node& source, std::string_view 
   return members;
 }
 
-Json stored_prompt(Lowering& lowering, const Node& written) {
+Json stored_prompt(const Node& written) {
   if (!written.has("template") && !written.has("chat_template")) {
     written.reject("a prompt needs `template` or `chat_template`");
   }
@@ -30,12 +30,6 @@ Json stored_prompt(Lowering& lowering, const Node& written) {
   if (const Node* const reference = written.find("langfuse_prompt_reference")) {
     prompt.erase(reference->key);
     prompt["observability_entities"]["langfuse_prompt"] = reference->text();
-  }
-  if (written.has("chat_template")) {
-    lowering.need("prompts.chat");
-  }
-  if (written.has("token_budget")) {
-    lowering.need("prompts.token_budget");
   }
   return prompt;
 }
@@ -46,14 +40,13 @@ void add_prompt_backend(Lowering& lowering, const std::string& name, const Node&
   }
   Json backend = {{"prompts", Json::array()}};
   for (const Node& prompt : written.items("prompts")) {
-    backend["prompts"].push_back(stored_prompt(lowering, prompt));
+    backend["prompts"].push_back(stored_prompt(prompt));
   }
   if (written.flag("simulate_unavailable")) {
     backend["unavailable"] = true;
   }
   if (written.flag("caching")) {
     backend["caching"] = true;
-    lowering.need("prompts.cache_ttl");
   }
   lowering.plan["prompt_backends"][name] = std::move(backend);
   lowering.need("prompts");
@@ -82,10 +75,7 @@ void add_prompt_manager(Lowering& lowering, const Node& written) {
   if (const Node* const resolver = written.find("label_resolver_ref")) {
     manager["labels"] = lowering.source.at(resolver->text()).value("mapping", Json::object());
   }
-  if (const Node* const ttl = written.find("default_cache_ttl_seconds")) {
-    manager[ttl->key] = ttl->integer();
-    lowering.need("prompts.default_cache_ttl");
-  }
+  copy_renamed(written, manager);
   lowering.plan["prompt_managers"][written.key] = std::move(manager);
 }
 
@@ -172,13 +162,10 @@ class PromptCalls {
     return {{"manager", name}};
   }
 
-  Json fetch_step(Json step, const Node& arguments) {
+  static Json fetch_step(Json step, const Node& arguments) {
     step.update({{"do", "fetch_prompt"}, {"name", arguments.at("name").text()}});
     copy_argument(arguments, "label", step);
     copy_argument(arguments, "cache_ttl_seconds", step);
-    if (step.contains("cache_ttl_seconds")) {
-      lowering_.need("prompts.cache_ttl");
-    }
     return step;
   }
 

@@ -20,14 +20,6 @@ std::string repetitions(std::string_view unit, std::size_t count) {
   return text;
 }
 
-int reply_status(const Node& entry) {
-  const std::int64_t status = entry.integer("status", 200);
-  if (status < 200 || status > 599) {
-    entry.at("status").reject("an HTTP status is from 200 to 599");
-  }
-  return static_cast<int>(status);
-}
-
 /// The error envelope that makes a client raise with this type and message.
 Json error_envelope(const Node& raises) {
   const Node* repeat = raises.find("message_repeat");
@@ -97,7 +89,7 @@ std::string implicit_model(Lowering& lowering, const MockProvider& mock, bool is
 
 MockReply mock_reply(const Node& entry) {
   MockReply reply;
-  reply.status = reply_status(entry);
+  reply.status = static_cast<int>(entry.integer("status", reply.status));
   for (const Node& header : entry.items("headers")) {
     reply.headers.emplace_back(header.key,
                                header.is_text() ? header.text() : json_text(header.json()));
@@ -154,7 +146,6 @@ void add_wrapper_call(Body& body, const Node& call, Json step) {
     steps.push_back({{"do", "yield"}});
   }
   if (call.flag("await_event_delivery")) {
-    body.lowering.need("graph.drain_events");
     steps.push_back({{"do", "await_delivery"}});
   }
   body.middleware.push_back(

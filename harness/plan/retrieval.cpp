@@ -118,13 +118,8 @@ void read_construction(Lowering& lowering, const Node& block, Json& provider) {
           setting.json();
     }
   }
-  if (const Node* size = block.find("chunk_size")) {
-    if (size->integer() < 1) {
-      size->reject("`chunk_size` is at least 1");
-    }
-    if (provider["vendor"] != "tei") {
-      lowering.need("retrieval.chunk_override");
-    }
+  if (block.has("chunk_size") && provider["vendor"] != "tei") {
+    lowering.need("retrieval.chunk_override");
   }
 }
 

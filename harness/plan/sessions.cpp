@@ -10,7 +10,6 @@ Json& session_store_for(Lowering& lowering, const Node& user) {
 void lower_session_store(Lowering& lowering) {
   const Node& source = lowering.source;
   if (const Node* store = source.find("session_store")) {
-    lowering.need("sessions.store");
     Json& sessions = lowering.plan["sessions"] = Json::object();
     // There is one kind of store, and each operation has one way to fail.
     store->ignore();

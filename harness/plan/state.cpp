@@ -1,4 +1,3 @@
-#include <array>
 #include <format>
 #include <optional>
 #include <utility>
@@ -9,18 +8,6 @@
 
 namespace conform::plan {
 namespace {
-
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> named_types = {{
-    {"string", "string"},
-    {"str", "string"},
-    {"int", "int"},
-    {"integer", "int"},
-    {"float", "float"},
-    {"bool", "bool"},
-    {"boolean", "bool"},
-    {"any", "any"},
-    {"record", "any"},
-}};
 
 /// Keeps a hostile type from exhausting the stack.
 constexpr int deepest_type = 32;
@@ -47,8 +34,8 @@ void require_record_name(const Node& written, std::string_view name, bool is_ite
   };
   reject_slip_of("list");
   reject_slip_of("dict");
-  for (const auto& entry : named_types) {
-    reject_slip_of(entry.first);
+  for (const auto& known : written.row->means.items()) {
+    reject_slip_of(known.key());
   }
   if (!is_item && name.find_first_of("_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string_view::npos) {
     written.reject(std::format(
@@ -66,10 +53,8 @@ std::optional<Json> take_field_type(const Node& written, std::string_view& text,
     return std::nullopt;
   }
   if (name != "list" && name != "dict") {
-    for (const auto& [known, type] : named_types) {
-      if (known == name) {
-        return Json(type);
-      }
+    if (const Json& type = member(written.row->means, name); !type.is_null()) {
+      return type;
     }
     require_record_name(written, name, depth > 0);
     return Json("any");

@@ -31,12 +31,11 @@ void lower_conditional_suspend(Body& body, const Node& written) {
   }
 }
 
-void read_signal_payload(Lowering& lowering, const Node& holder, Json& action) {
+void read_signal_payload(Lowering& /*lowering*/, const Node& holder, Json& action) {
   if (const Node* payload = holder.find("signal_payload")) {
     if (!holder.has("resume_invocation")) {
       payload->reject("a signal payload needs a `resume_invocation` beside it");
     }
-    lowering.need("suspension");
     action["signal_payload"] = payload->json();
   }
 }

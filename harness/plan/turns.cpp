@@ -18,9 +18,7 @@ void lower_transmission(Lowering& lowering, const Node& written) {
   Json action = {{"do", "transmit"},
                  {"state", lowering.source.value("initial_state", Json::object())}};
   copy_members(written, {"name", "signal_payload"}, action);
-  if (const Node* intent = written.find("dispatch_intent")) {
-    action["intent"] = intent->text();
-  }
+  copy_renamed(written, action);
   if (const std::string id = text_member(payload, "invocation_id"); id.starts_with('<')) {
     const Json& earlier = member(lowering.plan, "actions");
     const std::optional<std::size_t> paused = suspended_turn(id, earlier, earlier.size());
@@ -44,9 +42,7 @@ void lower_chat_turn(Lowering& lowering, const Node& written) {
   Json action = {{"do", "send"},
                  {"session_id", written.at("session_id").text()},
                  {"message", written.at("user_message").json()}};
-  if (const Node* listener = written.find("subscribe_listener")) {
-    action["listener"] = listener->text();
-  }
+  copy_renamed(written, action);
   add_turn(lowering, written, std::move(action));
 }
 

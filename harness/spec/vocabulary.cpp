@@ -127,7 +127,7 @@ void Vocabulary::add_row(Shape& shape, const std::string& key, const Json& entry
   Row& row = rows_.emplace_back(
       common_row(key, entry,
                  {"type", "doc", "reads", "match", "attach", "excludes", "raises", "required",
-                  "one_call", "named_by", "refuted_by", "means"}));
+                  "one_call", "named_by", "refuted_by", "means", "needs", "becomes", "range"}));
   row.type_text = text_member(entry, "type");
   row.reads = text_member(entry, "reads");
   if (const std::size_t open = row.reads.find('('); open != std::string::npos) {
@@ -137,6 +137,9 @@ void Vocabulary::add_row(Shape& shape, const std::string& key, const Json& entry
   row.match = match_named(text_member(entry, "match"));
   row.comparison = row.match == Match::comparison ? text_member(entry, "match") : "";
   row.means = member(entry, "means");
+  row.needs = member(entry, "needs");
+  row.becomes = text_member(entry, "becomes");
+  row.range = member(entry, "range");
   row.named_by = text_member(entry, "named_by");
   row.excludes = text_list(entry, "excludes");
   row.required = member(entry, "required") == true;

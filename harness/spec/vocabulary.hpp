@@ -81,6 +81,12 @@ struct Row {
   std::string comparison;
   /// What each of the spec's named values stands for, for the code that handles the key.
   Json means;
+  /// The adapter's feature that the key needs, or a mapping from its values to features.
+  Json needs;
+  /// The key's name in the plan, where its value goes there as it is.
+  std::string becomes;
+  /// The least integer that may be written, and perhaps the greatest.
+  Json range;
   /// For a shape's `other` row: it serves only keys that the case writes as a value of this key.
   std::string named_by;
   std::vector<std::string> attach;

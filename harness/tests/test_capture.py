@@ -146,7 +146,7 @@ expected:
         ),
         (
             ONE_CALL + "tei_embedding_provider: {chunk_size: 0}",
-            "`chunk_size` is at least 1",
+            "`chunk_size` must be at least 1",
         ),
     ],
 )

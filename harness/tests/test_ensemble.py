@@ -39,7 +39,7 @@ ALMANAC = {"tools": {"almanac": {}}}
         (case(**ALMANAC), "nothing calls the tool `almanac`"),
         (case(**TWO_AGENTS), "no task or delegation goes to `Editor`"),
         (case(tools={"delegate": {}}), "not `delegate`"),
-        (case(tools={"almanac": {"duration_ms": -1}}), "a tool takes 0 to"),
+        (case(tools={"almanac": {"duration_ms": -1}}), "must be from 0 to"),
         (case(work(), work()), "each must be different"),
         (case(work("Greet {name}")), "template variable"),
         (case(work("Look", CALL), **ALMANAC), "the last turn"),

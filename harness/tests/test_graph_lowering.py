@@ -66,7 +66,7 @@ COMPLETES = {"expected": {"outcome": "completed"}}
             graph({"invoke_drain_events_for": {"snapshot_observer": "o"}}),
             "no observer called `o`",
         ),
-        (graph({}, run_count=0), "number of runs"),
+        (graph({}, run_count=0), "must be from 1 to"),
         (graph({"update_pure_from_state": {"n": "n_squared"}}), "is not an operation"),
         (graph({"error_category": "provider_unavailable"}), "error_category"),
         (graph({"middleware": [{"type": "retry", "event_name": "e"}]}), "event_name"),

@@ -1,10 +1,10 @@
 # Checkpoints: saving, crashing, resuming and migrating.
 
 case:
-  checkpointer: {type: "enum(in_memory, sqlite) | checkpointer", doc: "Registers a checkpointer. `sqlite` is one that stores plain data, which migrations need."}
-  migrations: {type: list<migration>, doc: State migrations for checkpoints.}
+  checkpointer: {type: "enum(in_memory, sqlite) | checkpointer", needs: checkpoint, doc: "Registers a checkpointer. `sqlite` is one that stores plain data, which migrations need."}
+  migrations: {type: list<migration>, needs: checkpoint.migrations, doc: State migrations for checkpoints.}
   seeded_record: {type: seeded_record, doc: A record that the checkpointer holds from the start.}
-  populate_checkpointer_via_runs: {type: int, doc: Runs the graph this many times before the call that is judged.}
+  populate_checkpointer_via_runs: {type: int, range: [0, 1000], doc: Runs the graph this many times before the call that is judged.}
   crash_injection: {type: crash_injection, doc: Abandons the first run right after a save.}
   resume: {type: resume, excludes: [invocations, sequential_invocations, run_count], doc: Resumes from a checkpoint.}
   first_run_expected: {type: expected, reads: ., doc: Assertions on the run before the resume.}
@@ -16,7 +16,7 @@ case:
 
 call_arguments:
   resume_invocation: {type: string, means: {first: " initial "}, doc: "The invocation to resume: an id, or `<from NAME outcome>` for an earlier entry of `invocations`. Another placeholder is the first entry if it says `initial`, else the one before."}
-  runtime_state_subclass: {type: state_subclass, doc: Passes the state as an instance of a subtype.}
+  runtime_state_subclass: {type: state_subclass, needs: checkpoint.state_subclass, doc: Passes the state as an instance of a subtype.}
 
 fan_out:
   abort_after_instance: {type: int, doc: "In the first run, the node raises once this instance's completion is saved."}
@@ -24,11 +24,11 @@ fan_out:
 checkpointer:
   $doc: A checkpointer with settings.
   kind: {type: "enum(in_memory, in_memory_batched, sqlite)", required: true, doc: The backend.}
-  fan_out_internal_save_batching: {type: save_batching, doc: Buffers the saves made inside fan-outs.}
+  fan_out_internal_save_batching: {type: save_batching, needs: checkpoint.batching, doc: Buffers the saves made inside fan-outs.}
 
 save_batching:
   $doc: When buffered saves become durable.
-  flush_every: {type: int, required: true, doc: After this many.}
+  flush_every: {type: int, required: true, range: [1], becomes: flush_every, doc: After this many.}
 
 state_subclass:
   $doc: A subtype of the graph's state.

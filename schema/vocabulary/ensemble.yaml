@@ -1,7 +1,7 @@
 # Ensembles of agents, and what their listeners hear. docs/ensemble.md has an example.
 
 case:
-  ensemble: {type: ensemble, doc: "Runs an ensemble of agents once, with its tracing listener, in place of a graph."}
+  ensemble: {type: ensemble, needs: ensemble, doc: "Runs an ensemble of agents once, with its tracing listener, in place of a graph."}
 
 ensemble:
   $doc: Tasks that agents work on in a ReAct loop.
@@ -11,25 +11,28 @@ ensemble:
   agents: {type: map<ensemble_agent | null>, required: true, doc: "The agents, by role."}
   tools: {type: map<ensemble_tool | null>, doc: "The tools, by name. An agent has those that its turns call."}
   tasks: {type: list<ensemble_task>, required: true, doc: "The tasks, whose indexes count from 1."}
-  model_name: {type: string, doc: The model's name in telemetry unless an agent or a task gives one.}
-  llm_spans: {type: bool, doc: The tracing listener's `llmSpans` switch.}
+  model_name: {type: string, needs: ensemble.model_name, doc: The model's name in telemetry unless an agent or a task gives one.}
+  llm_spans: {type: bool, needs: {true: ensemble.llm_spans, false: ensemble.llm_spans}, doc: The tracing listener's `llmSpans` switch.}
   calls_outside_tasks:
     type: list<string>
+    needs: ensemble.unknown_task
     doc: Tools to call before the first task. Their events have the unknown task index, -1.
   failing_listener: {type: bool, doc: Registers a listener that raises ahead of the tracing listener.}
 
 ensemble_agent:
   $doc: An agent. It may delegate if one of its turns does.
-  model_name: {type: string, doc: "The model's name in telemetry, before the task's and the ensemble's."}
+  model_name: {type: string, needs: ensemble.model_name, doc: "The model's name in telemetry, before the task's and the ensemble's."}
   remote:
     type: bool
+    needs: ensemble.remote_worker
     doc: It owns no task, and does delegated work as an ensemble of its own that is given a `traceparent`.
 
 ensemble_tool:
   $doc: A tool that waits, and then ends in the same way on every call.
-  duration_ms: {type: int, doc: How long a call takes; 1 by default.}
+  duration_ms: {type: int, range: [0, 600000], doc: How long a call takes; 1 by default.}
   outcome:
     type: enum(SUCCESS, FAILURE, ERROR)
+    needs: {ERROR: ensemble.tool_error}
     doc: "`FAILURE` is a negative result, and `ERROR` a malfunction. `SUCCESS` by default."
 
 ensemble_work:
@@ -41,7 +44,7 @@ ensemble_work:
 ensemble_task:
   $doc: A task of the ensemble.
   $extends: [ensemble_work]
-  model_name: {type: string, doc: The model's name in telemetry unless the agent gives one.}
+  model_name: {type: string, needs: ensemble.model_name, doc: The model's name in telemetry unless the agent gives one.}
 
 ensemble_turn:
   $doc: The model's reply in one iteration.
@@ -51,10 +54,11 @@ ensemble_turn:
   fails: {type: string, excludes: [usage], doc: Is an HTTP 500 with this message.}
   usage: {type: ensemble_usage, doc: The token counts that it reports; none by default.}
 
+# Clients read the counts, and their sum, into 32 bits.
 ensemble_usage:
   $doc: The token counts of a reply, which may be negative.
-  input_tokens: {type: int, required: true, doc: Those of the prompt.}
-  output_tokens: {type: int, required: true, doc: Those of the reply.}
+  input_tokens: {type: int, required: true, range: [-1000000000, 1000000000], doc: Those of the prompt.}
+  output_tokens: {type: int, required: true, range: [-1000000000, 1000000000], doc: Those of the reply.}
 
 expected:
   open_spans:

@@ -10,7 +10,7 @@ collector:
   filter_event_type:
     type: &family enum(NodeEvent, LlmCompletionEvent, LlmFailedEvent, LlmTokenEvent, LlmTokenFailedEvent, EmbeddingEvent, EmbeddingFailedEvent, RerankEvent, RerankFailedEvent, ToolCallEvent, ToolCallFailedEvent, MetadataAugmentationEvent)
     doc: The one family to retain.
-  include_caller_metadata: {type: bool, doc: Opts the case's events in to `caller_invocation_metadata`.}
+  include_caller_metadata: {type: bool, needs: caller_metadata_on_events, doc: Opts the case's events in to `caller_invocation_metadata`.}
   retains_arrival_order: {type: bool, doc: A collector always does.}
 
 expected:

@@ -29,7 +29,7 @@ state_schema:
 
 state_field:
   $doc: One field of the state.
-  type: {type: string, required: true, doc: "`string`, `int`, `float`, `bool`, `any`, `list<T>`, `dict<K,V>`, or a record's name."}
+  type: {type: string, required: true, means: {string: string, str: string, int: int, integer: int, float: float, bool: bool, boolean: bool, any: any, record: any}, doc: "`string`, `int`, `float`, `bool`, `any`, `list<T>`, `dict<K,V>`, or a record's name."}
   default: {type: any, doc: The value when the caller gives none.}
   required: {type: bool, doc: The field has no default.}
   reducer: &reducer
@@ -83,7 +83,7 @@ body:
   update_pure_from_state: {type: map<string>, means: {doubling: _times_two}, doc: "Sets each field by a named operation: `<field>_times_two`."}
   sleep_ms: {type: number, doc: Sleeps.}
   yields: {type: bool, doc: Lets every other ready task run once.}
-  awaits_event_delivery: {type: bool, doc: Waits until the observers have received the invocation's events so far.}
+  awaits_event_delivery: {type: bool, needs: graph.drain_events, doc: Waits until the observers have received the invocation's events so far.}
   noop: {type: bool, match: prose, doc: Does nothing.}
   per_attempt_behavior: {type: list<attempt_behavior>, doc: Directives for single attempts of a retried node.}
 
@@ -107,16 +107,16 @@ subgraph_use:
   $doc: A subgraph run as a node.
   $extends: [projection]
   subgraph: {type: string, excludes: [fan_out, parallel_branches, subgraph_call], doc: The subgraph to run.}
-  projects_in: {type: list<string>, doc: Fields of the same name that are copied in.}
-  projects_out: {type: list<string>, doc: Fields of the same name that are merged out.}
+  projects_in: {type: list<string>, needs: graph.declared_projection, doc: Fields of the same name that are copied in.}
+  projects_out: {type: list<string>, needs: graph.declared_projection, doc: Fields of the same name that are merged out.}
   mapping: {type: projection, excludes: [inputs, outputs], doc: Another place for `inputs` and `outputs`.}
 
 node:
   $doc: A function, a subgraph, a fan-out or parallel branches.
   $extends: [body, subgraph_use]
   subgraph_call: {type: subgraph_use, excludes: [fan_out, parallel_branches], doc: Another place for `subgraph` and its projection.}
-  fan_out: {type: fan_out, excludes: [parallel_branches], doc: Runs a subgraph once for each item.}
-  parallel_branches: {type: parallel_branches, doc: Runs named branches at the same time.}
+  fan_out: {type: fan_out, excludes: [parallel_branches], needs: fan_out, doc: Runs a subgraph once for each item.}
+  parallel_branches: {type: parallel_branches, needs: parallel_branches, doc: Runs named branches at the same time.}
 
 fan_out:
   $doc: A fan-out node's configuration.
@@ -143,7 +143,7 @@ state_quantity:
   $doc: A number computed from the state.
   callable: {type: "enum(state_field_read, queue_chunk)", required: true, doc: "The field's value, or how many whole chunks its list has (at least 1)."}
   field: {type: string, required: true, doc: The field.}
-  chunk_size: {type: int, doc: The size of a chunk.}
+  chunk_size: {type: int, range: [1], doc: The size of a chunk.}
 
 parallel_branches:
   $doc: A parallel-branches node's configuration.

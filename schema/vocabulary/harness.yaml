@@ -16,7 +16,7 @@ transmission:
   name: {type: string, doc: A name for it.}
   payload: {type: map<any>, doc: "May hold `session_id`, `signal_id`, `invocation_id` (as `<from NAME suspended outcome>`), and values for fields of the state."}
   session_id: {type: string, doc: Another place for the payload's `session_id`.}
-  dispatch_intent: {type: "enum(new_session, existing_session, signal_resume)", doc: The route that the transport took it for.}
+  dispatch_intent: {type: "enum(new_session, existing_session, signal_resume)", becomes: intent, doc: The route that the transport took it for.}
   signal_payload: {type: map<any>, doc: What a signal carries.}
   expected: {type: turn_expected, reads: ., doc: Assertions on this turn.}
 
@@ -25,7 +25,7 @@ chat_turn:
   name: {type: string, match: prose, doc: A name for it.}
   session_id: {type: string, required: true, doc: The session.}
   user_message: {type: any, required: true, doc: The inbound message. It may be invalid on purpose.}
-  subscribe_listener: {type: string, doc: First subscribes a listener of this name to the session.}
+  subscribe_listener: {type: string, becomes: listener, doc: First subscribes a listener of this name to the session.}
   expected: {type: turn_expected, reads: ., doc: Assertions on this turn.}
 
 signal_arrival:

@@ -3,16 +3,16 @@
 case:
   invoke: {type: call_arguments, excludes: [invoke_with], doc: Arguments of the case's one call.}
   invoke_with: {type: call_arguments, doc: Another spelling of `invoke`.}
-  run_count: {type: int, excludes: [invocations, sequential_invocations], doc: Invokes the graph this many times. The assertions must hold for each run.}
-  invocations: {type: list<invocation> | int, excludes: [sequential_invocations], doc: "Calls made in order on one compiled graph, or their number."}
+  run_count: {type: int, excludes: [invocations, sequential_invocations], range: [1, 10000], doc: Invokes the graph this many times. The assertions must hold for each run.}
+  invocations: {type: list<invocation> | int, excludes: [sequential_invocations], range: [1, 10000], doc: "Calls made in order on one compiled graph, or their number."}
   sequential_invocations: {type: invocation_sequence, doc: Another spelling of `invocations`.}
 
 call_arguments:
   $doc: Arguments of an invoke call. An invocation's replace the case's.
   initial_state: {type: map<any> | null, doc: Values for fields of the state. The others take their defaults.}
-  caller_correlation_id: {type: string, doc: The correlation id that the caller supplies.}
-  correlation_id: {type: string, excludes: [caller_correlation_id], doc: Another spelling of `caller_correlation_id`.}
-  caller_invocation_id: {type: string, doc: The invocation id that the caller supplies.}
+  caller_correlation_id: {type: string, becomes: correlation_id, doc: The correlation id that the caller supplies.}
+  correlation_id: {type: string, excludes: [caller_correlation_id], becomes: correlation_id, doc: Another spelling of `caller_correlation_id`.}
+  caller_invocation_id: {type: string, becomes: invocation_id, doc: The invocation id that the caller supplies.}
   drain: {type: drain, doc: The drain that follows the call. Without it the drain waits for every event.}
 
 invocation:

@@ -8,6 +8,7 @@ case:
   langfuse_observer_config: {type: langfuse_observer, doc: Another spelling of `langfuse_observer`.}
   langfuse_client:
     type: langfuse_client
+    needs: langfuse.client
     doc: Attaches a Langfuse observer whose client also emits spans, as the real SDKs do.
   expected_construction_error:
     type: raised_error
@@ -16,7 +17,7 @@ case:
     doc: Constructing the observer or its client, or first using it, raises this error.
 
 call_arguments:
-  caller_invocation_label: {type: string, doc: The name that the caller gives the call's Langfuse trace.}
+  caller_invocation_label: {type: string, needs: langfuse.label, becomes: label, doc: The name that the caller gives the call's Langfuse trace.}
 
 expected:
   langfuse_trace:

@@ -22,19 +22,20 @@ body:
   calls_llm_from_wrapper:
     type: llm_wrapper_call
     doc: Wraps the node, instance or branch in a middleware that makes one `complete()` call.
-  calls_tool: {type: tool_node_call, doc: Runs a mock tool in the tool-call instrumentation scope.}
+  calls_tool: {type: tool_node_call, needs: tools, doc: Runs a mock tool in the tool-call instrumentation scope.}
   calls_tool_from_wrapper:
     type: tool_wrapper_call
+    needs: tools
     doc: Wraps the node, instance or branch in a middleware that runs a mock tool.
 
 llm_provider:
   $doc: The construction of a case's LLM provider.
   type: {type: enum(openai_compatible), doc: The kind of client.}
-  genai_system: {type: string, doc: Replaces the vendor's name in events and spans.}
+  genai_system: {type: string, becomes: system, doc: Replaces the vendor's name in events and spans.}
 
 mock_reply:
   $doc: What a mock provider answers to one request.
-  status: {type: int, doc: The HTTP status; 200 by default.}
+  status: {type: int, range: [200, 599], doc: The HTTP status; 200 by default.}
   headers: {type: map<string | number>, doc: Response headers.}
   body: {type: any, doc: The JSON body.}
   raises: {type: mock_failure, doc: "An error body with this type and message, which replaces any `body`."}
@@ -52,7 +53,7 @@ mock_failure:
 repeated_text:
   $doc: As many whole repetitions as fit.
   char: {type: string, required: true, doc: What to repeat.}
-  bytes: {type: int, required: true, doc: The most bytes of UTF-8.}
+  bytes: {type: int, required: true, range: [0], doc: The most bytes of UTF-8.}
 
 llm_mock_reply:
   $doc: What the mock LLM answers to one request.
@@ -77,9 +78,9 @@ llm_health_reply:
 
 llm_capabilities:
   $doc: What a provider knows about its model beforehand.
-  supports_image_input: {type: bool, doc: Whether the model takes images.}
-  supports_native_response_format: {type: bool, doc: Whether the server has `response_format`.}
-  supports_native_structured_output: {type: bool, doc: The same for Anthropic and Gemini.}
+  supports_image_input: {type: bool, becomes: image_input, doc: Whether the model takes images.}
+  supports_native_response_format: {type: bool, becomes: native_structured_output, doc: Whether the server has `response_format`.}
+  supports_native_structured_output: {type: bool, becomes: native_structured_output, doc: The same for Anthropic and Gemini.}
 
 llm_stream_attempts:
   $doc: The streams of one retried call.
@@ -101,6 +102,7 @@ wrapper_call:
   yield_after_call: {type: bool, doc: Lets other tasks run once before the wrapper goes on.}
   await_event_delivery:
     type: bool
+    needs: graph.drain_events
     doc: Waits until every observer has received the call's event before the wrapper goes on.
 
 llm_call:
@@ -110,9 +112,9 @@ llm_call:
   tools: {type: list<llm_tool> | null, doc: The tools that the model may call.}
   tool_choice: {type: any, doc: "`auto`, `required`, `none` or `{type: tool, name}`."}
   config: {type: llm_config, doc: The RuntimeConfig.}
-  response_schema: {type: any, doc: The JSON Schema that the output must satisfy.}
-  stream: {type: bool, doc: Streams the reply.}
-  retry: {type: llm_retry, doc: Call-level retry.}
+  response_schema: {type: any, needs: llm.structured_output, doc: The JSON Schema that the output must satisfy.}
+  stream: {type: bool, needs: llm.stream, doc: Streams the reply.}
+  retry: {type: llm_retry, needs: llm.retry, doc: Call-level retry.}
 
 llm_node_call:
   $doc: An LLM call from a node's body.
@@ -159,7 +161,7 @@ llm_image_source:
 
 synthetic_bytes:
   $doc: Base64 text that the harness makes up.
-  bytes: {type: int, required: true, doc: The length of the base64 text.}
+  bytes: {type: int, required: true, range: [0], doc: The length of the base64 text.}
 
 llm_tool_call:
   $doc: A model's request to run a tool.
@@ -193,10 +195,10 @@ llm_config:
 
 llm_retry:
   $doc: The call-level retry of llm-provider section 7.1.
-  max_attempts: {type: int, doc: The most requests to send; 3 by default.}
+  max_attempts: {type: int, range: [1], doc: The most requests to send; 3 by default.}
   backoff: {type: llm_backoff, doc: The wait between attempts; none by default.}
-  per_attempt_override: {type: list<llm_config>, doc: Changes to the config for each retry.}
-  reask: {type: llm_reask, doc: Retries invalid structured output with a correction.}
+  per_attempt_override: {type: list<llm_config>, needs: llm.adaptive_retry, becomes: overrides, doc: Changes to the config for each retry.}
+  reask: {type: llm_reask, needs: llm.adaptive_retry, doc: Retries invalid structured output with a correction.}
 
 llm_backoff:
   $doc: The wait before a retry.
@@ -254,7 +256,7 @@ expected:
     attach: [events]
     refuted_by: {events: [{type: LlmTokenEvent}]}
     doc: Every `LlmTokenEvent` of the call, in order.
-  wire_requests: {type: list<attempt_request>, reads: attempt_requests(), doc: The request of each attempt.}
+  wire_requests: {type: list<attempt_request>, reads: attempt_requests(), means: {temperature: [temperature], max_tokens: [max_tokens, maxOutputTokens], top_p: [top_p, topP], seed: [seed], frequency_penalty: [frequency_penalty, frequencyPenalty], presence_penalty: [presence_penalty, presencePenalty], stop_sequences: [stop, stop_sequences, stopSequences]}, doc: The request of each attempt.}
 
 llm_response:
   $doc: The Response of llm-provider section 6.

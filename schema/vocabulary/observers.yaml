@@ -25,7 +25,7 @@ queryable_observer:
   persists_across_invocations: {type: bool, match: prose, doc: Says that one observer serves all the calls.}
 
 body:
-  invoke_drain_events_for: {type: node_drain, doc: Drains the current invocation's events.}
+  invoke_drain_events_for: {type: node_drain, needs: graph.drain_events, doc: Drains the current invocation's events.}
   capture_queryable_observer_read_into: {type: observer_query, doc: Writes what an observer holds into the state.}
   then_drop_for_current_invocation: {type: observer_reference, doc: Drops an observer's events of this call.}
   then_assert_bucket_absent_into: {type: string, doc: Writes into this field whether the dropped events are gone.}

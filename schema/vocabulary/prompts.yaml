@@ -58,7 +58,7 @@ prompt_backend:
   name: {type: string, required: true, doc: What managers and calls refer to it by.}
   prompts: {type: list<stored_prompt>, doc: The prompts that it holds.}
   simulate_unavailable: {type: bool, doc: Every fetch raises `prompt_store_unavailable`.}
-  caching: {type: bool, doc: "It caches by name and label, on a clock that `advance_clock` moves."}
+  caching: {type: bool, needs: prompts.cache_ttl, doc: "It caches by name and label, on a clock that `advance_clock` moves."}
 
 graph_prompt_backend:
   $doc: The mock PromptBackend of a graph.
@@ -72,9 +72,9 @@ stored_prompt:
   version: {type: string, required: true, doc: Its version.}
   template_hash: {type: string, required: true, doc: The hash that the backend reports.}
   template: {type: string, excludes: [chat_template], doc: The template of a text prompt.}
-  chat_template: {type: list<chat_segment | chat_placeholder>, doc: The segments of a chat prompt.}
+  chat_template: {type: list<chat_segment | chat_placeholder>, needs: prompts.chat, doc: The segments of a chat prompt.}
   sampling: {type: prompt_sampling, doc: Its sampling configuration.}
-  token_budget: {type: any, doc: "The budget as the backend sources it, stray keys included."}
+  token_budget: {type: any, needs: prompts.token_budget, doc: "The budget as the backend sources it, stray keys included."}
   observability_entities: {type: map<any>, doc: References to its entities in tracing backends.}
   langfuse_prompt_reference: {type: string, doc: Short for `observability_entities.langfuse_prompt`.}
   metadata: {type: map<any>, doc: Whatever else the backend knows of it.}
@@ -123,7 +123,7 @@ prompt_manager:
   label_resolver_ref:
     type: enum(label_resolver, secondary_label_resolver, tertiary_label_resolver)
     doc: The key of the case that holds its LabelResolver.
-  default_cache_ttl_seconds: {type: int, doc: The cache TTL of a fetch that gives none.}
+  default_cache_ttl_seconds: {type: int, needs: prompts.default_cache_ttl, becomes: default_cache_ttl_seconds, doc: The cache TTL of a fetch that gives none.}
 
 label_resolver:
   $doc: A LabelResolver over a mapping.
@@ -144,7 +144,7 @@ prompt_call:
   operation: {type: "enum(fetch, render, get, advance_clock)", doc: What it is asked to do.}
   name: {type: string, doc: The prompt to `fetch` or `get`.}
   label: {type: string | null, doc: Its label. Without one a manager resolves it.}
-  cache_ttl_seconds: {type: int | null, doc: The oldest cached copy to accept; 0 accepts none.}
+  cache_ttl_seconds: {type: int | null, needs: prompts.cache_ttl, doc: The oldest cached copy to accept; 0 accepts none.}
   fetched_prompt:
     type: prompt_query
     excludes: [fetched_prompt_ref]

@@ -19,7 +19,7 @@ retrieval_provider:
   $doc: How an embedding or rerank provider is constructed.
   base_url: {type: string, doc: "The origin that `expected_wire_url` sees; requests go to the mock whatever it is."}
   model: {type: string, doc: The bound model.}
-  chunk_size: {type: int, doc: "The most inputs or documents in one request, in place of the mapping's own cap."}
+  chunk_size: {type: int, range: [1], doc: "The most inputs or documents in one request, in place of the mapping's own cap."}
 
 hosted_provider:
   $doc: A provider that takes an API key.

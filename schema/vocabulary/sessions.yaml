@@ -1,7 +1,7 @@
 # Sessions: state that lasts from one invocation to the next.
 
 case:
-  session_store: {type: enum(in_memory) | session_store, doc: Registers a session store.}
+  session_store: {type: enum(in_memory) | session_store, needs: sessions.store, doc: Registers a session store.}
   auto_save: {type: bool, doc: Whether the engine saves the session when the graph ends.}
   session_state: {type: session_projection, doc: The part of the state that a session keeps.}
   session_migrations: {type: list<migration>, doc: State migrations for sessions.}

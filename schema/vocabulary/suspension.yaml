@@ -9,7 +9,7 @@ logging_middleware:
   pre_next_calls_suspend_with_descriptor: {type: suspension, doc: "The middleware itself tries to suspend, before the rest of the chain."}
 
 call_arguments:
-  signal_payload: {type: map<any>, doc: Resumes a suspended invocation and lays these fields over its state.}
+  signal_payload: {type: map<any>, needs: suspension, doc: Resumes a suspended invocation and lays these fields over its state.}
 
 suspension:
   $doc: A signal's descriptor, and how to resume.

@@ -15,7 +15,7 @@ case:
   caller_global_otel_active:
     type: bool
     doc: Installs a global tracer provider with its own exporter, as an application would.
-  direct_call: {type: direct_call, doc: A call to the engine outside any invocation.}
+  direct_call: {type: direct_call, needs: metadata, doc: A call to the engine outside any invocation.}
 
 otel_observer:
   $doc: The options of the OpenTelemetry observer. An omitted one keeps the engine's default.
@@ -31,22 +31,26 @@ direct_call:
   operation: {type: enum(get_invocation_metadata), required: true, doc: The function to call.}
 
 call_arguments:
-  caller_metadata: {type: map<any>, doc: The invocation metadata that the caller supplies.}
+  caller_metadata: {type: map<any>, needs: metadata, becomes: metadata, doc: The invocation metadata that the caller supplies.}
 
 body:
-  augment_metadata: {type: map<any>, doc: Adds these entries to the invocation metadata.}
+  augment_metadata: {type: map<any>, needs: metadata, doc: Adds these entries to the invocation metadata.}
   augment_metadata_from_field:
     type: map<string>
+    needs: metadata
     doc: Adds entries to the invocation metadata, each from a state field or a member of the item.
   augment_metadata_from_outer_item:
     type: map<string>
+    needs: metadata
     doc: Adds entries to the invocation metadata, each from a member of the enclosing fan-out's item.
   capture_invocation_metadata_into:
     type: string
+    needs: metadata
     doc: Reads the invocation metadata into this state field.
-  emits_log: {type: emitted_log, doc: Logs a message through the language's ordinary logger.}
+  emits_log: {type: emitted_log, needs: otel.logs, doc: Logs a message through the language's ordinary logger.}
   also_emits_via_global_tracer:
     type: global_span
+    needs: otel.global
     doc: Emits a span on the global tracer provider, as another library's instrumentation would.
 
 emitted_log:

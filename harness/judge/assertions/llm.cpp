@@ -6,6 +6,7 @@
 
 #include "harness/judge/assertions/assertions.hpp"
 #include "harness/judge/assertions/wire.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::judge {
 namespace {
@@ -112,14 +113,8 @@ Json turn_as_message(const Json& turn) {
           {"content", turn.size() == 2 && content.is_string() ? content : turn}};
 }
 
-Json sampling_on_wire(const Json& body) {
-  static const Json wire_names = {{"temperature", {"temperature"}},
-                                  {"max_tokens", {"max_tokens", "maxOutputTokens"}},
-                                  {"top_p", {"top_p", "topP"}},
-                                  {"seed", {"seed"}},
-                                  {"frequency_penalty", {"frequency_penalty", "frequencyPenalty"}},
-                                  {"presence_penalty", {"presence_penalty", "presencePenalty"}},
-                                  {"stop_sequences", {"stop", "stop_sequences", "stopSequences"}}};
+/// `wire_names` gives the names that each field has on the wire.
+Json sampling_on_wire(const Json& body, const Json& wire_names) {
   const Json& parameters = body.contains("contents") ? member(body, "generationConfig") : body;
   Json sampling = Json::object();
   for (const auto& [field, names] : wire_names.items()) {
@@ -149,7 +144,8 @@ Json attempt_requests(const Reading& reading) {
     if (own_turns > 0) {
       throw std::runtime_error("a request lacks some of the caller's messages");
     }
-    attempts.push_back({{"sampling", sampling_on_wire(body)}, {"appended_messages", appended}});
+    attempts.push_back({{"sampling", sampling_on_wire(body, reading.written.row->means)},
+                        {"appended_messages", appended}});
   }
   return attempts;
 }
