@@ -9,6 +9,10 @@ namespace {
 /// Lowering, and any engine, recurse once for each level.
 constexpr int deepest_subgraph = 200;
 
+/// Graphs that each run the one before twice describe millions of nodes in a few lines. An engine
+/// may compile, and will run, every one of them.
+constexpr std::size_t most_unfolded_nodes = 50'000;
+
 /// Long enough for every instance that may start to do so before the first one ends.
 constexpr int overlap_ms = 5;
 
@@ -141,6 +145,8 @@ void GraphBuilder::supply_from_initial_state(StateSchema& state) const {
 void GraphBuilder::lower_graph(GraphDraft& graph, Declarations scope) {
   const Node& written = *graph.source;
   declare_subgraphs(written, scope);
+  const std::size_t nodes_before =
+      std::exchange(unfolded_nodes_, unfolded_nodes_ + written.items("nodes").size());
   Json structure = Json::object();
   if (const Node* state = written.find("state")) {
     graph.state.fields = lower_fields(lowering_, *state);
@@ -161,6 +167,7 @@ void GraphBuilder::lower_graph(GraphDraft& graph, Declarations scope) {
     }
   }
   graph.structure = std::move(structure);
+  graph.unfolded_nodes = unfolded_nodes_ - nodes_before;
 }
 
 Json GraphBuilder::lower_node(const Node& written, GraphDraft& graph, const Declarations& scope) {
@@ -207,6 +214,13 @@ GraphDraft& GraphBuilder::subgraph_named(const Node& name, const Declarations& s
     name.reject(std::format("this case uses two subgraphs called `{}`; rename one", name.text()));
   } else if (graph.structure.is_null()) {
     name.reject(std::format("subgraph `{}` contains itself", name.text()));
+  } else {
+    unfolded_nodes_ += graph.unfolded_nodes;
+  }
+  if (unfolded_nodes_ > most_unfolded_nodes) {
+    name.reject(std::format(
+        "with each subgraph counted wherever it is used, the case passes the limit of {} nodes",
+        most_unfolded_nodes));
   }
   return graph;
 }

@@ -34,6 +34,8 @@ struct GraphDraft {
   std::vector<std::string> written_fields;
   /// All of the plan's graph but `fields`. Null while its nodes are being lowered.
   Json structure;
+  /// How many nodes it has, counting those of a subgraph at each place that runs it.
+  std::size_t unfolded_nodes = 0;
 };
 
 /// Lowers a case's graph and, as nodes name them, the subgraphs in scope.
@@ -66,6 +68,8 @@ class GraphBuilder {
   int fan_out_depth_ = 0;
   /// The declarations that enclose it, to bound the recursion.
   int depth_ = 0;
+  /// The running total for `GraphDraft::unfolded_nodes`.
+  std::size_t unfolded_nodes_ = 0;
 };
 
 }  // namespace conform::plan

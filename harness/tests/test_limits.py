@@ -109,6 +109,28 @@ def test_a_file_without_an_end_is_refused(
     assert cause in done.stdout + done.stderr
 
 
+@pytest.mark.parametrize("command", ["lint", "run"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda name: {"subgraph": name},
+        lambda name: {"fan_out": {"subgraph": name, "count": 1}},
+        lambda name: {"parallel_branches": {"branches": {"only": {"subgraph": name}}}},
+    ],
+    ids=["subgraph", "fan_out", "branch"],
+)
+def test_subgraphs_that_double_at_each_level_are_refused(capped: Conform, command, use) -> None:
+    def graph(node):
+        edges = [{"from": "a", "to": "b"}, {"from": "b", "to": "END"}]
+        return {"entry": "a", "nodes": {"a": node, "b": node}, "edges": edges}
+
+    subgraphs = {f"g{n}": graph(use(f"g{n - 1}") if n else {}) for n in range(80)}
+    text = with_keys(subgraphs=subgraphs, **graph(use("g79")))
+    done = capped(command, capped.write("case.yaml", text))
+    assert done.returncode != 0
+    assert "limit of 50000 nodes" in done.stdout
+
+
 def test_a_fixture_may_come_through_a_pipe(conform: Conform) -> None:
     assert conform("run", "/dev/stdin", stdin=with_keys()).returncode == 0
 
