@@ -21,7 +21,6 @@ TEST_CASE("a leak is named by its place, and is then gone from the evidence") {
   CHECK(gathered.leak.value_or(Mismatch{}).account ==
         "found entry 1 in name of ask [never_exported 1]");
   CHECK(gathered.traffic().spans.at(0).name == "ask [never_exported 1]");
-  CHECK(gathered.traffic().spans.at(0).origin->scope == "of [never_exported 1]");
 }
 
 }  // namespace

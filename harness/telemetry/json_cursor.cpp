@@ -129,6 +129,10 @@ bool JsonCursor::is_text() const {
   return place_->type == ondemand::json_type::string;
 }
 
+bool JsonCursor::is_null() const {
+  return place_->type == ondemand::json_type::null;
+}
+
 std::vector<std::string> JsonCursor::shape() const {
   std::vector<std::string> keys;
   ondemand::object object = place_->value.get_object();

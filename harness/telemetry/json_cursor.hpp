@@ -24,6 +24,7 @@ class JsonCursor {
   [[nodiscard]] bool is_object() const;
   [[nodiscard]] bool is_list() const;
   [[nodiscard]] bool is_text() const;
+  [[nodiscard]] bool is_null() const;
 
   /// An object's keys, and as `key/inner` those of the first item of each list. It reads nothing.
   [[nodiscard]] std::vector<std::string> shape() const;

@@ -76,10 +76,11 @@ Json span_view(Span span, Timestamp epoch) {
 }
 
 Json log_view(LogRecord record, Timestamp epoch) {
-  const std::uint64_t range = (record.severity - 1) / severities_per_level;
+  constexpr std::uint64_t severities_per_level = 4;
+  const std::uint64_t lowest = record.severity - ((record.severity - 1) % severities_per_level);
   Json view = Json::object();
   view["body"] = std::move(record.body);
-  view["level"] = range < level_names.size() ? Json(level_names.at(range)) : Json();
+  view["level"] = record.severity != 0 ? Json(severity_names.at(lowest)) : Json();
   view["severity"] = record.severity;
   view["severity_text"] = record.severity_text;
   view["event_name"] = text_or_null(record.event_name);

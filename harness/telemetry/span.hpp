@@ -18,13 +18,14 @@ using Timestamp = std::uint64_t;
 enum class SpanKind : std::uint8_t { unspecified, internal, server, client, producer, consumer };
 enum class SpanStatus : std::uint8_t { unset, ok, error };
 
-/// The names of `SpanKind` and `SpanStatus` in order, and of each range of log severities.
+/// The names of `SpanKind`, `SpanStatus` and a log record's severities, in order.
 inline constexpr std::array<std::string_view, 6> kind_names{"UNSPECIFIED", "INTERNAL", "SERVER",
                                                             "CLIENT",      "PRODUCER", "CONSUMER"};
 inline constexpr std::array<std::string_view, 3> status_names{"UNSET", "OK", "ERROR"};
-inline constexpr std::array<std::string_view, 6> level_names{"TRACE", "DEBUG", "INFO",
-                                                             "WARN",  "ERROR", "FATAL"};
-inline constexpr std::uint64_t severities_per_level = 4;
+inline constexpr std::array<std::string_view, 25> severity_names{
+    "UNSPECIFIED", "TRACE",  "TRACE2", "TRACE3", "TRACE4", "DEBUG",  "DEBUG2", "DEBUG3", "DEBUG4",
+    "INFO",        "INFO2",  "INFO3",  "INFO4",  "WARN",   "WARN2",  "WARN3",  "WARN4",  "ERROR",
+    "ERROR2",      "ERROR3", "ERROR4", "FATAL",  "FATAL2", "FATAL3", "FATAL4"};
 
 /// The resource and instrumentation scope that a batch of spans or log records shares.
 struct Origin {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
-#include <map>
 #include <unordered_set>
 
 namespace conform {
@@ -17,56 +16,26 @@ void append_list(std::vector<Item>& list, std::vector<Item>& more) {
   list.insert(list.end(), std::move_iterator(more.begin()), std::move_iterator(more.end()));
 }
 
-class Rewriter {
- public:
-  explicit Rewriter(const std::function<void(Json&)>& change) : change_(change) {}
-
-  template <typename... Parts>
-  void operator()(Parts&... parts) {
-    (rewrite(parts), ...);
-  }
-
- private:
-  template <typename Item>
-  void rewrite(std::vector<Item>& items) {
-    std::ranges::for_each(items, std::ref(*this));
-  }
-  void rewrite(Json& value) { change_(value); }
-  void rewrite(SpanEvent& event) { (*this)(event.name, event.attributes); }
-  void rewrite(SpanLink& link) { rewrite(link.attributes); }
-
-  void rewrite(std::string& text) {
-    Json value = std::move(text);
-    change_(value);
-    text = text_in(value);
-  }
-
-  void rewrite(Span& span) {
-    (*this)(span.name, span.status_description, span.attributes, span.events, span.links,
-            span.origin);
-  }
-
-  void rewrite(LogRecord& log) {
-    (*this)(log.body, log.severity_text, log.event_name, log.attributes, log.origin);
-  }
-
-  void rewrite(std::shared_ptr<const Origin>& origin) {
-    std::shared_ptr<Origin>& copy = origins_[origin];
-    if (!copy) {
-      copy = std::make_shared<Origin>(*origin);
-      (*this)(copy->resource, copy->scope, copy->scope_version, copy->scope_attributes);
-    }
-    origin = copy;
-  }
-
-  const std::function<void(Json&)>& change_;
-  std::map<std::shared_ptr<const Origin>, std::shared_ptr<Origin>> origins_;
-};
-
 }  // namespace
 
 void Telemetry::rewrite(const std::function<void(Json&)>& change) {
-  Rewriter{change}(spans, global_spans, langfuse_spans, logs);
+  const auto change_text = [&](std::string& text) {
+    Json value = std::move(text);
+    change(value);
+    text = text_in(value);
+  };
+  for (const SpanList list : span_lists) {
+    for (Span& span : this->*list) {
+      change_text(span.name);
+      change_text(span.status_description);
+      change(span.attributes);
+    }
+  }
+  for (LogRecord& log : logs) {
+    change_text(log.event_name);
+    change(log.body);
+    change(log.attributes);
+  }
   for (Trace& trace : langfuse.traces) {
     std::ranges::for_each(trace.fields, change);
   }

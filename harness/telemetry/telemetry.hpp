@@ -30,8 +30,8 @@ struct Telemetry {
 
   void append(Telemetry more);
 
-  /// Lets `change` rewrite each name and value that the program put into spans, log records and
-  /// Langfuse's records. It must leave a text a text, and an object an object.
+  /// Lets `change` rewrite the names and values that a mismatch, a timeline or a recording may
+  /// quote in part. It must leave a text a text, and an object an object.
   void rewrite(const std::function<void(Json&)>& change);
 };
 

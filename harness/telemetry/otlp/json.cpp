@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <cmath>
+#include <format>
+#include <limits>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/numbers.h>
 
-#include "harness/telemetry/otlp/builder.hpp"
-#include "harness/telemetry/otlp/json_values.hpp"
-#include "harness/telemetry/otlp/otlp.hpp"
+#include "harness/telemetry/otlp/messages.hpp"
 
 namespace conform {
 namespace {
@@ -21,14 +24,12 @@ std::string camel_case(std::string_view snake_case) {
   return name;
 }
 
-const otlp::Field* field_named(otlp::Part message, std::string_view name) {
-  const auto fields = otlp::fields_of(message);
-  const auto found = std::ranges::find(fields, name, &otlp::Field::name);
-  if (found != fields.end()) {
-    return &*found;
+const otlp::Field* field_named(std::initializer_list<otlp::Field> known, std::string_view name) {
+  const otlp::Field* found = std::ranges::find(known, name, &otlp::Field::name);
+  if (found != known.end()) {
+    return found;
   }
-  return name.find('_') == std::string_view::npos ? nullptr
-                                                  : field_named(message, camel_case(name));
+  return name.find('_') == std::string_view::npos ? nullptr : field_named(known, camel_case(name));
 }
 
 /// The digits of such a field would match a secret by chance.
@@ -37,63 +38,147 @@ bool names_time_or_id(std::string_view key) {
   return name.ends_with("UnixNano") || name == "traceId" || name == "spanId";
 }
 
-void pass_over(JsonCursor value, bool is_generated, otlp::Builder& builder) {
+void add_texts(JsonCursor value, bool is_generated, std::vector<std::string>& texts) {
   if (value.is_object()) {
     value.members([&](std::string_view key, JsonCursor inner) {
-      pass_over(inner, names_time_or_id(key), builder);
+      add_texts(inner, names_time_or_id(key), texts);
     });
   } else if (value.is_list()) {
-    value.items([&](JsonCursor item) { pass_over(item, is_generated, builder); });
-  } else if (const Json single = value.value(); !is_generated) {
-    builder.pass_over(text_in(single));
+    value.items([&](JsonCursor item) { add_texts(item, is_generated, texts); });
+  } else if (const Json single = value.value(); !is_generated && !text_in(single).empty()) {
+    texts.emplace_back(text_in(single));
   }
 }
 
-void read_members(JsonCursor object, otlp::Builder& builder);
+/// Accepts each way in which writers spell a value.
+class JsonValue final : public otlp::Value {
+ public:
+  JsonValue(JsonCursor cursor, std::string_view name) : cursor_(cursor), name_(name) {}
 
-void read_value(const otlp::Field& field, JsonCursor value, bool in_list, otlp::Builder& builder) {
-  if (value.is_text()) {
-    otlp::set_from_string(builder, field, value.text());
-  } else if (value.is_object()) {
-    if (!in_list && field.type != otlp::Type::message) {
-      otlp::refuse_value(field, "an object");
+  [[nodiscard]] std::string name() const override { return std::string(name_); }
+
+  void fields(std::initializer_list<otlp::Field> known, Visitor visit) override {
+    if (!cursor_.is_object()) {
+      refuse(cursor_.value(), "an object");
     }
-    builder.enter(field);
-    read_members(value, builder);
-  } else if (value.is_list()) {
-    if (in_list || field.type != otlp::Type::list) {
-      otlp::refuse_value(field, in_list ? "a list of lists" : "a list");
-    }
-    value.items([&](JsonCursor item) { read_value(field, item, true, builder); });
-  } else {
-    otlp::set_from_literal(builder, field, value.value());
+    cursor_.members([&](std::string_view key, JsonCursor inner) {
+      JsonValue value(inner, key);
+      visit(field_named(known, key), value);
+    });
   }
-}
 
-/// Reads the fields of the builder's open message, and closes it.
-void read_members(JsonCursor object, otlp::Builder& builder) {
-  object.members([&](std::string_view name, JsonCursor value) {
-    const otlp::Field* field = field_named(builder.open_message(), name);
-    if (field == nullptr) {
-      builder.meet_unknown(name);
+  /// Null is also all that `JSON.stringify` makes of a NaN.
+  void give_to(const otlp::Field& field) override {
+    if (cursor_.is_null() && field.name != "doubleValue") {
+      std::ignore = cursor_.value();
+    } else if (!field.is_list) {
+      field.read(*this);
+    } else if (cursor_.is_list()) {
+      cursor_.items([&](JsonCursor item) { JsonValue(item, name_).give_to({.read = field.read}); });
     } else {
-      builder.meet(*field);
+      refuse(cursor_.value(), "a list of objects");
     }
-    if (field == nullptr || field->part == otlp::Part::unused) {
-      pass_over(value, false, builder);
-    } else {
-      read_value(*field, value, false, builder);
+  }
+
+  void pass_over(std::vector<std::string>& texts) override { add_texts(cursor_, false, texts); }
+  std::string text() override { return std::string(spelt("a string")); }
+
+  /// Ids are hex, but writers that use protobuf's own JSON mapping send padded base64.
+  std::string bytes(bool is_id) override {
+    const std::string_view wanted = is_id ? "an id in hex" : "base64";
+    const std::string_view written = spelt(wanted);
+    std::string decoded;
+    const bool is_read = is_id && !written.ends_with('=')
+                             ? absl::HexStringToBytes(written, &decoded)
+                             : absl::Base64Unescape(written, &decoded) ||
+                                   absl::WebSafeBase64Unescape(written, &decoded);
+    if (!is_read) {
+      refuse(written, wanted);
     }
-  });
-  builder.leave();
-}
+    return decoded;
+  }
+
+  bool boolean() override {
+    const Json value = cursor_.value();
+    if (!value.is_boolean()) {
+      refuse(value, "true or false");
+    }
+    return value.get<bool>();
+  }
+
+  /// JavaScript writes every whole double as `intValue`, even one that no integer can hold.
+  Json integer() override {
+    const Json value = cursor_.value();
+    if (std::int64_t number = 0; absl::SimpleAtoi(text_in(value), &number)) {
+      return number;
+    }
+    if (!is_whole(value)) {
+      refuse(value, "an integer");
+    }
+    const bool fits = value.is_number_unsigned()
+                          ? std::in_range<std::int64_t>(value.get<std::uint64_t>())
+                          : value.is_number_integer() || std::abs(value.get<double>()) < 0x1p63;
+    return fits ? Json(value.get<std::int64_t>()) : Json(value.get<double>());
+  }
+
+  double real() override {
+    const Json value = cursor_.value();
+    double number =
+        value.is_number() ? value.get<double>() : std::numeric_limits<double>::quiet_NaN();
+    if (!value.is_number() && !value.is_null() && !absl::SimpleAtod(text_in(value), &number)) {
+      refuse(value, "a number");
+    }
+    return number;
+  }
+
+  /// Reads `3`, `SPAN_KIND_CLIENT`, `CLIENT` and `Client` alike.
+  std::uint64_t count(Width /*width*/, std::span<const std::string_view> names) override {
+    const Json value = cursor_.value();
+    const std::string_view written = text_in(value);
+    if (is_whole(value) && value.get<double>() >= 0 && value.get<double>() < 0x1p64) {
+      return value.get<std::uint64_t>();
+    }
+    if (std::uint64_t number = 0; absl::SimpleAtoi(written, &number)) {
+      return number;
+    }
+    const auto named =
+        std::ranges::find(names, absl::AsciiStrToUpper(written.substr(written.rfind('_') + 1)));
+    if (named == names.end()) {
+      refuse(value, "an integer");
+    }
+    return static_cast<std::uint64_t>(named - names.begin());
+  }
+
+ private:
+  static bool is_whole(const Json& value) {
+    return value.is_number() && value.get<double>() == std::trunc(value.get<double>());
+  }
+
+  std::string_view spelt(std::string_view wanted) {
+    if (!cursor_.is_text()) {
+      refuse(cursor_.value(), wanted);
+    }
+    return cursor_.text();
+  }
+
+  [[noreturn]] void refuse(const Json& value, std::string_view wanted) const {
+    constexpr std::size_t longest_quoted = 64;
+    std::string found = text_in(value).size() > longest_quoted ? "a long string" : json_text(value);
+    if (value.is_structured()) {
+      found = value.is_object() ? "an object" : "a list";
+    }
+    throw DecodeError(std::format("`{}` holds {} where OTLP has {}", name_, found, wanted));
+  }
+
+  JsonCursor cursor_;
+  std::string_view name_;
+};
 
 }  // namespace
 
 void read_otlp_json(JsonCursor document, Telemetry& telemetry) {
-  otlp::Builder builder(telemetry);
-  builder.begin(otlp::Part::json_document);
-  read_members(document, builder);
+  JsonValue request(document, "the document");
+  otlp::read_request(request, std::nullopt, telemetry);
 }
 
 }  // namespace conform

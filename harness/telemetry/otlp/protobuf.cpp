@@ -3,7 +3,7 @@
 #include <format>
 
 #include "harness/base/text.hpp"
-#include "harness/telemetry/otlp/builder.hpp"
+#include "harness/telemetry/otlp/messages.hpp"
 #include "harness/telemetry/otlp/otlp.hpp"
 
 namespace conform {
@@ -73,68 +73,53 @@ WireField take_field(std::string_view& rest) {
   throw DecodeError(std::format("field {} has the wire type {}", field.tag, key & 7U));
 }
 
-WireType wire_type_of(otlp::Type type) {
-  switch (type) {
-    case otlp::Type::boolean:
-    case otlp::Type::signed_varint:
-    case otlp::Type::varint:
-      return WireType::varint;
-    case otlp::Type::fixed32:
-      return WireType::fixed32;
-    case otlp::Type::fixed64:
-    case otlp::Type::real:
-      return WireType::fixed64;
-    default:
-      return WireType::delimited;
-  }
-}
+class ProtobufValue final : public otlp::Value {
+ public:
+  ProtobufValue(WireField wire, const otlp::Field* field) : wire_(wire), field_(field) {}
 
-void read_message(std::string_view bytes, otlp::Builder& builder);
-
-void read_field(const otlp::Field& field, const WireField& wire, otlp::Builder& builder) {
-  if (wire.type != wire_type_of(field.type)) {
-    throw DecodeError(std::format("field {} is not encoded as `{}` is", wire.tag, field.name));
+  [[nodiscard]] std::string name() const override {
+    return field_ != nullptr ? std::string(field_->name) : std::to_string(wire_.tag);
   }
-  switch (field.type) {
-    case otlp::Type::message:
-    case otlp::Type::list:
-      builder.enter(field);
-      return read_message(wire.bytes, builder);
-    case otlp::Type::text:
-      return builder.set_text(field, valid_utf8(wire.bytes));
-    case otlp::Type::bytes:
-    case otlp::Type::id:
-      return builder.set_bytes(field, wire.bytes);
-    case otlp::Type::boolean:
-      return builder.set_value(wire.number != 0);
-    case otlp::Type::signed_varint:
-      return builder.set_value(static_cast<std::int64_t>(wire.number));
-    case otlp::Type::real:
-      return builder.set_real(std::bit_cast<double>(wire.number));
-    default:
-      return builder.set_unsigned(field, wire.number);
-  }
-}
 
-/// Reads the fields of the builder's open message, and closes it.
-void read_message(std::string_view bytes, otlp::Builder& builder) {
-  const auto fields = otlp::fields_of(builder.open_message());
-  while (!bytes.empty()) {
-    const WireField wire = take_field(bytes);
-    const auto field = std::ranges::find(fields, wire.tag, &otlp::Field::number);
-    if (field == fields.end()) {
-      builder.meet_unknown(std::to_string(wire.tag));
-    } else {
-      builder.meet(*field);
-    }
-    if (field == fields.end() || field->part == otlp::Part::unused) {
-      builder.pass_over(wire.bytes);
-    } else {
-      read_field(*field, wire, builder);
+  void fields(std::initializer_list<otlp::Field> known, Visitor visit) override {
+    for (std::string_view rest = as(WireType::delimited).bytes; !rest.empty();) {
+      const WireField wire = take_field(rest);
+      const otlp::Field* field = std::ranges::find(known, wire.tag, &otlp::Field::number);
+      ProtobufValue value(wire, field != known.end() ? field : nullptr);
+      visit(value.field_, value);
     }
   }
-  builder.leave();
-}
+
+  void give_to(const otlp::Field& field) override { field.read(*this); }
+
+  void pass_over(std::vector<std::string>& texts) override {
+    if (!wire_.bytes.empty()) {
+      texts.emplace_back(wire_.bytes);
+    }
+  }
+
+  std::string text() override { return valid_utf8(as(WireType::delimited).bytes); }
+  std::string bytes(bool /*is_id*/) override { return std::string(as(WireType::delimited).bytes); }
+  bool boolean() override { return as(WireType::varint).number != 0; }
+  Json integer() override { return static_cast<std::int64_t>(as(WireType::varint).number); }
+  double real() override { return std::bit_cast<double>(as(WireType::fixed64).number); }
+
+  std::uint64_t count(Width width, std::span<const std::string_view> /*names*/) override {
+    const WireType fixed = width == Width::fixed32 ? WireType::fixed32 : WireType::fixed64;
+    return as(width == Width::varint ? WireType::varint : fixed).number;
+  }
+
+ private:
+  [[nodiscard]] const WireField& as(WireType type) const {
+    if (wire_.type != type) {
+      throw DecodeError(std::format("field {} is not encoded as `{}` is", wire_.tag, name()));
+    }
+    return wire_;
+  }
+
+  WireField wire_;
+  const otlp::Field* field_;
+};
 
 /// A message does not say which signal it holds, but a log record cannot be read as a span.
 Telemetry decode_either_signal(std::string_view message) {
@@ -154,10 +139,9 @@ Telemetry decode_either_signal(std::string_view message) {
 Telemetry decode_otlp_protobuf(std::string_view bytes, Signal signal) {
   const bool traces = signal == Signal::traces;
   Telemetry telemetry;
-  otlp::Builder builder(telemetry);
   try {
-    builder.begin(traces ? otlp::Part::traces_data : otlp::Part::logs_data);
-    read_message(bytes, builder);
+    ProtobufValue request({.type = WireType::delimited, .bytes = bytes}, nullptr);
+    otlp::read_request(request, signal, telemetry);
   } catch (const DecodeError& error) {
     throw DecodeError(
         std::format("not OTLP {} in protobuf: {}", traces ? "traces" : "logs", error.what()));

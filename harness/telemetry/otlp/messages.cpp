@@ -1,0 +1,319 @@
+#include "harness/telemetry/otlp/messages.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include <absl/container/inlined_vector.h>
+#include <absl/strings/escaping.h>
+
+namespace conform::otlp {
+namespace {
+
+using Width = Value::Width;
+
+/// Each level of a nested attribute takes three messages, so this allows about 60 levels.
+constexpr std::size_t max_open_messages = 200;
+
+/// An empty span takes two bytes to send, and over a hundred times that to hold.
+constexpr std::size_t max_records = 3'000'000;
+
+constexpr std::size_t trace_id_bytes = 16;
+constexpr std::size_t span_id_bytes = 8;
+constexpr bool list = true;
+
+/// Where the flags do not say, the kind does: a server or a consumer answers another process.
+bool has_remote_parent(const Span& span, std::uint64_t flags) {
+  constexpr std::uint64_t remoteness_is_known_flag = 0x100;
+  constexpr std::uint64_t parent_is_remote_flag = 0x200;
+  if ((flags & (remoteness_is_known_flag | parent_is_remote_flag)) != 0) {
+    return (flags & parent_is_remote_flag) != 0;
+  }
+  return !span.parent.empty() && (span.kind == SpanKind::server || span.kind == SpanKind::consumer);
+}
+
+std::uint64_t enumerator(Value& value, std::span<const std::string_view> names) {
+  const std::uint64_t number = value.count(Width::varint, names);
+  if (number >= names.size()) {
+    throw DecodeError(std::format("`{}` is {}, but OTLP defines 0 to {}", value.name(), number,
+                                  names.size() - 1));
+  }
+  return number;
+}
+
+Json double_value(double number) {
+  if (std::isfinite(number)) {
+    return number;
+  }
+  const char* const infinity = number > 0 ? "Infinity" : "-Infinity";
+  return {{"$double", std::isnan(number) ? "NaN" : infinity}};
+}
+
+// Each of these gives the function that reads a value into its argument.
+
+auto text_into(std::string& text) {
+  return [&text](Value& value) { text = value.text(); };
+}
+
+auto count_into(std::uint64_t& count, Width width = Width::fixed64) {
+  return [&count, width](Value& value) { count = value.count(width, {}); };
+}
+
+auto id_into(std::string& id, std::size_t length) {
+  return [&id, length](Value& value) {
+    const std::string bytes = value.bytes(true);
+    if (bytes.find_first_not_of('\0') == std::string::npos) {
+      return;
+    }
+    if (bytes.size() != length) {
+      throw DecodeError(
+          std::format("`{}` has {} bytes, not {}", value.name(), bytes.size(), length));
+    }
+    id = absl::BytesToHexString(bytes);
+  };
+}
+
+/// Has a method for each message.
+class Reader {
+ public:
+  explicit Reader(Telemetry& telemetry)
+      : telemetry_(telemetry), records_(telemetry.spans.size() + telemetry.logs.size()) {}
+
+  void request(Value& message, Signal signal) {
+    const std::string_view name = signal == Signal::traces ? "resourceSpans" : "resourceLogs";
+    read(message, Needs::items,
+         {{1, name, [&](Value& item) { resource_batch(item, signal); }, list}});
+  }
+
+  void json_document(Value& message) {
+    Resource bare;
+    const auto traces = [&](Value& item) { resource_batch(item, Signal::traces); };
+    const auto unused = [&](Value& item) { item.pass_over(telemetry_.passed_over); };
+    read(message, Needs::items,
+         {{0, "resourceSpans", traces, list},
+          {0, "resourceLogs", [&](Value& item) { resource_batch(item, Signal::logs); }, list},
+          {0, "resourceMetrics", unused, list},
+          // Grafana Tempo's name for `resourceSpans`.
+          {0, "batches", traces, list},
+          // Java's logging exporter writes what `resourceSpans` would list, without the wrapper.
+          {0, "resource",
+           [&](Value& value) { bare.attributes = attribute_list(value, "attributes"); }},
+          {0, "scopeSpans", [&](Value& item) { scope_batch(item, Signal::traces, bare); }, list},
+          {0, "scopeLogs", [&](Value& item) { scope_batch(item, Signal::logs, bare); }, list},
+          {0, "scopeMetrics", unused, list}});
+    bare.share();
+  }
+
+ private:
+  /// What a message with unknown fields must have too. Otherwise it is in some other shape, and
+  /// would read as empty.
+  enum class Needs : std::uint8_t { nothing, field, items };
+  using Attributes = absl::InlinedVector<Member, 16>;
+
+  /// A resource may be written after its scopes.
+  struct Resource {
+    Json attributes = Json::object();
+    std::vector<std::shared_ptr<Origin>> origins;
+
+    void share() const {
+      for (const std::shared_ptr<Origin>& origin : origins) {
+        origin->resource = attributes;
+      }
+    }
+  };
+
+  void read(Value& message, Needs needs, std::initializer_list<Field> fields) {
+    if (++depth_ > max_open_messages) {
+      throw DecodeError(std::format("messages nest past the limit of {}", max_open_messages));
+    }
+    const auto is_substance = [&](const Field& field) {
+      return field.is_list || needs != Needs::items;
+    };
+    bool has_substance = needs == Needs::nothing;
+    std::string unknown;
+    message.fields(fields, [&](const Field* field, Value& value) {
+      if (field != nullptr) {
+        has_substance = has_substance || is_substance(*field);
+        value.give_to(*field);
+        return;
+      }
+      if (!has_substance && unknown.empty()) {
+        unknown = value.name();
+      }
+      value.pass_over(telemetry_.passed_over);
+    });
+    if (!has_substance && !unknown.empty()) {
+      throw DecodeError(std::format("found the field `{}` where OTLP has `{}`", unknown,
+                                    std::ranges::find_if(fields, is_substance)->name));
+    }
+    --depth_;
+  }
+
+  template <typename Record>
+  Record& added_to(std::vector<Record>& records) {
+    if (++records_ > max_records) {
+      throw DecodeError(std::format(
+          "it has more spans, events, links, log records and scopes than the limit of {}",
+          max_records));
+    }
+    return records.emplace_back();
+  }
+
+  void resource_batch(Value& message, Signal signal) {
+    Resource resource;
+    const auto scopes = [&](Value& item) { scope_batch(item, signal, resource); };
+    read(message, Needs::items,
+         {{1, "resource",
+           [&](Value& value) { resource.attributes = attribute_list(value, "attributes"); }},
+          {2, signal == Signal::traces ? "scopeSpans" : "scopeLogs", scopes, list},
+          {3, "schemaUrl", [&](Value& value) { value.pass_over(telemetry_.passed_over); }},
+          // The name before OTLP 0.15.
+          {1000, "instrumentationLibrarySpans", scopes, list}});
+    resource.share();
+  }
+
+  void scope_batch(Value& message, Signal signal, Resource& resource) {
+    const std::shared_ptr<Origin> origin = added_to(resource.origins) = std::make_shared<Origin>();
+    const auto scope_into = [&](Value& value) { scope(value, *origin); };
+    const auto records = [&](Value& item) {
+      signal == Signal::traces ? span(item, origin) : log_record(item, origin);
+    };
+    read(message, Needs::items,
+         {{1, "scope", scope_into},
+          {2, signal == Signal::traces ? "spans" : "logRecords", records, list},
+          {3, "schemaUrl", [&](Value& value) { value.pass_over(telemetry_.passed_over); }},
+          {0, "instrumentationLibrary", scope_into}});
+  }
+
+  void scope(Value& message, Origin& origin) {
+    Attributes attributes;
+    read(message, Needs::nothing,
+         {{1, "name", text_into(origin.scope)},
+          {2, "version", text_into(origin.scope_version)},
+          {3, "attributes", [&](Value& item) { attribute(item, attributes); }, list}});
+    origin.scope_attributes = object(attributes);
+  }
+
+  void span(Value& message, const std::shared_ptr<Origin>& origin) {
+    Span& made = added_to(telemetry_.spans);
+    Attributes attributes;
+    std::uint64_t flags = 0;
+    read(message, Needs::field,
+         {{1, "traceId", id_into(made.trace_id, trace_id_bytes)},
+          {2, "spanId", id_into(made.id, span_id_bytes)},
+          {4, "parentSpanId", id_into(made.parent, span_id_bytes)},
+          {5, "name", text_into(made.name)},
+          {6, "kind", [&](Value& value) { made.kind = SpanKind(enumerator(value, kind_names)); }},
+          {7, "startTimeUnixNano", count_into(made.start)},
+          {8, "endTimeUnixNano", count_into(made.end)},
+          {9, "attributes", [&](Value& item) { attribute(item, attributes); }, list},
+          {10, "droppedAttributesCount", count_into(made.dropped_attributes, Width::varint)},
+          {11, "events", [&](Value& item) { event(item, added_to(made.events)); }, list},
+          {13, "links", [&](Value& item) { link(item, added_to(made.links)); }, list},
+          {15, "status", [&](Value& value) { status(value, made); }},
+          {16, "flags", count_into(flags, Width::fixed32)}});
+    made.attributes = object(attributes);
+    made.remote_parent = has_remote_parent(made, flags);
+    made.origin = origin;
+  }
+
+  void event(Value& message, SpanEvent& made) {
+    Attributes attributes;
+    read(message, Needs::nothing,
+         {{1, "timeUnixNano", count_into(made.time)},
+          {2, "name", text_into(made.name)},
+          {3, "attributes", [&](Value& item) { attribute(item, attributes); }, list}});
+    made.attributes = object(attributes);
+  }
+
+  void link(Value& message, SpanLink& made) {
+    Attributes attributes;
+    read(message, Needs::nothing,
+         {{1, "traceId", id_into(made.trace_id, trace_id_bytes)},
+          {2, "spanId", id_into(made.span_id, span_id_bytes)},
+          {4, "attributes", [&](Value& item) { attribute(item, attributes); }, list}});
+    made.attributes = object(attributes);
+  }
+
+  void status(Value& message, Span& made) {
+    read(message, Needs::nothing,
+         {{2, "message", text_into(made.status_description)},
+          {3, "code",
+           [&](Value& value) { made.status = SpanStatus(enumerator(value, status_names)); }}});
+  }
+
+  void log_record(Value& message, const std::shared_ptr<Origin>& origin) {
+    LogRecord& made = added_to(telemetry_.logs);
+    Attributes attributes;
+    Timestamp observed = 0;
+    read(message, Needs::field,
+         {{1, "timeUnixNano", count_into(made.time)},
+          {2, "severityNumber",
+           [&](Value& value) { made.severity = enumerator(value, severity_names); }},
+          {3, "severityText", text_into(made.severity_text)},
+          {5, "body", [&](Value& value) { made.body = any_value(value); }},
+          {6, "attributes", [&](Value& item) { attribute(item, attributes); }, list},
+          {9, "traceId", id_into(made.trace_id, trace_id_bytes)},
+          {10, "spanId", id_into(made.span_id, span_id_bytes)},
+          {11, "observedTimeUnixNano", count_into(observed)},
+          {12, "eventName", text_into(made.event_name)}});
+    made.attributes = object(attributes);
+    made.time = made.time != 0 ? made.time : observed;
+    made.origin = origin;
+  }
+
+  void attribute(Value& message, Attributes& attributes) {
+    Member& made = attributes.emplace_back();
+    read(message, Needs::field,
+         {{1, "key", text_into(made.first)},
+          {2, "value", [&](Value& value) { made.second = any_value(value); }}});
+  }
+
+  /// A resource has its attributes as `attributes`, and a nested mapping as `values`.
+  Json attribute_list(Value& message, std::string_view name) {
+    Attributes attributes;
+    read(message, name == "values" ? Needs::field : Needs::nothing,
+         {{1, name, [&](Value& item) { attribute(item, attributes); }, list}});
+    return object(attributes);
+  }
+
+  Json any_value(Value& message) {
+    Json made;
+    read(message, Needs::field,
+         {{1, "stringValue", [&](Value& value) { made = value.text(); }},
+          {2, "boolValue", [&](Value& value) { made = value.boolean(); }},
+          {3, "intValue", [&](Value& value) { made = value.integer(); }},
+          {4, "doubleValue", [&](Value& value) { made = double_value(value.real()); }},
+          {5, "arrayValue", [&](Value& value) { made = array_value(value); }},
+          {6, "kvlistValue", [&](Value& value) { made = attribute_list(value, "values"); }},
+          {7, "bytesValue",
+           [&](Value& value) { made = {{"$bytes", absl::Base64Escape(value.bytes(false))}}; }}});
+    return made;
+  }
+
+  Json array_value(Value& message) {
+    Json::array_t made;
+    read(message, Needs::field,
+         {{1, "values", [&](Value& item) { made.push_back(any_value(item)); }, list}});
+    return made;
+  }
+
+  Json object(Attributes& attributes) {
+    return object_of(attributes, [this](const Json& replaced) {
+      telemetry_.passed_over.push_back(json_text(replaced));
+    });
+  }
+
+  Telemetry& telemetry_;
+  std::size_t records_;
+  std::size_t depth_ = 0;
+};
+
+}  // namespace
+
+void read_request(Value& request, std::optional<Signal> signal, Telemetry& telemetry) {
+  Reader reader(telemetry);
+  signal ? reader.request(request, *signal) : reader.json_document(request);
+}
+
+}  // namespace conform::otlp
