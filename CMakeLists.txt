@@ -58,7 +58,7 @@ target_link_libraries(conform_embed PRIVATE conform_yaml)
 conform_compile(conform_embed schema/embed.cpp)
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   schema/vocabulary/*.yaml schema/claims/*.yaml schema/claims/*.jq schema/rules/*.yaml
-  reports/assets/*)
+  schema/vendors.yaml reports/assets/*)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.cpp
   COMMAND conform_embed ${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
@@ -79,7 +79,7 @@ conform_library(conform_reference adapter/reference
 
 conform_library(conform_base harness/base LINKS conform_protocol re2::re2 absl::strings absl::time
   absl::flat_hash_map)
-conform_library(conform_process harness/process LINKS conform_base)
+conform_library(conform_process harness/process LINKS conform_base conform_schema)
 conform_library(conform_telemetry harness/telemetry LINKS conform_base conform_schema ZLIB::ZLIB)
 target_link_libraries(conform_telemetry PRIVATE simdjson::simdjson)
 conform_library(conform_mock harness/mock LINKS conform_telemetry)

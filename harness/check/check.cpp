@@ -32,6 +32,7 @@ void hide_secrets(const judge::Secrets& secrets, RunResults& results) {
   const auto hide = [&](auto&... texts) { ((texts = secrets.hidden_in(std::move(texts))), ...); };
   CaseResult& result = results.cases.front();
   hide(results.engine_name, result.message, result.rerun);
+  std::ranges::for_each(results.notes, hide);
   for (Finding& finding : result.findings) {
     rewrite_texts(finding.mismatch,
                   [&](std::string text) { return secrets.hidden_in(std::move(text)); });

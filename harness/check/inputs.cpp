@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "harness/base/text.hpp"
 #include "harness/check/trace_files.hpp"
@@ -18,11 +19,7 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
   CommandOutcome outcome = trace_command(command, mocks);
   gathered.evidence = evidence_of(std::move(outcome.traffic));
   std::ranges::move(gathered.evidence.errors, std::back_inserter(outcome.unread));
-  if (outcome.left_running) {
-    gathered.notes.emplace_back(
-        "The command left a process running, which was ended. What it had yet to export is not "
-        "judged; let the command wait for it.");
-  }
+  gathered.notes = std::move(outcome.notes);
   if (outcome.timed_out) {
     gathered.error_category = "command_timeout";
     gathered.error = "the command " + outcome.failure;
@@ -30,8 +27,11 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
     gathered.error_category = "evidence_incomplete";
     gathered.error = join(outcome.unread, "\n");
   } else if (!outcome.failure.empty()) {
+    // A host that was refused is the likely cause, so it goes with the failure.
+    std::vector<std::string> account = std::exchange(gathered.notes, {});
+    account.insert(account.begin(), "the command " + outcome.failure);
     gathered.faults.push_back(
-        {{"command"}, "exited with status 0", outcome.failure, "the command " + outcome.failure});
+        {{"command"}, "exited with status 0", outcome.failure, join(account, "\n")});
   }
   if (mocks.empty() && !gathered.traffic().requests.empty()) {
     gathered.evidence.actions.front().traffic.requests.clear();
@@ -39,7 +39,7 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
         {{"requests", "unscripted"},
          "a reply for each request",
          "no reply",
-         "the command called OPENAI_BASE_URL, where no mock answers; write `mock_llm` in an "
+         "the command called a model, and no mock answers; write `mock_llm` in an "
          "--expect file, or let it call its provider with --real-llm"});
   }
 }

@@ -3,6 +3,8 @@
 #include <format>
 #include <stdexcept>
 
+#include <absl/strings/ascii.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
 #include "harness/cli/adapter_options.hpp"
@@ -19,7 +21,10 @@ void TraceOptions::declare(std::vector<Option>& options, const std::string& expe
        {"--timeout", "SECONDS",
         std::format("How long the command may run (default: {})", command.timeout_seconds),
         &command.timeout_seconds},
-       {"--real-llm", "", "Leave the command's OPENAI_* variables as they are", &command.real_llm},
+       {"--real-llm", "", "Let the command call its model vendors, with its own keys",
+        &command.real_llm},
+       {"--allow-host", "HOST", "Let the command reach this host; * stands for any text",
+        &command.allowed_hosts},
        {"--", "COMMAND...", "Run this with its telemetry sent to conform, in place of files",
         &command.words}});
 }
@@ -28,6 +33,13 @@ check::Inputs TraceOptions::inputs() const {
   check::Inputs chosen = given;
   if (!(chosen.command.timeout_seconds > 0)) {
     throw std::runtime_error("--timeout takes a number of seconds above 0");
+  }
+  for (std::string& host : chosen.command.allowed_hosts) {
+    absl::AsciiStrToLower(&host);
+    if (!RE2::FullMatch(host, R"([\w.*-]+|[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:.]*)")) {
+      throw std::runtime_error(
+          "--allow-host takes one name, such as api.example.com, with no scheme, port or path");
+    }
   }
   if (!chosen.files.empty() && !chosen.command.words.empty()) {
     throw std::runtime_error("name trace files or a command after `--`, not both");
@@ -50,6 +62,7 @@ std::vector<std::string> TraceOptions::arguments() const {
   if (command.timeout_seconds != check::TracedCommand().timeout_seconds) {
     append_arguments(words, "--timeout", {std::format("{}", command.timeout_seconds)});
   }
+  append_arguments(words, "--allow-host", command.allowed_hosts);
   if (command.real_llm) {
     words.emplace_back("--real-llm");
   }

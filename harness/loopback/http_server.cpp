@@ -174,11 +174,51 @@ Task<bool> read_part(Connection& client, Http1Exchange& exchange,
   co_return false;
 }
 
+/// Passes on what one side sends, and then that it has finished.
+Task<> pass_on(SharedConnection from, SharedConnection to) {
+  for (bool open = true; open;) {
+    open = co_await to->send(std::exchange(from->unread, {}));
+    if (open) {
+      open = co_await from->receive();
+    }
+  }
+  shutdown(to->socket.native_handle(), SHUT_WR);
+}
+
+Task<> serve_relay(SharedConnection client, Relay relay, const HttpService& service) {
+  const Executor executor = client->socket.get_executor();
+  const auto server = std::make_shared<Connection>(Socket(executor));
+  tcp::resolver::rebind_executor<Executor>::other resolver(executor);
+  auto [error, addresses] = co_await resolver.async_resolve(relay.host, relay.port, awaited);
+  for (const auto& address : addresses) {
+    server->socket = Socket(executor);
+    std::tie(error) = co_await server->socket.async_connect(address.endpoint(), awaited);
+    if (!error) {
+      server->socket.non_blocking(true);
+      server->socket.set_option(tcp::no_delay(true), error);
+      server->unread = std::move(relay.to_client);
+      client->unread.insert(0, relay.to_server);
+      spawn(executor, pass_on(server, client), service);
+      co_await pass_on(client, server);
+      co_return;
+    }
+  }
+  const std::string answer = std::format(
+      "HTTP/1.1 502 Bad Gateway\r\nConnection: close\r\n\r\nconform: cannot reach {}: {}\n",
+      relay.host, error.message());
+  co_await client->send(answer);
+}
+
 /// Serves one request, and says whether another may follow.
 Task<bool> serve_http1(SharedConnection client, const HttpService& service) {
   Http1Exchange exchange;
   HttpRequest& request = exchange.request();
   if (const bool begun = co_await read_part(*client, exchange, &Http1Exchange::has_head); !begun) {
+    co_return false;
+  }
+  if (auto relay =
+          service.relay && request.unreadable.empty() ? service.relay(request) : std::nullopt) {
+    co_await serve_relay(client, std::move(*relay), service);
     co_return false;
   }
   if (absl::EqualsIgnoreCase(request.header("expect"), "100-continue")) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "harness/loopback/http_request.hpp"
@@ -9,11 +10,21 @@
 
 namespace conform {
 
+/// A server to join a client's connection to, and what each of the two is sent first.
+struct Relay {
+  std::string host;
+  std::string port;
+  std::string to_server;
+  std::string to_client;
+};
+
 /// What a server does with its requests. All of it is called on the server's one thread.
 struct HttpService {
   std::function<HttpResponse(HttpRequest)> answer;
   /// Told, in a sentence, that the server itself may have lost requests.
   std::function<void(const std::string&)> note_loss;
+  /// Asked with each head, if it is set. A request that is relayed is not answered here.
+  std::function<std::optional<Relay>(const HttpRequest&)> relay;
 };
 
 /// An HTTP server on a free port of 127.0.0.1. One thread serves all the connections, and none

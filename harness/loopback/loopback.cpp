@@ -1,10 +1,12 @@
 #include "harness/loopback/loopback.hpp"
 
+#include <algorithm>
 #include <format>
 #include <functional>
-#include <map>
 #include <mutex>
 #include <random>
+#include <set>
+#include <utility>
 
 #include "harness/loopback/http_server.hpp"
 #include "harness/loopback/receiver.hpp"
@@ -18,60 +20,87 @@ std::string fresh_nonce() {
   return std::format("{:08x}{:08x}{:08x}{:08x}", entropy(), entropy(), entropy(), entropy());
 }
 
+/// The answer to a request for a session that has ended. Exporters do not retry it.
+HttpResponse session_gone() {
+  return {.status = 410,
+          .content_type = "application/json",
+          .pieces = {R"({"message":"conform: no running case has this URL"})"}};
+}
+
 }  // namespace
 
 struct Loopback::State {
+  explicit State(std::optional<Proxy> given) : proxy(std::move(given)) {}
+
   HttpResponse answer(HttpRequest request) {
-    const std::size_t nonce_end = std::min(request.target.find('/', 1), request.target.size());
-    std::shared_ptr<Receiver> receiver;
-    {
-      const std::scoped_lock lock(mutex);
-      const auto found = sessions.find(request.target.substr(0, nonce_end));
-      if (found == sessions.end()) {
-        return session_gone();
-      }
-      receiver = found->second;
+    const std::scoped_lock lock(mutex);
+    if (proxy && is_proxy_request(request)) {
+      return proxy->refuse(request);
     }
-    request.target.erase(0, nonce_end);
+    const std::string start = request.target.substr(0, request.target.find('/', 1));
+    if (!receiver || ended.contains(start)) {
+      return session_gone();
+    }
+    if (start != prefix) {
+      return receiver->answer_stray(request);
+    }
+    request.target.erase(0, prefix.size());
     return receiver->answer(std::move(request));
+  }
+
+  [[nodiscard]] std::optional<Relay> relay(const HttpRequest& head) const {
+    return proxy && is_proxy_request(head) ? proxy->relay(head) : std::nullopt;
   }
 
   void note_loss(const std::string& sentence) {
     const std::scoped_lock lock(mutex);
-    for (const auto& [prefix, receiver] : sessions) {
+    if (receiver) {
       receiver->note_loss(sentence);
     }
   }
 
+  std::optional<Receiver> end_session() {
+    const std::scoped_lock lock(mutex);
+    ended.insert(prefix);
+    return std::exchange(receiver, std::nullopt);
+  }
+
   std::mutex mutex;
-  /// By the first segment of the path, with its slash.
-  std::map<std::string, std::shared_ptr<Receiver>> sessions;
+  std::optional<Proxy> proxy;
+  /// The open session, and the first segment of its path, with the slash.
+  std::optional<Receiver> receiver;
+  std::string prefix;
+  std::set<std::string> ended;
   /// Last, so that its thread has ended before the rest is destroyed.
   HttpServer http{{.answer = std::bind_front(&State::answer, this),
-                   .note_loss = std::bind_front(&State::note_loss, this)}};
+                   .note_loss = std::bind_front(&State::note_loss, this),
+                   .relay = std::bind_front(&State::relay, this)}};
 };
 
-Loopback::Loopback() : state_(std::make_unique<State>()) {}
+Loopback::Loopback(std::optional<Proxy> proxy)
+    : state_(std::make_unique<State>(std::move(proxy))) {}
 
 Loopback::~Loopback() = default;
 
-Session::Session(Loopback& loopback, MockScript script)
-    : server_(*loopback.state_),
-      prefix_("/" + fresh_nonce()),
-      url_(server_.http.origin() + prefix_),
-      receiver_(std::make_shared<Receiver>(std::move(script))) {
+std::vector<std::string> Loopback::refusals() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->proxy ? state_->proxy->refusals() : std::vector<std::string>();
+}
+
+Session::Session(Loopback& loopback, MockScript script) : server_(*loopback.state_) {
   const std::scoped_lock lock(server_.mutex);
-  server_.sessions.emplace(prefix_, receiver_);
+  server_.prefix = "/" + fresh_nonce();
+  server_.receiver.emplace(std::move(script));
+  url_ = server_.http.origin() + server_.prefix;
 }
 
 Session::~Session() {
-  const std::scoped_lock lock(server_.mutex);
-  server_.sessions.erase(prefix_);
+  server_.end_session();
 }
 
 Capture Session::finish() {
   server_.http.catch_up();
-  return receiver_->finish();
+  return server_.end_session().value().finish();
 }
 
 }  // namespace conform

@@ -1,24 +1,28 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/evidence/evidence.hpp"
+#include "harness/loopback/proxy.hpp"
 #include "harness/mock/script.hpp"
 
 namespace conform {
 
-class Receiver;
-
-/// The server of one adapter or command, on a free port of 127.0.0.1. It serves the `Session`s that
-/// one thread opens on it, and must outlive them.
+/// The server of one adapter or command, on a free port of 127.0.0.1. It serves one `Session` at a
+/// time, so that even a request to a wrong URL is charged to a case. It must outlive them.
 class Loopback {
  public:
   /// Throws `std::runtime_error` if it cannot listen.
-  Loopback();
+  explicit Loopback(std::optional<Proxy> proxy = {});
   ~Loopback();
   Loopback(const Loopback&) = delete;
   Loopback& operator=(const Loopback&) = delete;
+
+  /// What its proxy has refused, in sentences.
+  [[nodiscard]] std::vector<std::string> refusals() const;
 
  private:
   friend class Session;
@@ -29,9 +33,10 @@ class Loopback {
 /// One case's part of the server, under a URL that no other case has or can guess:
 ///
 ///     /providers/<name>/...                     the mocks of the script
-///     /otlp/private/v1/{traces,logs,metrics}    OTLP/HTTP; metrics are accepted and dropped
-///     /otlp/global/v1/{traces,logs,metrics}     the same, but only spans are kept
+///     /otlp/private/v1/{traces,logs,metrics}    OTLP/HTTP; metrics are kept undecoded
+///     /otlp/global/v1/{traces,logs,metrics}     the same, but only spans are decoded
 ///     /langfuse/api/public/...                  what the Langfuse SDKs call
+///     /vendor/...                               what other tracing vendors' SDKs upload
 ///     /next-action                              later traffic belongs to the next action
 ///
 /// What arrives after `finish` or destruction is refused, and kept nowhere.
@@ -50,9 +55,7 @@ class Session {
 
  private:
   Loopback::State& server_;
-  std::string prefix_;
   std::string url_;
-  std::shared_ptr<Receiver> receiver_;
 };
 
 }  // namespace conform

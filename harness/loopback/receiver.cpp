@@ -65,6 +65,12 @@ Telemetry decode_export(const HttpRequest& request, Signal signal) {
   return decode_otlp_protobuf(request.body, signal);
 }
 
+bool looks_like_export(const HttpRequest& request, std::string_view endpoint) {
+  return endpoint.starts_with("otel") || endpoint.starts_with("ingestion") ||
+         endpoint.ends_with("v1/traces") || endpoint.ends_with("v1/logs") ||
+         absl::StrContainsIgnoreCase(request.header("content-type"), "protobuf");
+}
+
 /// An empty `Export*ServiceResponse`, in the request's encoding.
 HttpResponse export_accepted(const HttpRequest& request) {
   return is_json_request(request)
@@ -98,10 +104,6 @@ void keep_each_span_once(std::vector<Traffic>& actions, std::vector<Span> Traffi
 
 }  // namespace
 
-HttpResponse session_gone() {
-  return json_response(410, {{"message", "conform: no running case has this URL"}});
-}
-
 Receiver::Receiver(MockScript script) : capture_{.actions = {Traffic{}}} {
   for (MockProvider& provider : script) {
     providers_.emplace_back(std::move(provider));
@@ -109,10 +111,6 @@ Receiver::Receiver(MockScript script) : capture_{.actions = {Traffic{}}} {
 }
 
 HttpResponse Receiver::answer(HttpRequest request) {
-  const std::scoped_lock lock(mutex_);
-  if (finished_) {
-    return session_gone();
-  }
   if (request.broke_off && request.target.starts_with("/providers/")) {
     // An engine that cancels a call while it is being sent has not made that call.
     return {.fault = Fault::drop_connection};
@@ -130,8 +128,18 @@ HttpResponse Receiver::answer(HttpRequest request) {
   }
 }
 
+HttpResponse Receiver::answer_stray(const HttpRequest& request) {
+  // A look at the port, as by an editor that forwards new ones, carries no evidence.
+  if (request.method != "POST" && request.body.empty() && request.unreadable.empty()) {
+    return json_response(404, {{"message", "conform: nothing is served here"}});
+  }
+  return refuse(request, request.method.empty() ? 400 : 404,
+                request.method.empty()
+                    ? request.unreadable
+                    : "it left out the path of the endpoint that conform gave; keep the whole URL");
+}
+
 void Receiver::note_loss(const std::string& sentence) {
-  const std::scoped_lock lock(mutex_);
   std::vector<std::string>& errors = capture_.errors;
   if (errors.size() < max_errors && std::ranges::find(errors, sentence) == errors.end()) {
     errors.push_back(sentence);
@@ -147,8 +155,6 @@ void Receiver::count_received(std::size_t bytes) {
 }
 
 Capture Receiver::finish() {
-  const std::scoped_lock lock(mutex_);
-  finished_ = true;
   for (const auto list : {&Traffic::spans, &Traffic::global_spans, &Traffic::langfuse_spans}) {
     keep_each_span_once(capture_.actions, list);
   }
@@ -163,6 +169,9 @@ HttpResponse Receiver::route(HttpRequest& request) {
   path = path.substr(0, path.find('?'));
   if (absl::ConsumePrefix(&path, "/langfuse/api/public/")) {
     return answer_langfuse(request, path);
+  }
+  if (absl::ConsumePrefix(&path, "/vendor/")) {
+    return answer_vendor(request, path);
   }
   if (request.method == "POST") {
     if (path == "/next-action") {
@@ -185,7 +194,7 @@ HttpResponse Receiver::route(HttpRequest& request) {
       return export_accepted(request);
     }
   }
-  return refuse(request, 404, "there is no such endpoint below the plan's `loopback`");
+  return refuse(request, 404, "there is no such endpoint below the URL that conform gave");
 }
 
 HttpResponse Receiver::answer_provider(HttpRequest& request, std::string_view below) {
@@ -203,7 +212,7 @@ HttpResponse Receiver::answer_provider(HttpRequest& request, std::string_view be
 }
 
 /// The SDKs also call endpoints that bear on no trace (scores, media, prompts), so an unknown one
-/// is no fault of the case.
+/// is no fault of the case unless it was sent an export.
 HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_view endpoint) {
   if (endpoint == "otel/v1/traces") {
     return receive_spans(request, traffic().langfuse_spans);
@@ -218,11 +227,30 @@ HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_v
     project["metadata"] = Json::object();
     return json_response(200, {{"data", Json::array({project})}});
   }
+  if (endpoint != "otel/v1/metrics" && looks_like_export(request, endpoint)) {
+    return refuse(request, 404, "Langfuse takes only spans, at /api/public/otel/v1/traces");
+  }
+  traffic().passed_over.push_back(request.body);
   if (endpoint == "media") {
     return media_already_stored(request);
   }
-  traffic().passed_over.push_back(request.body);
   return json_response(404, {{"message", "conform: this Langfuse endpoint is not served"}});
+}
+
+/// OTLP is judged like any other. The rest, such as LangSmith's runs, is only searched for secrets.
+HttpResponse Receiver::answer_vendor(const HttpRequest& request, std::string_view path) {
+  if (path.ends_with("v1/traces")) {
+    return receive_spans(request, traffic().spans);
+  }
+  if (path.ends_with("v1/logs")) {
+    return receive_logs(request);
+  }
+  traffic().passed_over.push_back(request.body);
+  if (request.method == "GET" && path != "info") {
+    return json_response(404, {{"message", "conform: this vendor's endpoint is not served"}});
+  }
+  return path.ends_with("v1/metrics") ? export_accepted(request)
+                                      : json_response(200, Json::object());
 }
 
 HttpResponse Receiver::answer_ingestion(const HttpRequest& request) {
@@ -268,8 +296,12 @@ HttpResponse Receiver::receive_logs(const HttpRequest& request) {
 }
 
 HttpResponse Receiver::refuse(const HttpRequest& request, int status, std::string_view reason) {
-  const std::string sentence =
-      valid_utf8(std::format("{} {} was refused: {}", request.method, request.target, reason));
+  // The query is left out, since some clients put their key there.
+  const std::string what =
+      request.method.empty()
+          ? "a request"
+          : request.method + " " + request.target.substr(0, request.target.find('?'));
+  const std::string sentence = valid_utf8(std::format("{} was refused: {}", what, reason));
   note_loss(sentence);
   return json_response(status, {{"message", "conform: " + sentence}});
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
@@ -13,7 +12,7 @@
 
 namespace conform {
 
-/// The endpoints of one session, and what they have received. Any thread may use it.
+/// The endpoints of one session, and what they have received.
 class Receiver {
  public:
   explicit Receiver(MockScript script);
@@ -21,10 +20,13 @@ class Receiver {
   /// Answers a request whose target starts below the session's URL.
   HttpResponse answer(HttpRequest request);
 
+  /// Answers a request for a path outside that URL.
+  HttpResponse answer_stray(const HttpRequest& request);
+
   /// Keeps a sentence that says why the evidence may be incomplete.
   void note_loss(const std::string& sentence);
 
-  /// Hands over what was received, each span once. Later requests are answered as `session_gone`.
+  /// Hands over what was received, each span once. Call it last.
   Capture finish();
 
  private:
@@ -33,14 +35,13 @@ class Receiver {
   HttpResponse route(HttpRequest& request);
   HttpResponse answer_provider(HttpRequest& request, std::string_view below);
   HttpResponse answer_langfuse(const HttpRequest& request, std::string_view endpoint);
+  HttpResponse answer_vendor(const HttpRequest& request, std::string_view path);
   HttpResponse answer_ingestion(const HttpRequest& request);
   HttpResponse receive_spans(const HttpRequest& request, std::vector<Span>& spans);
   HttpResponse receive_logs(const HttpRequest& request);
   HttpResponse refuse(const HttpRequest& request, int status, std::string_view reason);
   Traffic& traffic() { return capture_.actions.back(); }
 
-  std::recursive_mutex mutex_;
-  bool finished_ = false;
   std::size_t received_bytes_ = 0;
   std::vector<ScriptedProvider> providers_;
   Capture capture_;
@@ -48,8 +49,5 @@ class Receiver {
   std::set<std::string> log_batches_;
   std::set<std::string> ingested_ids_;
 };
-
-/// The answer to a request for a session that has ended, or never was. Exporters do not retry it.
-HttpResponse session_gone();
 
 }  // namespace conform

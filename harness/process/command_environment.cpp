@@ -1,79 +1,176 @@
 #include "harness/process/command_environment.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include <absl/strings/ascii.h>
-#include <re2/re2.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
+
+#include "adapter/protocol/json.hpp"
+#include "harness/base/url.hpp"
+#include "schema/embedded.hpp"
 
 namespace conform {
 namespace {
 
-/// Whatever chooses a destination, holds a key for one, or turns telemetry off.
-bool diverts_telemetry(const std::string& name) {
-  static const RE2 diverting(
-      "OTEL_(.*EXPORTER.*|.*CONFIG_FILE|SDK_DISABLED|TRACES_SAMPLER.*)|"
-      "LANGFUSE_(.*(URL|HOST|PATH|KEY|HEADERS)|SAMPLE_RATE|(TRACING_)?ENABLED)");
-  return RE2::FullMatch(name, diverting);
+constexpr const char* log_queue_variable = "OTEL_BLRP_MAX_QUEUE_SIZE";
+
+/// Lists of vendors, by their kind.
+const Json& vendor_table() {
+  static const Json table = parse_json(schema::embedded_files("schema/vendors.yaml").at(0).text);
+  return table;
 }
 
-bool is_on_this_machine(const std::string& url) {
-  static const RE2 loopback(R"(https?://(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:\d+)?(/.*)?)");
-  return RE2::FullMatch(url, loopback);
+std::vector<std::string> list_of(const Json& vendor, std::string_view key) {
+  const Json& list = member(vendor, key);
+  return {list.begin(), list.end()};
 }
 
-// Each spelling is set, not just removed, since a program may fill what is unset from a .env file.
+void remove_matching(Variables& variables, const std::vector<std::string>& patterns) {
+  std::erase_if(variables, [&](const auto& entry) { return matches_any(patterns, entry.first); });
+}
 
-void route_telemetry(Variables& variables, const std::string& url) {
-  std::erase_if(variables, [](const auto& variable) { return diverts_telemetry(variable.first); });
-  const std::string otlp = url + "/otlp/private";
-  variables["OTEL_EXPORTER_OTLP_ENDPOINT"] = otlp;
-  variables["OTEL_EXPORTER_OTLP_PROTOCOL"] = "http/protobuf";
-  for (const std::string_view signal : {"TRACES", "LOGS", "METRICS"}) {
-    variables[std::format("OTEL_{}_EXPORTER", signal)] = "otlp";
-    variables[std::format("OTEL_EXPORTER_OTLP_{}_PROTOCOL", signal)] = "http/protobuf";
-    variables[std::format("OTEL_EXPORTER_OTLP_{}_ENDPOINT", signal)] =
-        otlp + "/v1/" + absl::AsciiStrToLower(signal);
+/// It is like no other text, so that `never_exported` can look for it.
+std::string made_up_key(const std::string& name) {
+  return "conform-made-up-" + name;
+}
+
+void withhold(Variables& variables, const Json& vendor) {
+  remove_matching(variables, list_of(vendor, "remove"));
+  for (const std::string& prefix : list_of(vendor, "keys")) {
+    const std::string start = prefix + "_";
+    for (auto entry = variables.lower_bound(start);
+         entry != variables.end() && entry->first.starts_with(start); ++entry) {
+      if (!entry->second.empty() &&
+          matches_any({"*KEY", "*KEY_ID", "*TOKEN", "*SECRET"}, entry->first)) {
+        entry->second = made_up_key(entry->first);
+      }
+    }
   }
-  // The SDKs' queue of 2,048 drops the spans of a program that makes them faster than it sends.
-  variables.try_emplace("OTEL_BSP_MAX_QUEUE_SIZE", "262144");
-  for (const char* name : {"LANGFUSE_BASE_URL", "LANGFUSE_BASEURL", "LANGFUSE_HOST"}) {
-    variables[name] = url + "/langfuse";
-  }
-  variables["LANGFUSE_PUBLIC_KEY"] = "pk-lf-conform";
-  variables["LANGFUSE_SECRET_KEY"] = "sk-lf-conform";
 }
 
-void route_llm(Variables& variables, const std::string& url, LlmRoute route) {
-  const auto own = variables.find("OPENAI_BASE_URL");
-  const bool keeps_own =
-      route == LlmRoute::this_machine && own != variables.end() && is_on_this_machine(own->second);
-  if (!keeps_own) {
-    variables["OPENAI_BASE_URL"] = url + "/providers/llm/v1";
-    variables["OPENAI_API_KEY"] = "conform";
+void point_at(Variables& variables, const Json& vendor, const std::string& url, const Url& parts) {
+  for (const auto& [name, value] : member(vendor, "set").items()) {
+    variables[name] =
+        absl::StrReplaceAll(value.get<std::string>(),
+                            {{"{url}", url}, {"{port}", parts.port}, {"{key}", made_up_key(name)}});
   }
-  variables["OPENAI_API_BASE"] = variables["OPENAI_BASE_URL"];
-  variables.erase("OPENAI_PROXY");
+  for (const auto& [name, value] : member(vendor, "default").items()) {
+    variables.try_emplace(name, value.get<std::string>());
+  }
 }
 
-/// A proxy would carry loopback requests off the machine.
+/// If the vendor's base URL is on this machine, gives its other spellings that URL too.
+bool keep_local_server(Variables& variables, const Json& vendor) {
+  const std::string base_name = text_member(vendor, "base_url");
+  const std::string own = value_of(variables, base_name);
+  if (own.empty() || !is_loopback(parse_url(own).value_or(Url{}).host)) {
+    return false;
+  }
+  const Json& pointed = vendor.at("set");
+  for (const auto& [name, value] : pointed.items()) {
+    if (value == pointed.at(base_name)) {
+      variables[name] = own;
+    }
+  }
+  return true;
+}
+
+/// Whether the user has let the command reach a vendor for which nothing here stands in.
+bool is_allowed_vendor(const Json& vendor, const std::vector<std::string>& allowed) {
+  const std::vector<std::string> hosts = list_of(vendor, "hosts");
+  const auto any_among = [](const auto& names, const auto& patterns) {
+    return std::ranges::any_of(names,
+                               [&](const auto& name) { return matches_any(patterns, name); });
+  };
+  return !vendor.contains("base_url") && (any_among(allowed, hosts) || any_among(hosts, allowed));
+}
+
+void set_both_cases(Variables& variables, const std::string& name, const std::string& value) {
+  variables[name] = value;
+  variables[absl::AsciiStrToUpper(name)] = value;
+}
+
+void use_as_proxy(Variables& variables, const Url& server) {
+  for (const char* name : {"http_proxy", "https_proxy", "all_proxy"}) {
+    set_both_cases(variables, name, std::format("http://{}:{}", server.host, server.port));
+  }
+  set_both_cases(variables, "no_proxy", "");
+  remove_matching(variables, {"grpc_proxy", "no_grpc_proxy"});
+  // Node and Java pay no heed to those unless they are told to.
+  variables["NODE_USE_ENV_PROXY"] = "1";
+  variables["JAVA_TOOL_OPTIONS"] += std::format(
+      " -Dhttp.proxyHost={0} -Dhttp.proxyPort={1} -Dhttps.proxyHost={0} -Dhttps.proxyPort={1}",
+      server.host, server.port);
+}
+
+/// The user's own proxy would carry loopback requests off the machine.
 void bypass_proxies(Variables& variables) {
-  std::string hosts = variables["no_proxy"].empty() ? variables["NO_PROXY"] : variables["no_proxy"];
+  std::string hosts = proxy_setting(variables, "no_proxy");
   if (hosts != "*") {
     hosts += hosts.empty() ? "127.0.0.1,localhost" : ",127.0.0.1,localhost";
   }
-  variables["no_proxy"] = hosts;
-  variables["NO_PROXY"] = hosts;
+  set_both_cases(variables, "no_proxy", hosts);
 }
 
 }  // namespace
 
-Variables loopback_environment(Variables variables, const std::string& url, LlmRoute route) {
-  route_telemetry(variables, url);
-  if (route != LlmRoute::inherited) {
-    route_llm(variables, url, route);
+Variables command_environment(Variables variables, const std::string& url, const Reach& reach) {
+  const Url server = parse_url(url).value();
+  for (const auto& [kind, vendors] : vendor_table().items()) {
+    for (const Json& vendor : vendors) {
+      const bool kept =
+          (reach.route == LlmRoute::inherited && kind != "tracing") ||
+          (reach.route == LlmRoute::this_machine && keep_local_server(variables, vendor)) ||
+          is_allowed_vendor(vendor, reach.hosts);
+      if (!kept) {
+        withhold(variables, vendor);
+        point_at(variables, vendor, url, server);
+      }
+    }
+  }
+  const std::size_t queue_size = log_queue_size(variables);
+  variables[log_queue_variable] = std::to_string(queue_size);
+  if (std::ranges::find(reach.hosts, "*") == reach.hosts.end()) {
+    use_as_proxy(variables, server);
   }
   bypass_proxies(variables);
   return variables;
+}
+
+Variables adapter_environment(Variables variables) {
+  for (const Json& vendors : vendor_table()) {
+    for (const Json& vendor : vendors) {
+      withhold(variables, vendor);
+      remove_matching(variables, list_of(vendor, "remove_for_adapters"));
+    }
+  }
+  return variables;
+}
+
+std::vector<std::string> allowed_hosts(const Variables& inherited, const Reach& reach) {
+  std::vector<std::string> hosts = reach.hosts;
+  if (reach.route != LlmRoute::inherited) {
+    return hosts;
+  }
+  for (const Json& vendor : vendor_table().at("models")) {
+    std::ranges::copy(list_of(vendor, "hosts"), std::back_inserter(hosts));
+    for (const auto& variable : member(vendor, "set").items()) {
+      if (const auto url = parse_url(value_of(inherited, variable.key()));
+          url && !url->scheme.empty()) {
+        hosts.push_back(url->host);
+      }
+    }
+  }
+  return hosts;
+}
+
+std::size_t log_queue_size(const Variables& inherited) {
+  constexpr std::size_t least = 262144;
+  std::size_t own = 0;
+  return absl::SimpleAtoi(value_of(inherited, log_queue_variable), &own) ? std::max(own, least)
+                                                                         : least;
 }
 
 }  // namespace conform

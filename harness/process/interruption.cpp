@@ -14,7 +14,7 @@
 namespace conform {
 namespace {
 
-constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 /// The pipe through which the signal handler wakes every thread that waits. Nobody drains it.
 const std::array<int, 2>& wake_pipe() {

@@ -2,9 +2,9 @@
 
 namespace conform {
 
-/// While one exists, SIGINT, SIGTERM and SIGHUP ask the work to stop instead of ending the process,
-/// so that adapters are ended and finished verdicts are written. Another signal, a few seconds
-/// later, ends it at once. At most one guard may exist at a time.
+/// While one exists, SIGINT, SIGTERM, SIGHUP and SIGQUIT ask the work to stop instead of ending the
+/// process, so that adapters are ended and finished verdicts are written. Another signal, a few
+/// seconds later, ends it at once. At most one guard may exist at a time.
 class InterruptionGuard {
  public:
   InterruptionGuard();

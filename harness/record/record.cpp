@@ -41,7 +41,10 @@ Recording record_gathered(const check::Gathered& gathered, const check::Expectat
   for (const Mismatch& fault : gathered.faults) {
     recording.complaints.push_back(fault.account);
   }
-  if (!recording.complaints.empty()) {
+  const bool is_at_fault = !recording.complaints.empty();
+  recording.complaints.insert(recording.complaints.end(), gathered.notes.begin(),
+                              gathered.notes.end());
+  if (is_at_fault) {
     return recording;
   }
   const std::string warning = "`conform check` will fail: ";

@@ -4,6 +4,7 @@
 #include <format>
 #include <system_error>
 
+#include "harness/process/command_environment.hpp"
 #include "harness/process/interruption.hpp"
 #include "harness/run/messages.hpp"
 
@@ -41,7 +42,7 @@ void AdapterProcess::start() {
                                    stray.empty() ? ending : "printed " + quoted_output(stray));
   }
   try {
-    process_.emplace(command_.arguments, inherited_environment());
+    process_.emplace(command_.arguments, adapter_environment(inherited_environment()));
     description_ = read_greeting(
         exchange(hello_line(), std::max(timeout_seconds_, least_greeting_seconds), "the hello"));
     last_id_ = 0;

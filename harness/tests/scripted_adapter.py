@@ -155,6 +155,10 @@ class Acts:
         note("late", export_span(Path("loopbacks").read_text().split()[0], "late"))
         self.export()
 
+    def export_astray(self) -> None:
+        post(urllib.parse.urljoin(self.loopback, "/v1/logs"), b"{}")
+        self.export()
+
     def export_orphan(self) -> None:
         export_span(self.loopback, "only", parentSpanId="ef" * 8)
         self.reply["spans_ended"] = {"private": 1}

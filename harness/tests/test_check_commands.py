@@ -12,7 +12,7 @@ from conftest import Conform
 from otlp_traces import AGENT_RUN_EXPECTED, agent_run, json_line
 
 PRELUDE = f"""
-import gzip, json, os, subprocess, sys, time, urllib.error, urllib.request
+import gzip, json, os, socket, subprocess, sys, time, urllib.error, urllib.request
 
 def post(url, body, **headers):
     request = urllib.request.Request(url, body, {{"content-type": "application/json", **headers}})
@@ -22,6 +22,9 @@ def post(url, body, **headers):
         return error.read()
 
 SPANS = {json_line(agent_run()).encode()!r}
+SESSION = os.environ["OTEL_EXPORTER_OTLP_ENDPOINT"].removesuffix("/otlp/private")
+ORIGIN = SESSION.rpartition("/")[0]
+ADDRESS = ("127.0.0.1", int(ORIGIN.rpartition(":")[2]))
 
 def export(body=SPANS, **headers):
     post(os.environ["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"], body, **headers)
@@ -73,6 +76,12 @@ def test_what_a_command_exports_is_judged(conform: Conform, body: str) -> None:
         ("export(); os.kill(os.getpid(), 9)", "the command was killed by signal 9"),
         ("pass", "no span at all"),
         ("export(); export(b'{\"spans\": 1}')", "evidence_incomplete"),
+        ("export(); post(ORIGIN + '/v1/traces', SPANS)", "POST /v1/traces was refused"),
+        ("export(); post(ORIGIN, SPANS)", "POST / was refused"),
+        ("export(); post(SESSION + '/v1/logs', b'{}')", "no such endpoint"),
+        ("export(); post(SESSION + '/langfuse/api/public/otel', SPANS)", "takes only spans"),
+        ("export(); post(SESSION + '/next-action', b''); export()", "only for adapters"),
+        ("export(); socket.create_connection(ADDRESS).send(b'\\x16\\x03')", "not plain HTTP"),
         ("export(); ask()", "write `mock_llm`"),
     ],
 )
@@ -82,6 +91,46 @@ def test_a_command_at_fault_fails_the_gate(conform: Conform, body: str, complain
     assert complaint in done.stdout
     recorded = conform("record", *program(conform, body))
     assert (recorded.returncode, recorded.stdout) == (1, "")
+
+
+def test_a_look_at_the_port_is_no_lost_export(conform: Conform) -> None:
+    assert conform("check", *program(conform, "export(); post(ORIGIN, None)")).returncode == 0
+
+
+@pytest.mark.parametrize(("limit", "code"), [("-Sn", 0), ("-n", 1)], ids=["soft", "hard"])
+def test_running_out_of_descriptors_loses_nothing_or_fails(
+    conform: Conform, limit: str, code: int
+) -> None:
+    body = """
+export()
+held = [socket.create_connection(ADDRESS) for _ in range(35)]
+subprocess.run([sys.executable, "-c", f"""
+    body += """'''import socket
+held = [socket.create_connection({ADDRESS}) for _ in range(35)]
+held[-1].settimeout(1)
+held[-1].send(b"GET / HTTP/1.0" + bytes([13, 10, 13, 10]))
+held[-1].recv(1)'''])
+"""
+    limited = ["sh", "-c", f'ulimit {limit} 60; exec "$@"', "sh", conform.binary]
+    command = [*limited, "check", *program(conform, body)]
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+    assert (done.returncode, "raise `ulimit -n`" in done.stdout) == (code, code == 1)
+
+
+def test_as_many_log_records_as_fill_the_queue_may_hide_lost_ones(conform: Conform) -> None:
+    body = """
+export()
+# Protobuf, in which an empty record takes two bytes.
+def field(tag, content):
+    size = len(content)
+    return bytes([tag, size & 127 | 128, size >> 7 & 127 | 128, size >> 14]) + content
+records = b"\\x12\\x00" * int(os.environ["OTEL_BLRP_MAX_QUEUE_SIZE"])
+post(os.environ["OTEL_EXPORTER_OTLP_LOGS_ENDPOINT"], field(10, field(18, records)),
+     **{"content-type": "application/x-protobuf"})
+"""
+    done = conform("check", *program(conform, body), env={"OTEL_BLRP_MAX_QUEUE_SIZE": "8"})
+    assert done.returncode == 1
+    assert "queue of 262144 may have dropped others" in done.stdout
 
 
 def test_the_mock_answers_in_order_and_an_extra_request_fails(conform: Conform) -> None:
@@ -126,10 +175,9 @@ def test_no_inherited_variable_leads_elsewhere(conform: Conform) -> None:
         "OPENAI_API_KEY",
     ]
     kept = {"OTEL_SERVICE_NAME": "shop", "LANGFUSE_RELEASE": "7"}
-    seen = environment_of(conform, dict.fromkeys(names, "inherited") | kept | {"no_proxy": "a"})
+    seen = environment_of(conform, dict.fromkeys(names, "inherited") | kept)
     assert "inherited" not in seen.values()
     assert kept.items() <= seen.items()
-    assert seen["no_proxy"] == seen["NO_PROXY"] == "a,127.0.0.1,localhost"
 
 
 def test_a_provider_is_kept_if_it_is_local_or_asked_for(conform: Conform) -> None:
@@ -145,12 +193,16 @@ def test_what_the_command_leaves_behind_is_ended(conform: Conform) -> None:
     assert has_ended(conform.folder / "pid")
 
 
-def test_what_a_fork_exports_after_the_command_exits_is_judged(conform: Conform) -> None:
-    body = """
+@pytest.mark.parametrize("detach", ["pass", "os.setsid()"])
+def test_what_a_fork_exports_after_the_command_exits_is_judged(
+    conform: Conform, detach: str
+) -> None:
+    body = f"""
 import signal
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 parent = os.getpid()
 if os.fork() == 0:
+    {detach}
     while os.getppid() == parent:
         time.sleep(0.01)
     time.sleep(0.05)
@@ -164,6 +216,7 @@ if os.fork() == 0:
     [
         "os.environ['OTEL_EXPORTER_OTLP_METRICS_ENDPOINT']",
         "os.environ['LANGFUSE_HOST'] + '/api/public/scores'",
+        "os.environ['LANGSMITH_ENDPOINT'] + '/runs/multipart'",
     ],
 )
 def test_a_secret_is_found_in_what_is_not_decoded(conform: Conform, url: str) -> None:

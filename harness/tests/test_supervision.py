@@ -113,6 +113,16 @@ def test_a_lost_span_is_an_error_and_not_the_engines_failure(conform: Conform) -
     assert (result["verdict"], result["category"]) == ("error", "evidence_incomplete")
 
 
+def test_an_export_to_the_bare_origin_is_an_error_of_its_own_case(conform: Conform) -> None:
+    written = {name: case("export", expected=ONE_SPAN) for name in "abc"}
+    written["b"] = case("export_astray", expected=ONE_SPAN)
+    cases = conform.cases(
+        "run", conform.write("s/f.yaml", fixture(written)), *adapter(), "--jobs", 3
+    )
+    assert [result["verdict"] for result in cases.values()] == ["pass", "error", "pass"]
+    assert "POST /v1/logs was refused" in cases["b"]["message"]
+
+
 def test_late_telemetry_reaches_no_other_case(conform: Conform) -> None:
     cases = {
         "a": case("export", expected=ONE_SPAN),
@@ -123,7 +133,7 @@ def test_late_telemetry_reaches_no_other_case(conform: Conform) -> None:
     assert len(lines_of(conform.folder / "late")) == 1
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGQUIT])
 def test_a_signal_keeps_finished_verdicts_and_fails(conform: Conform, stop: signal.Signals) -> None:
     conform.write("s/f.yaml", fixture({"done": case(), "stuck": case("hang"), "never": case()}))
     options = [
