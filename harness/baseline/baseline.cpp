@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 
 #include "harness/base/text.hpp"
 #include "harness/fixture/yaml.hpp"
@@ -21,19 +22,15 @@ bool names_case(const BaselineEntry& entry, const std::string& stem, const std::
   return name == (entry.case_name.empty() ? stem : entry.case_name);
 }
 
-bool is_for_another_text(const BaselineEntry& entry, const CaseResult& result) {
-  return !entry.case_digest.empty() && entry.case_digest != case_digest(result.file, result.name);
-}
-
 /// Marks the findings that an excuse matches, and says whether there was any. In an entry for one
 /// case, a literal path stands for one mismatch, so that a second like it still fails.
-bool excuse_findings(const BaselineEntry& entry, const Excuse& excuse, const CaseResult& result,
-                     Entries& excusers) {
+bool excuse_findings(const BaselineEntry& entry, const Excuse& excuse,
+                     const std::vector<PinnableTexts>& findings, Assessment& assessment) {
   const bool once = entry.kind == EntryKind::one_case && !excuse.path.is_pattern();
   bool matched = false;
-  for (std::size_t index = 0; index < excusers.size() && !(matched && once); ++index) {
-    if (excusers[index] == nullptr && excuse.matches(result.findings[index].mismatch)) {
-      excusers[index] = &entry;
+  for (std::size_t index = 0; index < findings.size() && !(matched && once); ++index) {
+    if (assessment.excusers[index].entry == nullptr && excuse.matches(findings[index])) {
+      assessment.excusers[index] = {&entry, &excuse};
       matched = true;
     }
   }
@@ -42,10 +39,11 @@ bool excuse_findings(const BaselineEntry& entry, const Excuse& excuse, const Cas
 
 /// For a case that ran to a pass or a fail.
 void assess_judged(const BaselineEntry& entry, const CaseResult& result,
-                   const protocol::Description& adapter, Assessment& assessment) {
+                   const std::vector<PinnableTexts>& findings, const protocol::Description& adapter,
+                   Assessment& assessment) {
   std::vector<std::size_t> outdated;
   for (std::size_t index = 0; index < entry.excuses.size(); ++index) {
-    if (!excuse_findings(entry, entry.excuses[index], result, assessment.excusers)) {
+    if (!excuse_findings(entry, entry.excuses[index], findings, assessment)) {
       outdated.push_back(index);
     }
   }
@@ -75,8 +73,21 @@ void assess_unsupported(const BaselineEntry& entry, const CaseResult& result,
   }
 }
 
-Verdict assessed_verdict(const Assessment& assessment, Verdict earned) {
-  if (std::ranges::count(assessment.excusers, nullptr) > 0) {
+/// The case's unknown keys that no entry in use names.
+std::vector<std::string> unexcused_keys(const CaseResult& result, const Assessment& assessment) {
+  std::vector<std::string> keys = result.unknown_keys;
+  for (const BaselineEntry* entry : assessment.used) {
+    std::erase(keys, entry->subject);
+  }
+  return keys;
+}
+
+Verdict assessed_verdict(const Assessment& assessment, const CaseResult& result) {
+  const Verdict earned = result.verdict_without_baseline;
+  if (!unexcused_keys(result, assessment).empty()) {
+    return earned;
+  }
+  if (std::ranges::count(assessment.excusers, nullptr, &Assessment::Excuser::entry) > 0) {
     return Verdict::fail;
   }
   if (!assessment.stale.empty()) {
@@ -93,6 +104,48 @@ std::string staleness(const BaselineEntry& entry, const std::vector<std::size_t>
   return std::format("{}:{} excuses {} that did not occur", entry.baseline_file,
                      entry.excuses.at(outdated.front()).line,
                      counted(outdated.size(), "mismatch", "mismatches"));
+}
+
+/// Such as "b.yaml:4, 9 and 3 more".
+std::string places(const BaselineFile& file, const std::vector<int>& lines) {
+  constexpr std::size_t most = 8;
+  std::string text = file.path;
+  for (std::size_t index = 0; index < std::min(lines.size(), most); ++index) {
+    text += std::format("{}{}", index == 0 ? ":" : ", ", lines[index]);
+  }
+  return lines.size() > most ? std::format("{} and {} more", text, lines.size() - most) : text;
+}
+
+/// The entries and the excuses that applied to some result.
+using Applied = std::set<const void*>;
+
+/// An entry with a digest is kept for another release of the fixtures, so it is never idle.
+std::vector<int> idle_lines(const BaselineFile& file, const Applied& applied) {
+  std::vector<int> lines;
+  for (const BaselineEntry& entry : file.entries) {
+    if (!applied.contains(&entry) && entry.case_digest.empty()) {
+      lines.push_back(entry.position.line);
+    } else if (entry.kind == EntryKind::every_case) {
+      for (const Excuse& excuse : entry.excuses) {
+        if (!applied.contains(&excuse)) {
+          lines.push_back(excuse.line);
+        }
+      }
+    }
+  }
+  return lines;
+}
+
+std::vector<int> loose_lines(const BaselineFile& file, const Applied& applied) {
+  std::vector<int> lines;
+  for (const BaselineEntry& entry : file.entries) {
+    for (const Excuse& excuse : entry.excuses) {
+      if (applied.contains(&excuse) && excuse.observed.is_loose()) {
+        lines.push_back(excuse.line);
+      }
+    }
+  }
+  return lines;
 }
 
 BaselineFile read_baseline_file(const std::filesystem::path& path) {
@@ -144,20 +197,27 @@ Entries Baseline::entries_for(const CaseResult& result) const {
 
 Assessment Baseline::assess(const CaseResult& result, const protocol::Description& adapter) const {
   const Verdict earned = result.verdict_without_baseline;
-  Assessment assessment{.excusers = Entries(result.findings.size())};
-  for (const BaselineEntry* entry : entries_for(result)) {
-    if (is_for_another_text(*entry, result)) {
+  Assessment assessment;
+  assessment.excusers.resize(result.findings.size());
+  const Entries entries = entries_for(result);
+  std::vector<PinnableTexts> findings;
+  for (std::size_t index = 0; index < result.findings.size() && !entries.empty(); ++index) {
+    findings.emplace_back(result.findings[index].mismatch);
+  }
+  for (const BaselineEntry* entry : entries) {
+    if (!entry->case_digest.empty() && entry->case_digest != digests_->of(result)) {
       assessment.passed_over.push_back(entry);
     } else if (earned == Verdict::pass || earned == Verdict::fail) {
-      assess_judged(*entry, result, adapter, assessment);
+      assess_judged(*entry, result, findings, adapter, assessment);
     } else if (earned == Verdict::unsupported) {
       assess_unsupported(*entry, result, adapter, assessment);
     } else if (result.category == fixture::directive_unknown &&
-               entry->kind == EntryKind::unknown_key && entry->subject == result.unknown_key) {
+               entry->kind == EntryKind::unknown_key &&
+               lists(result.unknown_keys, entry->subject)) {
       assessment.used.push_back(entry);
     }
   }
-  assessment.verdict = assessed_verdict(assessment, earned);
+  assessment.verdict = assessed_verdict(assessment, result);
   return assessment;
 }
 
@@ -168,7 +228,7 @@ void Baseline::apply(CaseResult& result, const protocol::Description& adapter) c
   const Assessment assessment = assess(result, adapter);
   result.verdict = assessment.verdict;
   for (std::size_t index = 0; index < result.findings.size(); ++index) {
-    const BaselineEntry* excuser = assessment.excusers[index];
+    const BaselineEntry* excuser = assessment.excusers[index].entry;
     result.findings[index].excuse = excuser != nullptr ? excuser->reason : "";
   }
   result.baseline_notes.clear();
@@ -179,8 +239,12 @@ void Baseline::apply(CaseResult& result, const protocol::Description& adapter) c
     for (const BaselineEntry* entry : assessment.passed_over) {
       result.baseline_notes.push_back(
           std::format("{} is for another text of this case, whose digest is now \"{}\"",
-                      entry->place(), case_digest(result.file, result.name)));
+                      entry->place(), digests_->of(result)));
     }
+  }
+  if (result.verdict == Verdict::error && !assessment.used.empty()) {
+    result.baseline_notes.push_back(
+        std::format("no entry excuses `{}`", join(unexcused_keys(result, assessment), "`, `")));
   }
   if (result.verdict == Verdict::known) {
     for (const BaselineEntry* entry : assessment.used) {
@@ -228,15 +292,33 @@ std::vector<Misdirection> Baseline::misdirected(const fixture::Inventory& invent
   return found;
 }
 
-Entries Baseline::idle(const std::vector<CaseResult>& results) const {
-  Entries entries = general_;
-  std::erase_if(entries, [](const auto* entry) { return entry->kind == EntryKind::feature; });
-  for (auto result = results.begin(); result != results.end() && !entries.empty(); ++result) {
-    for (const BaselineEntry* used : assess(*result).used) {
-      std::erase(entries, used);
+std::vector<std::string> Baseline::notes(const std::vector<CaseResult>& results,
+                                         bool with_idle) const {
+  Applied applied;
+  for (const CaseResult& result : results) {
+    const Assessment assessment = assess(result);
+    applied.insert(assessment.used.begin(), assessment.used.end());
+    for (const Assessment::Excuser& excuser : assessment.excusers) {
+      applied.insert(excuser.excuse);
+    }
+    // What becomes of an entry for a case of the run shows in that case's verdict.
+    for (const BaselineEntry* entry : entries_for(result)) {
+      applied.insert(entry->kind == EntryKind::one_case ? entry : nullptr);
     }
   }
-  return entries;
+  std::vector<std::string> notes;
+  for (const BaselineFile& file : files_) {
+    if (const std::vector<int> lines = loose_lines(file, applied); !lines.empty()) {
+      notes.push_back(places(file, lines) +
+                      " lets any number, or any end of a long value, through; `run "
+                      "--update-baseline` pins that exactly in an entry for a case.");
+    }
+    if (const std::vector<int> lines = idle_lines(file, applied); with_idle && !lines.empty()) {
+      notes.push_back(places(file, lines) +
+                      " excused nothing in this run; remove what no other run needs.");
+    }
+  }
+  return notes;
 }
 
 }  // namespace conform

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <set>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,8 +13,14 @@ namespace conform {
 
 /// What a baseline makes of one case.
 struct Assessment {
-  /// For each finding, the entry that excuses it, or null.
-  std::vector<const BaselineEntry*> excusers;
+  /// Both are null for a finding that nothing excuses.
+  struct Excuser {
+    const BaselineEntry* entry = nullptr;
+    const Excuse* excuse = nullptr;
+  };
+
+  /// One for each finding.
+  std::vector<Excuser> excusers;
   /// The entries that excuse something here.
   std::vector<const BaselineEntry*> used;
   /// The entries that say something which is no longer so, each with the indexes of its excuses or
@@ -56,9 +62,10 @@ class Baseline {
   /// The entries that name a file of the run, and a case that it does not have.
   [[nodiscard]] std::vector<Misdirection> misdirected(const fixture::Inventory& inventory) const;
 
-  /// The entries for every case, or for an unknown key, that excuse nothing among these results.
-  [[nodiscard]] std::vector<const BaselineEntry*> idle(
-      const std::vector<CaseResult>& results) const;
+  /// Remarks on the pins that excused more loosely than they could and, if `with_idle`, on what
+  /// applied to none of these results.
+  [[nodiscard]] std::vector<std::string> notes(const std::vector<CaseResult>& results,
+                                               bool with_idle) const;
 
  private:
   [[nodiscard]] std::vector<const BaselineEntry*> entries_for(const CaseResult& result) const;
@@ -66,6 +73,7 @@ class Baseline {
   std::vector<BaselineFile> files_;
   std::multimap<std::string, const BaselineEntry*> by_fixture_name_;
   std::vector<const BaselineEntry*> general_;
+  std::unique_ptr<CaseDigests> digests_ = std::make_unique<CaseDigests>();
 };
 
 }  // namespace conform

@@ -3,22 +3,12 @@
 #include <algorithm>
 #include <format>
 
-#include <re2/re2.h>
-
 #include "harness/base/hash.hpp"
-#include "harness/base/regex.hpp"
 #include "harness/base/text.hpp"
-#include "harness/base/volatile_values.hpp"
 #include "harness/fixture/case.hpp"
 
 namespace conform {
 namespace {
-
-/// The string that a mismatch's text spells in JSON, if it spells one.
-std::optional<std::string> unquoted(const std::string& text) {
-  const std::optional<Json> value = text.starts_with('"') ? try_parse_json(text) : std::nullopt;
-  return value ? std::optional(value->get<std::string>()) : std::nullopt;
-}
 
 void allow_keys(const fixture::Node& mapping, const std::vector<std::string>& allowed) {
   if (!mapping.is_map()) {
@@ -34,8 +24,8 @@ void allow_keys(const fixture::Node& mapping, const std::vector<std::string>& al
 
 Excuse read_excuse(const fixture::Node& written) {
   allow_keys(written, {"path", "observed", "expected"});
-  Excuse excuse{.path = PinnedText(written.at("path")),
-                .observed = PinnedText(written.at("observed")),
+  Excuse excuse{.path = Pin(written.at("path")),
+                .observed = Pin(written.at("observed")),
                 .line = written.position.line};
   if (const fixture::Node* expected = written.find("expected")) {
     excuse.expected.emplace(*expected);
@@ -82,45 +72,6 @@ void read_case_entry(const fixture::Node& written, BaselineEntry& entry) {
 
 }  // namespace
 
-PinnedText::PinnedText(const fixture::Node& written) : literal_(written.json()) {
-  try {
-    pattern_ = written.is_text() ? compile_pattern_token(written.text()) : nullptr;
-  } catch (const std::runtime_error& error) {
-    written.reject(error.what());
-  }
-}
-
-bool PinnedText::matches(const std::string& text) const {
-  if (pattern_) {
-    const std::optional<std::string> bare = unquoted(text);
-    return RE2::FullMatch(text, *pattern_) || (bare && RE2::FullMatch(*bare, *pattern_));
-  }
-  return (literal_.is_string() && literal_.get_ref<const std::string&>() == text) ||
-         json_text(literal_) == text;
-}
-
-Json pinned_form(const std::string& text, const std::string& path) {
-  if (const std::optional<std::string> pattern = volatile_pattern(text, path)) {
-    return pattern_token(*pattern);
-  }
-  if (is_pattern_token(text)) {
-    return pattern_token(literal_pattern(text));
-  }
-  const std::optional<Json> value = try_parse_json(text);
-  if (!value || value->is_structured() || json_text(*value) != text) {
-    return text;
-  }
-  // Without its quotes, the string "3" would excuse the number 3 as well.
-  const std::optional<std::string> bare = unquoted(text);
-  return bare && (try_parse_json(*bare) || is_pattern_token(*bare)) ? Json(text) : *value;
-}
-
-bool Excuse::matches(const Mismatch& mismatch) const {
-  const ShortTexts texts = short_texts(mismatch);
-  return path.matches(texts.path) && observed.matches(texts.observed) &&
-         (!expected || expected->matches(texts.expected));
-}
-
 bool BaselineEntry::covers_file(const std::string& path) const {
   const auto normal = [](const std::filesystem::path& file) {
     return file.lexically_normal().string();
@@ -137,16 +88,20 @@ std::string BaselineEntry::place() const {
   return std::format("{}:{}", baseline_file, position.line);
 }
 
-std::string case_digest(const std::string& file, const std::string& case_name) {
-  for (const fixture::Case& one : fixture::load_cases(file)) {
-    if (!one.error && one.name == case_name) {
-      Json source = one.source.peek_json();
-      source.erase("description");
-      const std::string text = json_text(source) + json_text(one.declarations.peek_json());
-      return std::format("{:016x}", stable_hash(text));
+std::string CaseDigests::of(const CaseResult& result) {
+  const std::scoped_lock lock(mutex_);
+  const auto [file, is_new] = by_file_and_case_.try_emplace(result.file);
+  if (is_new) {
+    for (const fixture::Case& one : fixture::load_cases(result.file)) {
+      if (!one.error) {
+        Json source = one.source.peek_json();
+        source.erase("description");
+        const std::string text = json_text(source) + json_text(one.declarations.peek_json());
+        file->second[one.name] = std::format("{:016x}", stable_hash(text));
+      }
     }
   }
-  return {};
+  return file->second[result.name];
 }
 
 BaselineEntry read_entry(const fixture::Node& written, const std::string& baseline_file) {

@@ -1,44 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
+#include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
-#include "harness/results/results.hpp"
+#include "harness/baseline/excuse.hpp"
 
 namespace conform {
 
-/// A value in a baseline: a literal, or `<re:PATTERN>` for the whole text. A string matches a
-/// mismatch's text with or without its JSON quotes.
-class PinnedText {
- public:
-  /// Throws fixture::Error.
-  explicit PinnedText(const fixture::Node& written);
-
-  [[nodiscard]] bool matches(const std::string& text) const;
-  [[nodiscard]] bool is_pattern() const { return pattern_ != nullptr; }
-
- private:
-  Json literal_;
-  std::shared_ptr<const re2::RE2> pattern_;
-};
-
-/// What to write in a baseline for a mismatch's path, or for the text observed at `path`.
-Json pinned_form(const std::string& text, const std::string& path = {});
-
-/// A mismatch that a baseline excuses.
-struct Excuse {
-  PinnedText path;
-  PinnedText observed;
-  std::optional<PinnedText> expected;
-  int line = 0;
-
-  [[nodiscard]] bool matches(const Mismatch& mismatch) const;
-};
-
-/// `docs/running-a-gate.md` describes the forms.
+/// `docs/baselines.md` describes the forms.
 struct BaselineEntry {
   enum class Kind : std::uint8_t { one_case, every_case, feature, unknown_key };
 
@@ -61,9 +33,17 @@ struct BaselineEntry {
   [[nodiscard]] std::string place() const;
 };
 
-/// The digest of a case of that file, which its layout, comments and description do not change.
-/// Empty if there is no such case.
-std::string case_digest(const std::string& file, const std::string& case_name);
+/// The digests of cases, which their layout, comments and description do not change. Each file is
+/// read once. Safe to share between threads.
+class CaseDigests {
+ public:
+  /// Empty if there is no such case.
+  std::string of(const CaseResult& result);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, std::map<std::string, std::string>> by_file_and_case_;
+};
 
 /// Throws fixture::Error.
 BaselineEntry read_entry(const fixture::Node& written, const std::string& baseline_file);

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <format>
+#include <set>
 #include <span>
 
+#include <absl/strings/str_replace.h>
+
 #include "harness/base/text.hpp"
+#include "harness/fixture/patterns.hpp"
 #include "harness/fixture/yaml.hpp"
 
 namespace conform {
@@ -30,49 +34,114 @@ std::string entry_text(const Json& entry, std::string_view indent) {
       .replace(indent.size(), 1, "-");
 }
 
-bool is_comment_or_blank(const std::string& line) {
-  const std::size_t first = line.find_first_not_of(" \t");
+bool is_comment_or_blank(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(" \t\r\n");
   return first == std::string::npos || line[first] == '#';
 }
 
-/// The index of the first of the comments and blank lines that lead up to a line.
-std::size_t start_of_comments(const std::vector<std::string>& lines, std::size_t line) {
-  while (line > 0 && is_comment_or_blank(lines[line - 1])) {
-    --line;
+/// Edits a file's text line by line, supposing that `entries` is a block list.
+class Splicer {
+ public:
+  explicit Splicer(const BaselineFile& file) : file_(file) {
+    for (std::string_view rest = file.text; !rest.empty();
+         rest.remove_prefix(lines_.back().size())) {
+      lines_.push_back(rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1));
+    }
+    for (const BaselineEntry& entry : file.entries) {
+      std::size_t line = std::min<std::size_t>(entry.position.line, lines_.size()) - 1;
+      while (line > 0 && !RE2::PartialMatch(lines_[line], R"(^ *-\s)")) {
+        --line;
+      }
+      starts_.push_back(line);
+    }
+    indent_ = starts_.empty() ? 2 : lines_[starts_[0]].find_first_not_of(' ');
+    const auto is_end_marker = [](std::string_view line) { return line.starts_with("..."); };
+    starts_.push_back(file.next_key_line > 0
+                          ? file.next_key_line - 1
+                          : std::ranges::find_if(lines_, is_end_marker) - lines_.begin());
   }
-  return line;
-}
 
-/// Edits the text line by line, supposing that `entries` is a block list at its end.
-std::string spliced_text(const BaselineFile& file, const std::vector<Json>& revised) {
-  const std::vector<std::string> lines = split_lines(file.text);
-  const auto part = [&](std::size_t from, std::size_t to) {
-    return joined_lines(std::span(lines).subspan(from, std::max(from, to) - from));
-  };
-  std::vector<std::size_t> starts;
-  starts.reserve(file.entries.size() + 1);
-  for (const BaselineEntry& entry : file.entries) {
-    starts.push_back(std::min<std::size_t>(entry.position.line, lines.size()) - 1);
+  std::string text_with(const std::vector<Json>& revised) {
+    const std::size_t count = file_.entries.size();
+    std::string text = part(0, start_of_comments(starts_[0]));
+    if (count == 0) {
+      RE2::Replace(&text, R"((?m)^(entries:) *(?:\[ *\]|null|~))", R"(\1)");
+    }
+    for (std::size_t index = 0; index < count; ++index) {
+      const std::string own = part(starts_[index], start_of_comments(starts_[index + 1]));
+      const bool stays = revised[index] == file_.written[index] && !uses_lost_anchor(own);
+      if (!stays) {
+        lose_anchors(own);
+      }
+      if (!revised[index].is_null()) {
+        text += part(start_of_comments(starts_[index]), starts_[index]);
+        text += stays ? own : new_text(revised[index]);
+      }
+    }
+    for (const Json& added : std::span(revised).subspan(count)) {
+      text += (text.ends_with('\n') ? "" : line_end(file_.text)) + new_text(added);
+    }
+    return text + part(start_of_comments(starts_[count]), lines_.size());
   }
-  const std::string indent(
-      starts.empty() ? 2 : std::min(lines[starts[0]].find('-'), lines[starts[0]].size()), ' ');
-  starts.push_back(lines.size());
 
-  std::string text = part(0, start_of_comments(lines, starts[0]));
-  for (std::size_t index = 0; index < file.entries.size(); ++index) {
-    if (!revised[index].is_null()) {
-      text += part(start_of_comments(lines, starts[index]), starts[index]);
-      text += revised[index] == file.written[index]
-                  ? part(starts[index], start_of_comments(lines, starts[index + 1]))
-                  : entry_text(revised[index], indent);
+  static std::string line_end(const std::string& text) {
+    return text.substr(0, text.find('\n')).ends_with('\r') ? "\r\n" : "\n";
+  }
+
+ private:
+  [[nodiscard]] std::string part(std::size_t from, std::size_t to) const {
+    std::string text;
+    for (std::size_t line = from; line < std::min(to, lines_.size()); ++line) {
+      text += lines_[line];
+    }
+    return text;
+  }
+
+  /// The first of the comments and blank lines that lead up to a line. A comment that is indented
+  /// further than the entries belongs to the entry above it.
+  [[nodiscard]] std::size_t start_of_comments(std::size_t line) const {
+    const auto leads = [&](std::string_view text) {
+      return is_comment_or_blank(text) &&
+             (text.find('#') <= indent_ || text.find('#') > text.size());
+    };
+    line = std::min(line, lines_.size());
+    while (line > 0 && leads(lines_[line - 1])) {
+      --line;
+    }
+    return line;
+  }
+
+  [[nodiscard]] std::string new_text(const Json& entry) const {
+    return absl::StrReplaceAll(entry_text(entry, std::string(indent_, ' ')),
+                               {{"\n", line_end(file_.text)}});
+  }
+
+  void lose_anchors(std::string_view text) {
+    static const RE2 anchor(R"(&([^\s,\[\]{}]+))");
+    for (std::string name; RE2::FindAndConsume(&text, anchor, &name);) {
+      lost_anchors_.insert(name);
     }
   }
-  text += part(start_of_comments(lines, lines.size()), lines.size());
-  for (const Json& added : std::span(revised).subspan(file.entries.size())) {
-    text += entry_text(added, indent);
+
+  [[nodiscard]] bool uses_lost_anchor(std::string_view text) const {
+    static const RE2 alias(R"(\*([^\s,\[\]{}]+))");
+    for (std::string name; RE2::FindAndConsume(&text, alias, &name);) {
+      if (lost_anchors_.contains(name)) {
+        return true;
+      }
+    }
+    return false;
   }
-  return text;
-}
+
+  const BaselineFile& file_;
+  /// With their ends.
+  std::vector<std::string_view> lines_;
+  /// The index of each entry's first line, and then that of the line after the list.
+  std::vector<std::size_t> starts_;
+  std::size_t indent_ = 0;
+  /// Those of the entries that were removed or written anew.
+  std::set<std::string> lost_anchors_;
+};
 
 bool holds_entries(const std::string& text, const std::vector<Json>& entries) {
   try {
@@ -100,11 +169,11 @@ void check_baseline_root(const fixture::Node& root) {
 std::string BaselineFile::text_with(const std::vector<Json>& revised) const {
   std::vector<Json> kept = revised;
   std::erase(kept, nullptr);
-  std::string spliced = spliced_text(*this, revised);
+  std::string spliced = Splicer(*this).text_with(revised);
   if (holds_entries(spliced, kept)) {
     return spliced;
   }
-  // The file is new, or uses flow style or anchors, so only its opening comment can be kept.
+  // The file is new, or is in flow style, so only its opening comment can be kept.
   const std::vector<std::string> lines = split_lines(text);
   std::string fresh =
       joined_lines({lines.begin(), std::ranges::find_if_not(lines, is_comment_or_blank)});
@@ -112,7 +181,7 @@ std::string BaselineFile::text_with(const std::vector<Json>& revised) const {
   for (const Json& entry : kept) {
     fresh += entry_text(entry, "  ");
   }
-  return fresh;
+  return absl::StrReplaceAll(fresh, {{"\n", Splicer::line_end(text)}});
 }
 
 BaselineFile parse_baseline(const std::string& path, const std::string& text) {
@@ -123,6 +192,10 @@ BaselineFile parse_baseline(const std::string& path, const std::string& text) {
   try {
     const fixture::Node root = fixture::parse_yaml(text);
     check_baseline_root(root);
+    fixture::PatternBudget().charge(root);
+    if (root.children.size() > 1 && root.children.front().key == "entries") {
+      file.next_key_line = root.children.back().position.line;
+    }
     for (const fixture::Node& written : root.items("entries")) {
       file.entries.push_back(read_entry(written, path));
       file.written.push_back(written.json());

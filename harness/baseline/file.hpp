@@ -17,9 +17,12 @@ struct BaselineFile {
   std::vector<BaselineEntry> entries;
   /// Each entry as data.
   std::vector<Json> written;
+  /// The line of the key that follows `entries`, or 0 if that is the last.
+  int next_key_line = 0;
 
   /// The file's text with other entries. `revised` has one value for each present entry, null to
-  /// remove it, and then any new ones. Entries that stay the same keep their layout and comments.
+  /// remove it, and then any new ones. Entries that stay the same keep their layout, comments
+  /// and line ends.
   [[nodiscard]] std::string text_with(const std::vector<Json>& revised) const;
 };
 

@@ -5,6 +5,7 @@
 
 #include "harness/base/replace_file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/fixture/yaml.hpp"
 
 namespace conform {
 namespace {
@@ -63,11 +64,24 @@ void BaselineRevision::prune(const CaseResult& result) {
 
 void BaselineRevision::update(const CaseResult& result) {
   const Assessment assessment = baseline_.assess(result, adapter_);
+  tighten(result, assessment);
   prune(result);
   if (result.flaky.empty() && assessment.verdict == Verdict::fail) {
     excuse_mismatches(result, assessment);
   } else if (result.flaky.empty() && assessment.verdict == Verdict::unsupported) {
     excuse_features(result);
+  }
+}
+
+void BaselineRevision::tighten(const CaseResult& result, const Assessment& assessment) {
+  for (std::size_t index = 0; index < result.findings.size() && result.flaky.empty(); ++index) {
+    const auto [entry, excuse] = assessment.excusers[index];
+    if (entry != nullptr && entry->kind == BaselineEntry::Kind::one_case &&
+        !excuse->path.is_pattern() && excuse->observed.is_loose()) {
+      const auto place = static_cast<std::size_t>(excuse - entry->excuses.data());
+      revised(*entry)["mismatches"][place]["observed"] =
+          excuse_for(result.findings, index)["observed"];
+    }
   }
 }
 
@@ -93,19 +107,18 @@ void BaselineRevision::excuse_mismatches(const CaseResult& result, const Assessm
                     : added_cases_.emplace_back(new_case_entry(result));
   if (entry.is_null()) {
     entry = new_case_entry(result);
-    entry["reason"] = outdated->first->reason;
+    const BaselineEntry& earlier = *outdated->first;
+    entry["reason"] = earlier.reason;
+    for (const auto& [key, text] :
+         {std::pair{"file", earlier.file_suffix}, {"case_digest", earlier.case_digest}}) {
+      if (!text.empty()) {
+        entry[key] = text;
+      }
+    }
   }
   for (std::size_t index = 0; index < result.findings.size(); ++index) {
-    if (assessment.excusers[index] == nullptr) {
-      const ShortTexts mismatch = short_texts(result.findings[index].mismatch);
-      const Json excuse = {{"path", pinned_form(mismatch.path)},
-                           {"observed", pinned_form(mismatch.observed, mismatch.path)}};
-      Json& excuses = entry["mismatches"];
-      // A pattern for the path excuses all that it matches, so a second like it would be stale.
-      if (excuse["path"] == mismatch.path ||
-          std::find(excuses.begin(), excuses.end(), excuse) == excuses.end()) {
-        excuses.push_back(excuse);
-      }
+    if (assessment.excusers[index].entry == nullptr) {
+      entry["mismatches"].push_back(excuse_for(result.findings, index));
     }
   }
 }
@@ -141,7 +154,13 @@ std::vector<std::string> BaselineRevision::write(const std::string& destination)
     }
     const std::string changes = change_summary(file, entries);
     if (!changes.empty() || !fs::exists(file.path)) {
-      replace_file(file.path, file.text_with(entries));
+      const std::string text = file.text_with(entries);
+      if (text.size() > fixture::max_file_bytes) {
+        throw std::runtime_error(
+            std::format("{} would be past the limit of {} bytes; give another --baseline last",
+                        file.path, fixture::max_file_bytes));
+      }
+      replace_file(file.path, text);
       notes.push_back(std::format("Wrote {}: {}.", file.path, changes.empty() ? "empty" : changes));
     }
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +22,8 @@ class BaselineRevision {
 
   /// Removes what the result shows to be stale.
   void prune(const CaseResult& result);
-  /// As `prune`, and excuses what the result fails on. Errors and flaky cases are never excused.
+  /// As `prune`, excuses what the result fails on, and pins anew what a loose pin excuses. Errors
+  /// and flaky cases are never excused.
   void update(const CaseResult& result);
   void remove(const BaselineEntry& entry);
 
@@ -31,6 +34,7 @@ class BaselineRevision {
  private:
   Json& revised(const BaselineEntry& entry);
   [[nodiscard]] Json new_case_entry(const CaseResult& result) const;
+  void tighten(const CaseResult& result, const Assessment& assessment);
   void excuse_mismatches(const CaseResult& result, const Assessment& assessment);
   void excuse_features(const CaseResult& result);
 

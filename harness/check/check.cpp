@@ -1,5 +1,6 @@
 #include "harness/check/check.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <format>
@@ -177,6 +178,8 @@ RunResults check_traces(const CheckSettings& settings) {
     hide_secrets(expectation->secrets, results);
   }
   baseline.apply(result);
+  std::ranges::move(baseline.notes(results.cases, result.verdict != Verdict::error),
+                    std::back_inserter(results.notes));
   results.engine_name = abridged(results.engine_name, longest_engine_name);
   results.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   result.seconds = results.seconds;

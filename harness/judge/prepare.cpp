@@ -1,27 +1,12 @@
 #include "harness/judge/assertions/wire.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/judge/match/expectations.hpp"
+#include "harness/judge/unknown_keys.hpp"
 #include "harness/plan/llm_provider.hpp"
 #include "harness/plan/make_plan.hpp"
 
 namespace conform::judge {
 namespace {
-
-/// Validation knows every key, but one may still have had no effect where it stands.
-void require_consumed(const fixture::Node& node) {
-  for (const fixture::Node& child : node.children) {
-    if (spec::match_of(child) == spec::Match::prose) {
-      continue;
-    }
-    if (!child.consumed) {
-      const std::string& key = child.key.empty() ? node.key : child.key;
-      throw fixture::Error(
-          fixture::directive_unknown, child.position,
-          "`" + key + "` has no effect in this case; remove it or add what uses it", key);
-    }
-    require_consumed(child);
-  }
-}
 
 PreparedCase opened(fixture::Case fixture_case) {
   if (fixture_case.error) {
@@ -36,15 +21,13 @@ PreparedCase prepare(fixture::Case fixture_case, const spec::Vocabulary& vocabul
   PreparedCase prepared = opened(std::move(fixture_case));
   fixture::Case& source = *prepared.source;
   plan::require_known_version(source.source);
-  vocabulary.validate(source.declarations, "case");
-  vocabulary.validate(source.source, "case");
+  require_known_keys(source, vocabulary, "case");
   check_wire_assertions(source.source);
   prepared.lowered = plan::make_plan(source);
   prepared.mocks = script_view(prepared.lowered.mocks);
   prepared.expectations =
       std::make_shared<Expectations>(read_expectations(source.source, prepared.lowered.scopes));
-  require_consumed(source.source);
-  require_consumed(source.declarations);
+  require_consumed(source);
   if (prepared.expectations->written == 0) {
     source.source.reject("this case asserts nothing, so it could never fail; add to `expected`");
   }
@@ -55,7 +38,7 @@ PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary
                                       std::string_view shape) {
   PreparedCase prepared = opened(std::move(file));
   fixture::Node& source = prepared.source->source;
-  vocabulary.validate(source, shape);
+  require_known_keys(*prepared.source, vocabulary, shape);
   {
     plan::Lowering lowering(*prepared.source);
     plan::lower_llm_mocks(lowering);
@@ -64,7 +47,7 @@ PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary
   prepared.lowered.scopes.push_back({.holder = &source, .actions = {0}});
   prepared.expectations =
       std::make_shared<Expectations>(read_expectations(source, prepared.lowered.scopes));
-  require_consumed(source);
+  require_consumed(*prepared.source);
   return prepared;
 }
 

@@ -1,22 +1,56 @@
 #include "harness/results/mismatch.hpp"
 
 #include <format>
-
-#include <re2/re2.h>
+#include <map>
 
 #include "harness/base/text.hpp"
+#include "harness/base/volatile_values.hpp"
 
 namespace conform {
 namespace {
 
-/// Ids differ from run to run, and a baseline could not pin a text that held one.
-std::string without_ids(std::string text) {
-  static const RE2 id(
-      R"(\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{32}\b|\b[0-9a-f]{16}\b)");
-  static const RE2 port(R"(127\.0\.0\.1:\d+)");
-  RE2::GlobalReplace(&text, id, "<id>");
-  RE2::GlobalReplace(&text, port, "<loopback>");
+std::string cut_short(const std::string& text) {
+  constexpr std::size_t longest = 240;
+  if (text.size() <= longest) {
+    return text;
+  }
+  const std::size_t kept = abridged(text, longest).size() - std::string_view("…").size();
+  return std::format("{}... ({} bytes)", text.substr(0, kept), text.size());
+}
+
+/// What is below a span is part of what was observed, in an order that its ids do not decide.
+std::string presence(const Json& descendants) {
+  std::multimap<std::string, std::string> names;
+  for (const Json& descendant : descendants) {
+    const auto& name = descendant.get_ref<const std::string&>();
+    names.emplace(without_ids(name), name);
+  }
+  std::string text = "present";
+  for (const auto& [masked, name] : names) {
+    text += (text == "present" ? ", with " : ", ") + name;
+  }
   return text;
+}
+
+ShortTexts texts_of(const Mismatch& mismatch, bool whole) {
+  using Kind = Mismatch::Kind;
+  const auto text = [&](const Side& side) {
+    return whole && side.form == Side::Form::value ? json_text(side.value) + side.words
+                                                   : text_of(side);
+  };
+  ShortTexts texts{text_of(mismatch.path), text(mismatch.expected), text(mismatch.observed)};
+  if (mismatch.kind == Kind::missing) {
+    texts.expected = "present";
+  } else if (mismatch.kind == Kind::extra && mismatch.observed.is_place()) {
+    texts.observed = presence(mismatch.observed.value);
+    texts.observed = whole ? texts.observed : cut_short(texts.observed);
+  } else if (mismatch.kind == Kind::moved && texts.observed == texts.expected) {
+    texts.observed += " (another of that name)";
+  }
+  if (mismatch.kind < Kind::rule && !whole) {
+    texts.observed = without_ids(texts.observed);
+  }
+  return texts;
 }
 
 }  // namespace
@@ -41,13 +75,7 @@ Side Side::of(const Json* value, std::string words) {
 }
 
 std::string shown(const Json* value) {
-  constexpr std::size_t longest = 240;
-  const std::string text = value != nullptr ? json_text(*value) : "absent";
-  if (text.size() <= longest) {
-    return text;
-  }
-  const std::size_t kept = abridged(text, longest).size() - std::string_view("…").size();
-  return std::format("{}... ({} bytes)", text.substr(0, kept), text.size());
+  return value != nullptr ? cut_short(json_text(*value)) : "absent";
 }
 
 std::string text_of(const Side& side) {
@@ -68,19 +96,11 @@ std::string text_of(const Side& side) {
 }
 
 ShortTexts short_texts(const Mismatch& mismatch) {
-  using Kind = Mismatch::Kind;
-  ShortTexts texts{text_of(mismatch.path), text_of(mismatch.expected), text_of(mismatch.observed)};
-  if (mismatch.kind == Kind::missing) {
-    texts.expected = "present";
-  } else if (mismatch.kind == Kind::extra && mismatch.observed.is_place()) {
-    texts.observed = "present";
-  } else if (mismatch.kind == Kind::moved && texts.observed == texts.expected) {
-    texts.observed += " (another of that name)";
-  }
-  if (mismatch.kind < Kind::rule) {
-    texts.observed = without_ids(std::move(texts.observed));
-  }
-  return texts;
+  return texts_of(mismatch, false);
+}
+
+ShortTexts whole_texts(const Mismatch& mismatch) {
+  return texts_of(mismatch, true);
 }
 
 void rewrite_texts(Mismatch& mismatch, const std::function<std::string(std::string)>& rewrite) {

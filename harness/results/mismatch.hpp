@@ -113,14 +113,16 @@ std::string shown(const Json* value);
 std::string text_of(const Side& side);
 
 /// The texts that results files hold and that baselines pin. They are a stored format, so rewording
-/// one breaks users' baselines. `observed` holds no volatile id.
+/// one breaks users' baselines.
 struct ShortTexts {
   std::string path;
   std::string expected;
   std::string observed;
 };
 
+/// Long values are cut, and `observed` holds no volatile id.
 ShortTexts short_texts(const Mismatch& mismatch);
+ShortTexts whole_texts(const Mismatch& mismatch);
 
 /// Passes every text in the mismatch through `rewrite`, and each value as JSON text.
 void rewrite_texts(Mismatch& mismatch, const std::function<std::string(std::string)>& rewrite);

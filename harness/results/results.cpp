@@ -40,7 +40,7 @@ void CaseResult::conclude(Judgement judgement) {
 
 void CaseResult::conclude(const fixture::Error& error) {
   position = error.position;
-  unknown_key = error.directive;
+  unknown_keys = error.directives;
   conclude(Verdict::error, error.category, error.what());
 }
 

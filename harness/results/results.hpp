@@ -56,8 +56,8 @@ struct CaseResult {
   /// How the verdict varied over repeated runs, as in "3 pass, 2 fail". Empty if it did not.
   std::string flaky;
 
-  /// The key that `conform` does not know, for `fixture_directive_unknown`.
-  std::string unknown_key;
+  /// The keys that `conform` does not know, for `fixture_directive_unknown`.
+  std::vector<std::string> unknown_keys;
   std::vector<std::string> features;
   std::vector<std::string> missing_features;
 

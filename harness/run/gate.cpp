@@ -225,7 +225,7 @@ class Gate {
     }
   }
 
-  /// Whether the run was wide enough for an entry that excused nothing to be worth removing.
+  /// Whether the run was wide enough for an entry that excused nothing to be worth a note.
   [[nodiscard]] bool ran_whole_folders() const {
     return settings_.filter.empty() && !settings_.shard &&
            std::ranges::all_of(settings_.paths, [](const std::filesystem::path& path) {
@@ -246,11 +246,6 @@ class Gate {
     for (const Misdirection& misdirection : baseline_.misdirected(inventory_)) {
       revision.remove(*misdirection.entry);
     }
-    if (settings_.prune_baseline && ran_whole_folders() && finished_.of(Verdict::error) == 0) {
-      for (const BaselineEntry* entry : baseline_.idle(results_.cases)) {
-        revision.remove(*entry);
-      }
-    }
     std::filesystem::path destination = settings_.baselines.back();
     if (std::filesystem::is_directory(destination)) {
       destination /= "unexplained.yaml";
@@ -263,11 +258,8 @@ class Gate {
   }
 
   void report_on_baseline() {
-    if (ran_whole_folders()) {
-      for (const BaselineEntry* entry : baseline_.idle(results_.cases)) {
-        results_.notes.push_back(entry->place() + " excused nothing in this run.");
-      }
-    }
+    std::ranges::move(baseline_.notes(results_.cases, ran_whole_folders()),
+                      std::back_inserter(results_.notes));
     for (const auto& [entry, message] : baseline_.misdirected(inventory_)) {
       CaseResult result{.suite = "baseline",
                         .stem = std::filesystem::path(entry->baseline_file).stem(),

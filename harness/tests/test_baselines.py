@@ -1,9 +1,11 @@
 """A baseline excuses just what it says, and says nothing that is no longer so."""
 
 import json
+import time
 
 import pytest
 from conftest import Conform
+from otlp_traces import json_line, span
 from scripted_cases import FAN_OUT, Case, adapter, case, final_state, fixture
 
 Entry = dict[str, object]
@@ -54,6 +56,19 @@ def baseline(*entries: Entry) -> str:
         (case(), [{"fixture": "s.f", "case": "a", "unsupported": ["graph"]}], "stale"),
         (case(teleport=True), [{"directive": "teleport"}], "known"),
         (case(teleport=True), [{"directive": "other"}], "error"),
+        (case(teleport=True, warp=True), [{"directive": "teleport"}], "error"),
+        (case(teleport=True, warp=True), [{"directive": "warp"}], "error"),
+        (
+            case(teleport=True, warp=True),
+            [{"directive": "warp"}, {"directive": "teleport"}],
+            "known",
+        ),
+        (case(teleport=True, edges=3, warp=True), [{"directive": "teleport"}], "error"),
+        (
+            case(teleport=True, expected={"invariants": {"is_novel": True}}),
+            [{"directive": "teleport"}],
+            "error",
+        ),
         (case(entry=[]), [{"directive": "entry"}], "error"),
         (
             case(expected={"invariants": {"is_novel": True}}),
@@ -70,7 +85,7 @@ def test_what_a_baseline_makes_of_a_case(
     conform.write("b.yaml", baseline(*entries))
     assert conform.verdicts(*RUN) == {"a": verdict}
     passes = json.loads((conform.folder / "results.json").read_text())["passed"]
-    assert passes == (verdict in ("pass", "known", "skipped"))
+    assert passes == (verdict in ("pass", "known"))
 
 
 @pytest.mark.parametrize(
@@ -185,6 +200,8 @@ def test_update_excuses_failures_but_no_error_and_no_flaky_case(
         '"quoted"',
         "two\nlines\t\x7f",
         "<re:.*>",
+        "<uuid>",
+        pytest.param("long " * 1000, id="long"),
         "é\u2028",
     ],
 )
@@ -196,6 +213,58 @@ def test_update_pins_any_text_exactly(conform: Conform, text: str) -> None:
     assert conform.verdicts(*RUN) == {"a": "fail"}
 
 
+@pytest.mark.parametrize("value", [0.3333333333, 2147483647, 0.0012062790001436, 1234567890123456])
+def test_update_pins_any_number_exactly(conform: Conform, value: float) -> None:
+    def verdict(observed: float, *options: str) -> str:
+        written = case()
+        written["state"]["fields"]["value"] = {"type": type(value).__name__, "default": observed}
+        conform.write("s/f.yaml", fixture({"a": written}))
+        return conform.verdicts(*RUN, *options)["a"]
+
+    assert verdict(value, "--update-baseline") == "known"
+    assert verdict(value + (1 if isinstance(value, int) else 1e-16)) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("pin", "text", "regression"),
+    [
+        (f'"{"x" * 239}... (302 bytes)', "x" * 300, "x" * 299 + "y"),
+        (r'<re:"share -?\d[\d.e+-]*">', "share 0.3333333333", "share -999.0"),
+    ],
+    ids=["cut", "any number"],
+)
+def test_a_loose_pin_of_the_first_release_is_noted_and_update_tightens_it(
+    conform: Conform, pin: str, text: str, regression: str
+) -> None:
+    expected = final_state(text="right")
+    conform.write("s/f.yaml", fixture({"a": case(text=text, expected=expected)}))
+    conform.write("b.yaml", baseline(excusing(TEXT | {"observed": pin})))
+    done = conform(*RUN)
+    assert done.returncode == 0
+    assert "b.yaml:3 lets any" in done.stdout
+    assert "lets any" not in conform(*RUN, "--update-baseline").stdout
+    assert conform.cases(*RUN)["a"]["mismatches"][0]["excused"] == "because"
+    conform.write("s/f.yaml", fixture({"a": case(text=regression, expected=expected)}))
+    assert conform.verdicts(*RUN) == {"a": "fail"}
+
+
+def test_an_excused_span_does_not_excuse_what_is_below_it(conform: Conform) -> None:
+    def check(observed: str, *below: str) -> int:
+        stray = {"path": "span_tree/run/+noise", "observed": observed}
+        conform.write("b.yaml", baseline({"every_case": [stray]}))
+        spans = [span(1, None, "run"), span(2, 1, "noise")]
+        spans += [span(3 + n, 2 + n, name) for n, name in enumerate(below)]
+        options = ["--expect", "e.yaml", "--baseline", "b.yaml"]
+        return conform("check", *options, stdin=json_line(spans)).returncode
+
+    conform.write("e.yaml", "expected: {span_tree: [{name: run, children: []}]}")
+    assert [check("present"), check("present", "a")] == [0, 1]
+    assert [check("present, with a", "a"), check("present, with a", "a", "b")] == [0, 1]
+
+
+NOW_MS = int(time.time() * 1000)
+
+
 def many(item: str) -> str:
     return ",".join([item] * 30)
 
@@ -204,11 +273,13 @@ def many(item: str) -> str:
     ("first", "next_run", "regression"),
     [
         ("took 0.0102242869 s", "took 9.5e-05 s", "lost 0.0102242869 s"),
-        ("duration 0.04 in 2 calls", "duration 1.5 in 2 calls", "duration 0.04 in 3 calls"),
+        ("duration 0.04 in 2 calls", "duration 0.5 in 2 calls", "duration 0.04 in 3 calls"),
         ("at 2027-01-04T12:00:01.25Z", "at 2027-02-01T09:10:11Z", "at noon"),
-        ("at 1799065234046 ms", "at 1799065299999 ms", "at no ms"),
+        pytest.param(f"at {NOW_MS}", f"at {NOW_MS + 9}", f"at {NOW_MS // 1000}", id="epoch"),
+        ("took 0.0102242869 s", "took 0.3 s", "took 10.2242869 s"),
+        (f"id {'a1' * 16}", f"id {'b2' * 16}", f"id {'b2' * 8}"),
         ("<Node at 0x7f3a2c1b9d60>", "<Node at 0x7fe0aa01c2f0>", "<Edge at 0x7f3a2c1b9d60>"),
-        (many("a 0.12345678"), many("a 0.98765432101"), many("b 0.12345678")),
+        (many("took 0.12345678"), many("took 0.98765432101"), many("took 0.12345678") + "!"),
         ("version 1.25 of 2027", "version 1.25 of 2027", "version 1.26 of 2027"),
     ],
 )
@@ -312,15 +383,45 @@ def test_entries_of_cases_that_were_not_judged_stay(conform: Conform, change: st
     assert file.read_text() == before
 
 
-def test_an_idle_entry_is_noted_and_pruned_only_by_a_run_of_whole_folders(
-    conform: Conform,
-) -> None:
+def test_pruning_by_one_folder_keeps_what_another_needs(conform: Conform) -> None:
+    conform.write("s/f.yaml", fixture({"a": case()}))
+    conform.write("t/f.yaml", fixture({"b": case(value=2), "c": case(teleport=True)}))
+    conform.write("b.yaml", baseline({"every_case": [TWO]}, {"directive": "teleport"}))
+    assert conform(*RUN, "--prune-baseline").returncode == 0
+    assert conform.verdicts("run", "t", "--baseline", "b.yaml") == {"b": "known", "c": "known"}
+
+
+def test_what_applies_to_nothing_is_noted_by_a_run_of_whole_folders(conform: Conform) -> None:
     conform.write("s/f.yaml", fixture({"a": case(value=2)}))
-    file = conform.write("b.yaml", baseline({"every_case": [TWO]}, {"every_case": [THREE]}))
-    conform("run", "s/f.yaml", "--baseline", file, "--prune-baseline")
-    assert "b.yaml:4 excused nothing" in conform(*RUN).stdout
-    conform(*RUN, "--prune-baseline")
-    assert file.read_text() == baseline({"every_case": [TWO]})
+    entries = [
+        {"every_case": [TWO]},
+        {"every_case": [THREE]},
+        {"feature": "sessions"},
+        excusing(TWO) | {"fixture": "s.gone"},
+        excusing(TWO) | {"fixture": "s.older", "case_digest": "0"},
+    ]
+    conform.write("b.yaml", baseline(*entries))
+    assert "b.yaml:4, 5, 6 excused nothing" in conform(*RUN).stdout
+    assert "excused nothing" not in conform(*RUN, "--filter", "a").stdout
+    conform.write("b.yaml", baseline({"every_case": [TWO, THREE]}))
+    assert "b.yaml:3 excused nothing" in conform(*RUN).stdout
+
+
+def test_check_notes_what_applies_to_nothing(conform: Conform) -> None:
+    conform.write("b.yaml", baseline({"every_case": [TWO]}))
+    done = conform("check", "--baseline", "b.yaml", stdin=json_line([span(1, None, "run")]))
+    assert done.returncode == 0
+    assert "b.yaml:3 excused nothing" in done.stdout
+
+
+def test_the_patterns_of_a_file_have_a_limit(conform: Conform) -> None:
+    large = [rf"<re:x{n}\pL{{200}}>" for n in range(300)]
+    conform.write("s/f.yaml", fixture({"a": case()}))
+    conform.write("b.yaml", baseline({"every_case": [TWO | {"path": one} for one in large]}))
+    assert "limit of 2000000" in conform(*RUN).stderr
+    cases = {f"c{n}": case(expected=final_state(text=one)) for n, one in enumerate(large)}
+    conform.write("s/f.yaml", fixture(cases))
+    assert "limit of 2000000" in conform("run", "s").stdout
 
 
 def test_a_baseline_in_flow_style_with_anchors_survives_pruning(

@@ -1,4 +1,4 @@
-"""The examples in docs/running-a-gate.md work."""
+"""The examples in docs/running-a-gate.md and docs/baselines.md work."""
 
 import re
 import shlex
@@ -8,14 +8,14 @@ from conftest import Conform
 from scripted_cases import case, fixture
 
 
-def examples(repository: Path, language: str) -> list[str]:
-    guide = (repository / "docs" / "running-a-gate.md").read_text()
+def examples(repository: Path, page: str, language: str) -> list[str]:
+    guide = (repository / "docs" / page).read_text()
     return re.findall(rf"```{language}\n(.*?)```", guide, re.DOTALL)
 
 
 def test_the_configuration_and_the_baseline_load(conform: Conform, repository: Path) -> None:
-    conform.write("conform.toml", examples(repository, "toml")[0])
-    conform.write("conformance/baseline.yaml", examples(repository, "yaml")[0])
+    conform.write("conform.toml", examples(repository, "running-a-gate.md", "toml")[0])
+    conform.write("conformance/baseline.yaml", examples(repository, "baselines.md", "yaml")[0])
     conform.write("spec/f.yaml", fixture({"newer": case(mock_audio=[])}))
     engine = shlex.join([str(conform.binary), "adapter", "serve"])
     assert conform.verdicts("run", "--adapter", engine) == {"newer": "known"}

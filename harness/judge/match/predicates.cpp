@@ -5,6 +5,7 @@
 
 #include "harness/base/regex.hpp"
 #include "harness/base/volatile_values.hpp"
+#include "harness/fixture/patterns.hpp"
 
 namespace conform::judge {
 namespace {
@@ -39,16 +40,6 @@ Pattern matching(const Node& node, const std::shared_ptr<const RE2>& expression)
   });
 }
 
-/// The expression of a node that holds `<re:...>`, or nullptr for any other text.
-std::shared_ptr<const RE2> written_expression(const Node& node) {
-  const std::string& text = node.text();
-  try {
-    return compile_pattern_token(text);
-  } catch (const std::runtime_error& error) {
-    node.reject(error.what());
-  }
-}
-
 std::optional<Pattern> token_format(const Node& node, const std::string& token) {
   if (token == "<uuid>") {
     return accepting(node, token, [](const Json& observed) {
@@ -56,7 +47,7 @@ std::optional<Pattern> token_format(const Node& node, const std::string& token) 
     });
   }
   if (token == "<uuid-hex>" || token.starts_with("<uuid-hex-")) {
-    static const auto hex = compile_pattern("[0-9a-f]{32}");
+    static const auto hex = compile_pattern(trace_id_form);
     return matching(node, hex);
   }
   if (token == "<timestamp>") {
@@ -70,7 +61,7 @@ std::optional<Pattern> token_format(const Node& node, const std::string& token) 
   if (token == "<any>") {
     return accepting(node, token, [](const Json& observed) { return !observed.is_null(); });
   }
-  const auto expression = written_expression(node);
+  const auto expression = fixture::written_pattern(node);
   return expression != nullptr ? std::optional(matching(node, expression)) : std::nullopt;
 }
 
@@ -123,7 +114,7 @@ struct WrittenKey {
 std::vector<WrittenKey> written_keys(const Node& node) {
   std::vector<WrittenKey> keys;
   for (const Node& item : node.is_list() ? node.items() : std::span(&node, 1)) {
-    keys.push_back({item.text(), written_expression(item)});
+    keys.push_back({item.text(), fixture::written_pattern(item)});
   }
   return keys;
 }
