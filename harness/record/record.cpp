@@ -7,6 +7,7 @@
 #include "harness/fixture/yaml.hpp"
 #include "harness/judge/rules/rules.hpp"
 #include "harness/process/interruption.hpp"
+#include "harness/record/payload_keys.hpp"
 #include "harness/record/recorded_trees.hpp"
 
 namespace conform::record {
@@ -23,7 +24,11 @@ Json recorded_file(const check::ExpectationFile* earlier, const Evidence& eviden
     file = earlier->prepared.source->source.peek_json();
     for (const char* key : {"never_exported", "log_records", "log_records_absent"}) {
       if (const fixture::Node* kept = earlier->assertion(key)) {
-        expected[key] = kept->peek_json();
+        for (const Json& entry : kept->peek_json()) {
+          if (!AbsentPayloads::wrote(entry)) {
+            expected[key].push_back(entry);
+          }
+        }
       }
     }
   }

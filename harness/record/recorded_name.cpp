@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <format>
+#include <utility>
 #include <vector>
 
 #include <absl/strings/ascii.h>
@@ -19,62 +21,74 @@ constexpr std::size_t words_kept_of_long_name = 2;
 
 /// A piece of a name, and the pattern to write for it. One without a pattern stays as it is.
 struct Piece {
-  std::string_view finds;
+  RE2 finds;
   std::string_view pattern;
 };
 
-/// At each place in a name, the first that matches there applies.
-constexpr auto pieces = std::to_array<Piece>({
-    {R"(\[never_exported \d+\])", ".+"},
-    {R"(\?[\w.-]+=.*|\{["'].*)", ".*"},
-    {R"(://[^\s/@]+@)", "://.+@"},
-    {R"([\w.+-]+@[\w-]+\.[A-Za-z][\w.-]*)", R"(\S+)"},
-    {R"((?i:(?:sk|pk)-[\w-]{6,}|\w*(?:key|token|secret|passw(?:or)?d|pwd)=\S+|bearer \S+))", ".+"},
-    {R"((?i:(?:passw(?:or)?d|secret|token|api.?key|authorization)(?:: | = ).+))", ".+"},
-    // Keys that are known by their vendor's prefix, and JSON Web Tokens.
-    {R"((?:[spr]k_(?:live|test)|gh[pousr]|hf|gsk|npm)_[[:alnum:]]{16,})", ".+"},
-    {R"((?:github_pat_|glpat-|xox[a-z]-|AIza|eyJ)[\w.-]{12,})", ".+"},
-    // The values in a statement of SQL.
-    {R"((?i:=|like|values|in)\s*\(?'.*)", ".*"},
-    {R"(\d{1,3}(?:\.\d{1,3}){3}\b)", R"([\d.]+)"},
-    {uuid_form, "[0-9a-fA-F-]{36}"},
-    {R"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*)", R"([\d:.+TZ -]+)"},
-    {R"((?:\d{4}-\d\d-\d\d|\d{3}-\d{2,3}-\d{4})\b)", R"([\d-]+)"},
-    {R"(\d\d:\d\d:\d\d(?:\.\d+)?)", R"([\d:.]+)"},
-    // After a version, as in gpt-4o-mini-2024-07-18, a date is that of a model's release.
-    {R"([A-Za-z]{0,4}\d[\w.]{0,2}(?:-[a-z\d.]{1,12}){0,4}-20\d\d-?[01]\d-?[0-3]\d\b)", ""},
-    {R"(\d+\.\d{3,}|\d{4,}\.\d+)", R"([\d.e-]+)"},
-});
+/// The pieces that are left out even of the name of a tool, model, agent or operation.
+const auto& certain_pieces() {
+  static const std::array<Piece, 7> pieces{{
+      {R"(\[never_exported \d+\])", ".+"},
+      {R"(://[^\s/@]+@)", "://.+@"},
+      {R"([\w.+-]+@[\w-]+\.[A-Za-z][\w.-]*)", R"(\S+@\S+)"},
+      {R"((?i:sk|pk)-[\w-]{20,})", R"((?i:sk|pk)-[\w-]+)"},
+      {R"((?i:\w*(?:key|token|secret|passw(?:or)?d|pwd)=\S+))", R"(\w+=\S+)"},
+      {uuid_form, "[0-9a-fA-F-]{36}"},
+      {std::format(R"({}[T ]\d\d:\d\d[\d:.+Z-]*)", date_form), R"([\d:.+TZ -]+)"},
+  }};
+  return pieces;
+}
 
-/// Whether a run of letters and digits looks drawn at random, or counted from far away.
-bool is_volatile_word(std::string_view word) {
-  const auto digits = static_cast<std::size_t>(std::ranges::count_if(word, absl::ascii_isdigit));
-  const auto capitals = static_cast<std::size_t>(std::ranges::count_if(word, absl::ascii_isupper));
-  const bool is_hex = std::ranges::all_of(word, absl::ascii_isxdigit);
-  return digits >= 4 || (is_hex && word.size() >= (digits > 0 ? 6U : 8U)) ||
-         (word.size() >= 8 && digits >= 2 && !absl::ascii_isdigit(word.back())) ||
-         (word.size() >= 16 &&
-          (digits >= 2 || (capitals * 3 >= word.size() && capitals < word.size())));
+/// The pieces that are left out of other text too. The first that matches at a place applies.
+const auto& likely_pieces() {
+  static const std::array<Piece, 13> pieces{{
+      {R"((?s)\?[\w.-]+=.*)", R"(\?.*)"},
+      {R"((?s)\{["'].*)", R"(\{.*)"},
+      {R"((?i:sk|pk)-[\w-]{6,})", R"((?i:sk|pk)-[\w-]+)"},
+      {R"((?i:bearer \S+))", R"((?i:bearer) \S+)"},
+      {R"((?is:(?:passw(?:or)?d|secret|token|api.?key|authorization)(?:: | = ).+))", ".+[:=] .+"},
+      // Keys that are known by their vendor's prefix, and JSON Web Tokens.
+      {R"((?:[spr]k_(?:live|test)|gh[pousr]|hf|gsk|npm)_[[:alnum:]]{16,})", R"(\w{19,})"},
+      {R"((?:github_pat_|glpat-|xox[a-z]-|AIza|eyJ)[\w.-]{12,})", R"([\w.-]{15,})"},
+      // The values in a statement of SQL.
+      {R"((?s)(?i:=|like|values|in)\s*\(?'.*)", ".*'.*"},
+      {R"(\d{1,3}(?:\.\d{1,3}){3}\b)", R"([\d.]+)"},
+      {R"((?:\d{4}-\d\d-\d\d|\d{3}-\d{2,3}-\d{4})\b)", R"([\d-]+)"},
+      {time_form, R"([\d:.]+)"},
+      // After a version, as in gpt-4o-mini-2024-07-18, a date is that of a model's release.
+      {R"([A-Za-z]{0,4}\d[\w.]{0,2}(?:-[a-z\d.]{1,12}){0,4}-20\d\d-?[01]\d-?[0-3]\d\b)", ""},
+      {R"(\d+\.\d{3,}|\d{4,}\.\d+)", R"([\d.e-]+)"},
+  }};
+  return pieces;
 }
 
 /// Takes the next piece off `rest`, and returns its pattern, or nothing if it is to stay.
-std::string_view take_piece(std::string_view& rest) {
-  static const std::vector<std::unique_ptr<RE2>> finders = [] {
-    std::vector<std::unique_ptr<RE2>> compiled;
-    compiled.reserve(pieces.size());
-    for (const Piece& piece : pieces) {
-      compiled.push_back(std::make_unique<RE2>("(?s)" + std::string(piece.finds)));
+std::string take_piece(std::string_view& rest, bool in_name) {
+  for (const Piece& piece : certain_pieces()) {
+    if (RE2::Consume(&rest, piece.finds)) {
+      return std::string(piece.pattern);
     }
-    return compiled;
-  }();
-  for (std::size_t index = 0; index < pieces.size(); ++index) {
-    if (RE2::Consume(&rest, *finders[index])) {
-      return pieces.at(index).pattern;
+  }
+  for (const Piece& piece : likely_pieces()) {
+    if (!in_name && RE2::Consume(&rest, piece.finds)) {
+      return std::string(piece.pattern);
     }
   }
   const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, absl::ascii_isalnum));
   rest.remove_prefix(std::max<std::size_t>(word.size(), 1));
-  return is_volatile_word(word) ? "[0-9A-Za-z]+" : "";
+  return in_name ? "" : random_word_pattern(word);
+}
+
+/// The size of the longest of the names that the text starts with. The GenAI conventions put a
+/// name after these operations.
+std::size_t leading_name_size(std::string_view text, const std::vector<std::string>& names) {
+  static const RE2 operation(R"((?:execute_tool|(?:invoke|create)_(?:agent|workflow)) [\w.-]+)");
+  std::string_view rest = text;
+  std::size_t size = RE2::Consume(&rest, operation) ? text.size() - rest.size() : 0;
+  for (const std::string& name : names) {
+    size = text.starts_with(name) ? std::max(size, name.size()) : size;
+  }
+  return size;
 }
 
 std::string_view first_words(std::string_view text) {
@@ -88,14 +102,22 @@ std::string_view first_words(std::string_view text) {
 
 }  // namespace
 
-std::string recorded_name(std::string_view text) {
-  const bool is_long = text.size() > longest_plain_name;
+std::string recorded_name(std::string_view text, const std::vector<std::string>& names) {
+  const bool ends_with_name = std::ranges::any_of(names, [&](const std::string& name) {
+    return text.ends_with(name) && text.size() - name.size() <= longest_plain_name;
+  });
+  const bool is_long =
+      text.size() > longest_plain_name && !ends_with_name && !first_words(text).empty();
   bool needs_pattern = is_long || (text.starts_with('<') && text.ends_with('>'));
   std::string expression;
   std::string literal;
+  std::size_t name_left = 0;
   for (std::string_view rest = is_long ? first_words(text) : text; !rest.empty();) {
     const std::string_view before = rest;
-    if (const std::string_view pattern = take_piece(rest); pattern.empty()) {
+    name_left = std::max(name_left, leading_name_size(rest, names));
+    const std::string pattern = take_piece(rest, name_left > 0);
+    name_left -= std::min(name_left, before.size() - rest.size());
+    if (pattern.empty()) {
       literal += before.substr(0, before.size() - rest.size());
     } else {
       expression += literal_pattern(std::exchange(literal, {})).append(pattern);

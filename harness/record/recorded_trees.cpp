@@ -5,54 +5,14 @@
 #include <map>
 #include <unordered_map>
 
-#include <absl/strings/str_join.h>
-#include <re2/re2.h>
-
-#include "harness/record/recorded_name.hpp"
-#include "harness/spec/vocabulary.hpp"
-#include "schema/embedded.hpp"
+#include "harness/record/payload_keys.hpp"
+#include "harness/record/recorded_fields.hpp"
 
 namespace conform::record {
 namespace {
 
 /// Each level of a tree is two of YAML.
 constexpr std::size_t deepest_recorded_tree = 200;
-
-enum class Treatment : std::uint8_t { left_out, literal, token };
-
-std::string key_expression(std::string_view list) {
-  const Json table = parse_json(schema::embedded_files("schema/rules/record.yaml").at(0).text);
-  return "(?is)" + absl::StrJoin(member(table, list).get<std::vector<std::string>>(), "|");
-}
-
-Treatment treatment_of(const std::string& key) {
-  static const RE2 left_out(key_expression("left_out"));
-  static const RE2 literal(key_expression("literal"));
-  const bool means_more_in_a_file = spec::absent_keys_subject(key) || key == "<<" ||
-                                    key == "non_empty_string" || key == "harness_parameterized";
-  if (means_more_in_a_file || RE2::FullMatch(key, left_out) || recorded_name(key) != key) {
-    return Treatment::left_out;
-  }
-  return RE2::FullMatch(key, literal) ? Treatment::literal : Treatment::token;
-}
-
-std::string token_for(const Json& value) {
-  static const RE2 uuid("[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}");
-  const auto* text = value.get_ptr<const std::string*>();
-  return text != nullptr && RE2::FullMatch(*text, uuid) ? "<uuid>" : "<any>";
-}
-
-/// A model's name may hold a long number, as in gpt-4-0613, which is its version and no id.
-bool is_plain_model(std::string_view key, const Json& value) {
-  static const RE2 model_key(R"((.*\.)?model([._]name)?)");
-  static const RE2 version(R"(-\d{4,6}\b)");
-  if (!value.is_string() || !RE2::FullMatch(key, model_key)) {
-    return false;
-  }
-  std::string name = value.get<std::string>();
-  RE2::GlobalReplace(&name, version, "");
-  return recorded_name(name) == name;
-}
 
 /// Makes entries of trees, and numbers them so that equal subtrees have one number.
 class TreeRecorder {
@@ -69,7 +29,7 @@ class TreeRecorder {
     Siblings siblings;
     Places places;
     for (const Trace& trace : traces) {
-      add({langfuse_fields(trace.fields), folded(by_trace[trace.id], 1)}, siblings, places);
+      add({fields_.langfuse_entry(trace.fields), folded(by_trace[trace.id], 1)}, siblings, places);
     }
     return listed(siblings, "observations");
   }
@@ -93,9 +53,7 @@ class TreeRecorder {
     Siblings siblings;
     Places places;
     for (const TreeNode* item : items) {
-      add({item->span != nullptr ? span_fields(*item) : langfuse_fields(item->observation->fields),
-           folded(item->children, depth + 1)},
-          siblings, places);
+      add({fields_.entry_for(*item), folded(item->children, depth + 1)}, siblings, places);
     }
     return siblings;
   }
@@ -137,88 +95,39 @@ class TreeRecorder {
     return entries;
   }
 
-  const std::string& stable(const std::string& text) {
-    const auto known = stable_texts_.find(text);
-    return known != stable_texts_.end() ? known->second : stable_texts_[text] = recorded_name(text);
-  }
-
-  Json literal_under(std::string_view key, const Json& value) {
-    Json literal = literal_of(value);
-    if (literal != value && is_plain_model(key, value)) {
-      return value;
-    }
-    // Some put the exception's message there, and not its class.
-    const bool is_message = key == "error.type" && json_text(value).find(' ') != std::string::npos;
-    return is_message ? Json(token_for(value)) : literal;
-  }
-
-  Json literal_of(const Json& value) {
-    if (value.is_array()) {
-      Json items = Json::array();
-      for (const Json& item : value) {
-        items.push_back(literal_of(item));
-      }
-      return items;
-    }
-    if (value.is_string()) {
-      return stable(value.get_ref<const std::string&>());
-    }
-    return value.is_object() ? Json(token_for(value)) : value;
-  }
-
-  Json recorded_attributes(const Json& attributes) {
-    std::map<std::string, Json> sorted;
-    for (const auto& [key, value] : attributes.get_ref<const Json::object_t&>()) {
-      const auto [treatment, is_new] = treatments_.try_emplace(key);
-      if (is_new) {
-        treatment->second = treatment_of(key);
-      }
-      if (treatment->second != Treatment::left_out && !value.is_null()) {
-        sorted[key] = treatment->second == Treatment::literal ? literal_under(key, value)
-                                                              : Json(token_for(value));
-      }
-    }
-    return sorted;
-  }
-
-  Json span_fields(const TreeNode& node) {
-    const Span& span = *node.span;
-    Json fields = {{"name", stable(span.name)},
-                   {"kind", kind_names.at(static_cast<std::size_t>(span.kind))},
-                   {"status", node.status()}};
-    if (std::ranges::count(span.events, "exception", &SpanEvent::name) > 0) {
-      fields["exception_recorded"] = true;
-    }
-    if (!span.links.empty()) {
-      fields["link_count"] = span.links.size();
-    }
-    if (Json attributes = recorded_attributes(span.attributes); !attributes.empty()) {
-      fields["attributes"] = std::move(attributes);
-    }
-    return fields;
-  }
-
-  /// From the fields of an observation or a trace.
-  Json langfuse_fields(const Json& observation) {
-    Json fields = Json::object();
-    for (const char* key : {"name", "type", "level", "model"}) {
-      if (const Json& text = member(observation, key); text.is_string()) {
-        fields[key] = literal_under(key, text);
-      }
-    }
-    for (const char* kind : {"input", "output", "total"}) {
-      if (!member(member(observation, "usageDetails"), kind).is_null()) {
-        fields["usage"][kind] = "<any>";
-      }
-    }
-    return fields;
-  }
-
+  FieldRecorder fields_;
   std::vector<Subtree> subtrees_;
   std::map<std::pair<std::string, Siblings>, std::size_t> numbers_;
-  std::unordered_map<std::string, std::string> stable_texts_;
-  std::unordered_map<std::string, Treatment> treatments_;
 };
+
+/// Asserts that no span, span event or log record gains a kind of payload that none has.
+void add_absent_payloads(const Traffic& traffic, Json& expected) {
+  AbsentPayloads in_spans;
+  AbsentPayloads in_events;
+  AbsentPayloads in_logs;
+  AbsentPayloads in_bodies;
+  for (const Span& span : traffic.spans) {
+    in_spans.see(span.attributes);
+    for (const SpanEvent& event : span.events) {
+      in_events.see(event.attributes);
+    }
+  }
+  for (const LogRecord& record : traffic.logs) {
+    in_logs.see(record.attributes);
+    in_bodies.see(record.body);
+  }
+  const auto add = [&](const char* list, Json entry, const char* key,
+                       const AbsentPayloads& absent) {
+    absent.write(entry, key);
+    if (entry.contains(key)) {
+      expected[list].push_back(std::move(entry));
+    }
+  };
+  add("spans_anywhere", {{"count", 0}}, "attributes_present", in_spans);
+  add("spans_anywhere", {{"count", 0}}, "event_attributes_present", in_events);
+  add("log_records_absent", Json::object(), "attributes_present", in_logs);
+  add("log_records_absent", Json::object(), "body_keys_present", in_bodies);
+}
 
 }  // namespace
 
@@ -228,6 +137,7 @@ Json recorded_trees(const Evidence& evidence) {
   Json expected = Json::object();
   if (!traffic.spans.empty()) {
     expected["span_tree"] = recorder.span_entries(span_tree(evidence.actions));
+    add_absent_payloads(traffic, expected);
   }
   if (!traffic.langfuse.traces.empty()) {
     expected["langfuse_traces"] =

@@ -107,6 +107,74 @@ def test_payloads_and_secrets_are_left_out(conform: Conform) -> None:
         assert satisfies_recording(conform, trace)
 
 
+@pytest.mark.parametrize(
+    "name", ["sha256sum", "ed25519", "text2img2video4", "sk-planner", "cafe1234"]
+)
+@pytest.mark.parametrize("key", ["gen_ai.tool.name", "gen_ai.agent.name", "gen_ai.response.model"])
+def test_the_name_of_a_tool_agent_or_model_stays(conform: Conform, key: str, name: str) -> None:
+    text = record(conform, json_line([span(1, None, f"call {name}", values={key: name})]))
+    (root,) = yaml.safe_load(text)["expected"]["span_tree"]
+    assert (root["name"], root["attributes"]) == (f"call {name}", {key: name})
+
+
+def test_the_name_of_a_langfuse_tool_stays(conform: Conform) -> None:
+    record(conform, langfuse_export(observation("iso8601", None, type="TOOL")))
+    assert not satisfies_recording(
+        conform, langfuse_export(observation("iso3166", None, type="TOOL"))
+    )
+
+
+@pytest.mark.parametrize("lost", ["prompt", "completion", "total"])
+def test_a_lost_token_count_is_noticed(conform: Conform, lost: str) -> None:
+    counts = {f"llm.token_count.{kind}": 3 for kind in ("prompt", "completion", "total")}
+    record(conform, json_line([span(1, None, "llm", values=counts)]))
+    del counts[f"llm.token_count.{lost}"]
+    assert not satisfies_recording(conform, json_line([span(1, None, "llm", values=counts)]))
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        "gen_ai.input.messages",
+        "gen_ai.prompt",
+        "gen_ai.completion.0.content",
+        "llm.input_messages.0.message.content",
+        "input.value",
+        "traceloop.entity.output",
+        "gen_ai.tool.call.arguments",
+    ],
+)
+def test_switching_on_the_capture_of_payloads_is_noticed(conform: Conform, key: str) -> None:
+    def run(root: dict[str, str], call: dict[str, str]) -> str:
+        counts = {"llm.token_count.prompt": 3}
+        return json_line([span(1, None, "run", values=root), chat(2, 1, counts | call)])
+
+    payload = {key: "saffron"}
+    record(conform, run({}, {}))
+    assert satisfies_recording(conform, run({}, {}))
+    assert not satisfies_recording(conform, run(payload, {}))
+    record(conform, run(payload, {}))
+    assert key in conform("check", "--expect", "recorded.yaml", stdin=run(payload, payload)).stdout
+    record(conform, run({}, {key: "__REDACTED__"}))
+    assert not satisfies_recording(conform, run({}, payload))
+
+
+def test_a_payload_in_an_event_a_log_or_langfuse_is_noticed(conform: Conform) -> None:
+    content = [{"key": "content", "value": {"stringValue": "saffron"}}]
+    quiet = json_line([span(1, None, "run")])
+    record(conform, quiet)
+    event = {"name": "gen_ai.user.message", "attributes": content}
+    assert not satisfies_recording(conform, json_line([span(1, None, "run", events=[event])]))
+    for log in ({"attributes": content}, {"body": {"kvlistValue": {"values": content}}}):
+        logs = json.dumps({"resourceLogs": [{"scopeLogs": [{"logRecords": [log]}]}]})
+        record(conform, quiet)
+        assert not satisfies_recording(conform, f"{quiet}\n{logs}")
+        record(conform, f"{quiet}\n{logs}", "--expect", "recorded.yaml")
+        assert satisfies_recording(conform, f"{quiet}\n{logs}")
+    record(conform, langfuse_export(observation("run", None)))
+    assert not satisfies_recording(conform, langfuse_export(observation("run", None, input="hi")))
+
+
 def test_a_date_or_an_address_may_change_but_not_a_models_version(conform: Conform) -> None:
     def run(day: str, host: str, model: str) -> str:
         values = {"gen_ai.request.model": model}

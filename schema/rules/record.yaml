@@ -1,5 +1,9 @@
 # What `conform record` does with a span's attribute. Each is RE2 for a whole key, in any case; the
-# first list that matches decides. An attribute in neither list is recorded as present, with a token.
+# first list that matches decides. An attribute in no list is recorded as present, with a token.
+
+# Counts and costs, which are recorded as present although their keys end as payloads' do.
+counts:
+  - (.*\.)?(token_count|usage|cost)\.(prompt|completion|input|output)
 
 # Payloads and secrets, and what only some runs have.
 left_out:
@@ -11,17 +15,42 @@ left_out:
   - .*\.(\d+|headers?)\..*
   - (code|thread|process|langfuse\.internal)\..*
 
-# Values that say what the program did, and are the same on its next run.
+# The names of tools, models, agents and operations, which stay whatever they look like.
+names:
+  - (.*[._])?(tool|tool_?call|agent|model|operation|workflow|provider|node|subgraph|branch)[._]?name
+  - (.*\.)?(model|model\.id|operation|operationId)
+  - traceloop\.entity\.name
+  - openarmature\.graph\.entry_node
+  - rpc\.(service|method)
+
+# Other values that say what the program did, and are the same on its next run.
 literal:
-  - gen_ai\.(operation|provider|agent|tool|workflow)\.name
   - gen_ai\.(system|(tool|output)\.type|response\.finish_reasons)
-  - gen_ai\.request\.(model|temperature|top_[pk]|max_tokens|(frequency|presence)_penalty|stream|choice\.count)
-  - llm\.(model_name|provider|system|request\.type)
+  - gen_ai\.request\.(temperature|top_[pk]|max_tokens|(frequency|presence)_penalty|stream|choice\.count)
+  - llm\.(provider|system|request\.type)
   - (openinference|traceloop)\.span\.kind
-  - langfuse\.observation\.(type|level|model\.name)
-  - openarmature\.(graph\.entry_node|(node|subgraph|tool)\.name|node\.branch_name|llm\.(model|finish_reason)|error\.category)
-  - (tool|agent)\.name
+  - langfuse\.observation\.(type|level)
+  - openarmature\.(llm\.finish_reason|error\.category)
   - error\.type
   - http\.(method|route|status_code|request\.method|response\.status_code)
-  - rpc\.(system|service|method)
+  - rpc\.system
   - (db|messaging)\.(system|operation)(\.name|\.type)?
+
+# This list treats no attribute. Each entry is the end of the keys of one kind of payload, and a
+# recording asserts that the kinds which were absent stay so.
+payloads:
+  - prompts?
+  - completions?
+  - ai\.(prompt|completion)
+  - input\.(messages|value)
+  - output\.(messages|value)
+  - messages
+  - content
+  - text
+  - body
+  - payload
+  - inputs?
+  - outputs?
+  - arguments|args
+  - results?
+  - instructions

@@ -202,6 +202,13 @@ llm_span:
   attempt_index: {type: int, doc: Its `openarmature.llm.attempt_index`.}
   error_category: {type: string, doc: "The category that it failed with, or null if it succeeded."}
 
+lone_span:
+  event_attributes_present:
+    type: list<string>
+    reads: event_attributes()
+    match: present
+    doc: Attributes that its events have between them, with any value.
+
 log_record:
   $doc: An OpenTelemetry log record.
   body: {type: string, doc: The message.}
@@ -211,6 +218,8 @@ log_record:
   span_id: {type: string, doc: The span that was active.}
   attributes: {type: attributes, doc: "Attributes; `trace_id` and `span_id` may be written here too."}
   attributes_absent: {type: list<string>, reads: attributes, match: absent, doc: Attributes that it lacks.}
+  attributes_present: {type: list<string>, reads: attributes, match: present, doc: "Attributes that it has, with any value."}
+  body_keys_present: {type: list<string>, reads: body, match: present, doc: "Keys of its body, which is a mapping."}
   count: {type: int, match: count, doc: Exactly how many records match.}
 
 metric_recording:

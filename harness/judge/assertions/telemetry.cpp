@@ -227,6 +227,14 @@ Json log_records(const Reading& reading) {
   return records;
 }
 
+Json event_attributes(const Reading& reading) {
+  Json attributes = Json::object();
+  for (const Json& event : member(reading.observed, "events")) {
+    attributes.update(event.at("attributes"));
+  }
+  return attributes;
+}
+
 /// Adding nothing to a counter is not a recording.
 Json metric_recordings(const Reading& reading) {
   Json recordings = Json::array();
@@ -343,6 +351,7 @@ AssertionFamily telemetry_assertions() {
                       {"payload_texts", payload_texts},
                       {"payload_facts", payload_facts},
                       {"log_records", log_records},
+                      {"event_attributes", event_attributes},
                       {"metric_recordings", metric_recordings},
                       {"direct_call_result", direct_call_result},
                       {"runs_are_equal", runs_are_equal}},
