@@ -215,9 +215,9 @@ def test_update_pins_any_text_exactly(conform: Conform, text: str) -> None:
 
 @pytest.mark.parametrize("value", [0.3333333333, 2147483647, 0.0012062790001436, 1234567890123456])
 def test_update_pins_any_number_exactly(conform: Conform, value: float) -> None:
-    def verdict(observed: float, *options: str) -> str:
-        written = case()
-        written["state"]["fields"]["value"] = {"type": type(value).__name__, "default": observed}
+    def verdict(observed, *options: str) -> str:
+        written = case(value=observed)
+        written["state"]["fields"]["value"]["type"] = type(value).__name__
         conform.write("s/f.yaml", fixture({"a": written}))
         return conform.verdicts(*RUN, *options)["a"]
 
