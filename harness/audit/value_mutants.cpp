@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
+#include "harness/audit/witnesses.hpp"
 #include "harness/judge/match/expectations.hpp"
 #include "harness/judge/match/predicates.hpp"
 #include "harness/process/interruption.hpp"
@@ -13,6 +15,10 @@ namespace {
 using fixture::Node;
 using spec::Match;
 using spec::match_of;
+
+/// Up to this many written values, the whole case is judged for each change, which tests the judge
+/// too. That work grows with the square of their number.
+constexpr std::size_t most_values_judged_in_full = 200;
 
 /// Far beyond any count, size or duration in evidence.
 constexpr std::int64_t far = 1'000'000'000'000;
@@ -61,6 +67,9 @@ class ValueMutator {
       : mutant_(std::move(prepared)), view_(view), findings_(findings) {}
 
   std::vector<const Node*> run() {
+    if (mutant_.expectations->written > most_values_judged_in_full) {
+      witnesses_.emplace(mutant_, view_);
+    }
     visit_inputs(mutant_.source->source);
     return std::move(absences_);
   }
@@ -130,7 +139,7 @@ class ValueMutator {
     const bool killed =
         std::ranges::any_of(other_values(written, interpreted), [&](const Json& other) {
           node.scalar = other;
-          return fails();
+          return (witnesses_ && witnesses_->refute(node, other)) || fails();
         });
     node.scalar = written;
     return killed;
@@ -145,7 +154,7 @@ class ValueMutator {
                         .row = node.is_map() ? &any_key : nullptr,
                         .type = &any_key.type};
     std::vector<Node> written = std::exchange(node.children, {stranger});
-    const bool killed = fails();
+    const bool killed = (witnesses_ && witnesses_->refute(node, node.peek_json())) || fails();
     node.children = std::move(written);
     return killed;
   }
@@ -167,6 +176,7 @@ class ValueMutator {
   judge::PreparedCase mutant_;
   const Json& view_;
   Findings& findings_;
+  std::optional<Witnesses> witnesses_;
   std::vector<const Node*> absences_;
 };
 
