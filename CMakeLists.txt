@@ -42,10 +42,16 @@ target_link_libraries(jq INTERFACE ${JQ_LIBRARY})
 
 include(scripts/targets.cmake)
 
-conform_library(conform_protocol adapter/protocol
+set(json_schema_sources adapter/protocol/schema/json_schema.cpp)
+conform_library(conform_protocol adapter/protocol EXCLUDE ${json_schema_sources}
   LINKS nlohmann_json::nlohmann_json Threads::Threads)
 target_compile_options(conform_protocol PRIVATE ${protocol_options})
 set_target_properties(conform_protocol PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
+# The JSON Schema validator serves the reference engine and `adapter check`, and never the judge.
+add_library(conform_json_schema STATIC ${json_schema_sources})
+target_link_libraries(conform_json_schema PUBLIC conform_protocol PRIVATE re2::re2)
+conform_compile(conform_json_schema ${json_schema_sources})
 
 # The YAML reader is a target of its own because the embedding tool needs it.
 set(yaml_sources harness/fixture/node.cpp harness/fixture/yaml.cpp)
@@ -58,7 +64,7 @@ target_link_libraries(conform_embed PRIVATE conform_yaml)
 conform_compile(conform_embed schema/embed.cpp)
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   schema/vocabulary/*.yaml schema/claims/*.yaml schema/claims/*.jq schema/rules/*.yaml
-  schema/vendors.yaml reports/assets/*)
+  schema/vendors.yaml schema/protocol/*.json reports/assets/*)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.cpp
   COMMAND conform_embed ${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
@@ -73,7 +79,8 @@ target_link_libraries(conform_reference_options PUBLIC conform_protocol)
 conform_compile(conform_reference_options ${option_sources})
 conform_library(conform_reference adapter/reference
   EXCLUDE adapter/reference/main.cpp ${option_sources}
-  LINKS conform_reference_options httplib re2::re2 pantor::inja opentelemetry-cpp::trace
+  LINKS conform_reference_options conform_json_schema httplib re2::re2 pantor::inja
+        opentelemetry-cpp::trace
         opentelemetry-cpp::logs opentelemetry-cpp::otlp_recordable opentelemetry-cpp::proto
         OpenSSL::Crypto absl::strings absl::time)
 
@@ -92,7 +99,8 @@ conform_library(conform_plan harness/plan LINKS conform_spec conform_mock)
 conform_library(conform_results harness/results LINKS conform_fixture conform_evidence)
 conform_library(conform_judge harness/judge LINKS conform_plan conform_results conform_process jq)
 conform_library(conform_baseline harness/baseline LINKS conform_results yaml-cpp::yaml-cpp)
-conform_library(conform_run harness/run LINKS conform_judge conform_baseline conform_loopback)
+conform_library(conform_run harness/run LINKS conform_judge conform_baseline conform_loopback
+  conform_json_schema)
 conform_library(conform_reports reports LINKS conform_results pugixml::pugixml)
 conform_library(conform_audit harness/audit LINKS conform_run)
 conform_library(conform_check harness/check LINKS conform_judge conform_baseline conform_loopback)

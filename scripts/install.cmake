@@ -16,7 +16,8 @@ file(GLOB interface_sources RELATIVE ${PROJECT_SOURCE_DIR} adapter/protocol/*.cp
 list(FILTER interface_sources EXCLUDE REGEX "_test\\.cpp$")
 set(interface_folder ${CMAKE_INSTALL_INCLUDEDIR}/conform)
 list(TRANSFORM interface_sources PREPEND ${interface_folder}/)
-install(DIRECTORY adapter/protocol DESTINATION ${interface_folder}/adapter PATTERN *_test.cpp EXCLUDE)
+install(DIRECTORY adapter/protocol DESTINATION ${interface_folder}/adapter
+  PATTERN *_test.cpp EXCLUDE PATTERN schema EXCLUDE)
 
 add_library(adapter INTERFACE)
 target_compile_features(adapter INTERFACE cxx_std_20)

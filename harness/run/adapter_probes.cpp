@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <set>
 
+#include "harness/base/text.hpp"
 #include "harness/run/messages.hpp"
+#include "harness/run/protocol_schema.hpp"
 
 namespace conform::run {
 namespace {
@@ -85,9 +88,24 @@ CaseResult run_probe(const Probe& probe, const spec::Vocabulary& vocabulary, Wor
   return std::move(execution.result);
 }
 
+/// Gives the departures from the protocol's schemas as the verdict of one more probe.
+CaseResult schema_probe(const std::set<std::string>& departures) {
+  CaseResult result{.name = "keeps to the protocol's schemas"};
+  result.conclude(departures.empty() ? Verdict::pass : Verdict::error, protocol_fault,
+                  join({departures.begin(), departures.end()}, "\n"));
+  return result;
+}
+
 }  // namespace
 
-ProbeReport probe_adapter(const WorkerSettings& settings) {
+ProbeReport probe_adapter(WorkerSettings settings) {
+  std::set<std::string> departures;
+  settings.adapter.on_answer = [&](const std::string& line) {
+    if (const std::optional<Json> message = try_parse_json(line); message && message->is_object()) {
+      std::ranges::move(departures_from_protocol(*message),
+                        std::inserter(departures, departures.end()));
+    }
+  };
   Worker worker(settings);
   ProbeReport report{worker.start()};
   const spec::Vocabulary vocabulary;
@@ -106,6 +124,7 @@ ProbeReport probe_adapter(const WorkerSettings& settings) {
   if (CaseResult& first = report.probes.front(); first.verdict == Verdict::unsupported) {
     first.conclude(Verdict::error, protocol_fault, first.message);
   }
+  report.probes.push_back(schema_probe(departures));
   return report;
 }
 

@@ -14,6 +14,6 @@ struct ProbeReport {
 
 /// Runs a few small cases, one for each part of the protocol, on one process. Throws
 /// std::runtime_error if the adapter will not start, and Interrupted.
-ProbeReport probe_adapter(const WorkerSettings& settings);
+ProbeReport probe_adapter(WorkerSettings settings);
 
 }  // namespace conform::run

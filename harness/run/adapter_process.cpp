@@ -106,6 +106,9 @@ std::string AdapterProcess::exchange(std::string line, double seconds, std::stri
       discard_process();
       throw Interrupted{};
   }
+  if (command_.on_answer) {
+    command_.on_answer(answer.text);
+  }
   return std::move(answer.text);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,8 @@ struct AdapterCommand {
   std::vector<std::string> arguments;
   /// As reports show it.
   std::string text;
+  /// Optional. Is shown each line that the adapter answers with.
+  std::function<void(const std::string&)> on_answer;
 };
 
 AdapterCommand shell_command(const std::string& text);

@@ -2,6 +2,8 @@
 #include <format>
 
 #include "harness/base/spelling.hpp"
+#include "harness/base/text.hpp"
+#include "harness/spec/known_keys.hpp"
 #include "harness/spec/vocabulary.hpp"
 
 namespace conform::spec {
@@ -239,6 +241,9 @@ class Validator {
     if (const auto subject = absent_keys_subject(child.key)) {
       check_absent_names(child, shape_at(shape, *subject));
     }
+    if (child.row->match == Match::absent) {
+      reject_misspelt_keys(child);
+    }
   }
 
   /// An absence key takes the row of the key that it speaks of, and is told apart by its name.
@@ -258,7 +263,21 @@ class Validator {
     child.row = rows[0];
     check(child, names, false);
     check_absent_names(child, subject->empty() ? &shape : shape_at(shape, *subject));
+    reject_misspelt_keys(child);
     return true;
+  }
+
+  /// A misspelt attribute is absent whatever happens. A key that the case itself writes is meant.
+  void reject_misspelt_keys(const Node& names) const {
+    for (const Node& name : names.children) {
+      const std::string meant = name.is_text() ? misspelt_key(name.text(), names.key) : "";
+      if (!meant.empty() && !has_key_below(root_, name.text())) {
+        name.reject(std::format(
+            "`{}` looks like a misspelling of `{}`, and would be absent whatever happens; correct "
+            "it, or write `<re:{}>` if you mean it",
+            name.text(), meant, literal_pattern(name.text())));
+      }
+    }
   }
 
   /// The shape of the key's value, unless its rows leave that open.

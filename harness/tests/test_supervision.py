@@ -190,7 +190,7 @@ def test_serve_judges_a_reply_file_with_the_mocks_still_up(conform: Conform) -> 
 def test_adapter_check_accepts_the_reference_engine(conform: Conform) -> None:
     done = conform("adapter", "check", "--", conform.binary, "adapter", "serve")
     assert done.returncode == 0
-    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 7 + ["The"]
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 8 + ["The"]
 
 
 @pytest.mark.parametrize(

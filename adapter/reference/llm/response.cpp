@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 
-#include "adapter/reference/llm/json_schema.hpp"
+#include "adapter/protocol/schema/json_schema.hpp"
 #include "adapter/reference/provider/errors.hpp"
 #include "adapter/reference/provider/wire_json.hpp"
 
@@ -22,9 +22,10 @@ void check_tool_call(const ToolCall& call, const std::vector<Tool>& tools) {
     reject_response(
         std::format("the call of \"{}\" needs an id, and a JSON object of arguments", call.name));
   }
-  if (const auto found = find_violations(tool->parameters, call.arguments); !found.empty()) {
-    reject_response(
-        std::format("the arguments of \"{}\" break its schema: {}", call.name, describe(found)));
+  if (const auto found = json_schema::find_violations(tool->parameters, call.arguments);
+      !found.empty()) {
+    reject_response(std::format("the arguments of \"{}\" break its schema: {}", call.name,
+                                json_schema::describe(found)));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <format>
 
-#include "adapter/reference/llm/json_schema.hpp"
+#include "adapter/protocol/schema/json_schema.hpp"
 #include "adapter/reference/provider/errors.hpp"
 #include "adapter/reference/provider/wire_json.hpp"
 
@@ -63,7 +63,7 @@ void parse_output(Response& response, const Json& schema) {
   std::string problem;
   try {
     response.parsed = parse_json(content);
-    problem = describe(find_violations(schema, response.parsed));
+    problem = json_schema::describe(json_schema::find_violations(schema, response.parsed));
   } catch (const JsonError& error) {
     problem = std::format("the content is not well-formed JSON: {}", error.what());
   }

@@ -30,7 +30,9 @@ void describe_probe(const CaseResult& probe, reports::Lines& lines) {
     lines.emplace_back(Tone::warning,
                        std::format("engine  {}: {}", probe.name, reports::gist(probe)));
   } else {
-    lines.emplace_back(Tone::bad, std::format("BROKEN  {}: {}", probe.name, probe.message));
+    for (const std::string& fault : split_lines(probe.message)) {
+      lines.emplace_back(Tone::bad, std::format("BROKEN  {}: {}", probe.name, fault));
+    }
     for (const std::string& line : split_lines(probe.standard_error)) {
       lines.emplace_back(Tone::quiet, "  │ " + line);
     }

@@ -1,8 +1,8 @@
-#include "adapter/reference/llm/json_schema.hpp"
+#include "adapter/protocol/schema/json_schema.hpp"
 
 #include <catch2/catch_test_macros.hpp>
 
-namespace conform::llm {
+namespace conform::json_schema {
 namespace {
 
 /// The locations of the violations, a space apart.
@@ -53,4 +53,4 @@ TEST_CASE("a reference to nothing, or to itself, is a violation") {
   CHECK(violated_at(R"({"$ref": "#"})", "1") == "#");
 }
 
-}  // namespace conform::llm
+}  // namespace conform::json_schema

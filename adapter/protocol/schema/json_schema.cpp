@@ -1,4 +1,4 @@
-#include "adapter/reference/llm/json_schema.hpp"
+#include "adapter/protocol/schema/json_schema.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 
 #include <re2/re2.h>
 
-namespace conform::llm {
+namespace conform::json_schema {
 namespace {
 
 using Violations = std::vector<Violation>;
@@ -328,4 +328,4 @@ std::string describe(const std::vector<Violation>& violations) {
   return message;
 }
 
-}  // namespace conform::llm
+}  // namespace conform::json_schema

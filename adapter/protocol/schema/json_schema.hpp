@@ -5,7 +5,7 @@
 
 #include "adapter/protocol/json.hpp"
 
-namespace conform::llm {
+namespace conform::json_schema {
 
 /// A failing assertion of a schema.
 struct Violation {
@@ -22,4 +22,4 @@ std::vector<Violation> find_violations(const Json& schema, const Json& instance)
 /// All the violations, as one message.
 std::string describe(const std::vector<Violation>& violations);
 
-}  // namespace conform::llm
+}  // namespace conform::json_schema
