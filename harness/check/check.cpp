@@ -28,23 +28,6 @@ CaseResult unnamed_case(const Inputs& inputs) {
   return {.suite = "check", .stem = stem, .name = stem, .file = file};
 }
 
-/// What was not in the evidence may hold a secret too: the file's own text, and the command line.
-void hide_secrets(const judge::Secrets& secrets, RunResults& results) {
-  const auto hide = [&](auto&... texts) { ((texts = secrets.hidden_in(std::move(texts))), ...); };
-  CaseResult& result = results.cases.front();
-  hide(results.engine_name, result.message, result.rerun);
-  std::ranges::for_each(results.notes, hide);
-  for (Finding& finding : result.findings) {
-    rewrite_texts(finding.mismatch,
-                  [&](std::string text) { return secrets.hidden_in(std::move(text)); });
-  }
-  for (TreeDrawing& tree : result.trees) {
-    for (TreeLine& line : tree.lines) {
-      hide(line.label, line.written);
-    }
-  }
-}
-
 /// The `service.name`s of the resources, in order of name.
 std::vector<std::string> services_of(const Traffic& traffic) {
   std::set<std::string_view> services;
@@ -162,6 +145,7 @@ RunResults check_traces(const CheckSettings& settings) {
       fixture::Case loaded = load_expectation_file(settings.inputs.expect);
       result = result_for(loaded);
       expectation.emplace(std::move(loaded));
+      expectation->secrets.add_command(settings.inputs.command.words);
     }
     gather_and_judge(settings, expectation ? &*expectation : nullptr, results);
   } catch (const fixture::Error& error) {
@@ -174,8 +158,14 @@ RunResults check_traces(const CheckSettings& settings) {
   if (result.verdict != Verdict::pass && (expectation || settings.inputs.expect.empty())) {
     result.rerun = settings.rerun;
   }
-  if (expectation) {
-    hide_secrets(expectation->secrets, results);
+  // What was not in the evidence may hold a secret too: the file's own text, and the command line.
+  judge::Secrets command_keys;
+  command_keys.add_command(settings.inputs.command.words);
+  const judge::Secrets& secrets = expectation ? expectation->secrets : command_keys;
+  secrets.hide_in_result(result);
+  results.engine_name = secrets.hidden_in(results.engine_name);
+  for (std::string& note : results.notes) {
+    note = secrets.hidden_in(note);
   }
   baseline.apply(result);
   std::ranges::move(baseline.notes(results.cases, result.verdict != Verdict::error),

@@ -5,6 +5,7 @@
 #include <format>
 
 #include "adapter/reference/options.hpp"
+#include "harness/base/command_keys.hpp"
 #include "harness/base/text.hpp"
 #include "harness/judge/rules/rules.hpp"
 
@@ -82,7 +83,7 @@ run::WorkerSettings AdapterOptions::settings() const {
 std::vector<std::string> AdapterOptions::arguments() const {
   std::vector<std::string> words = reference.arguments();
   if (!adapter.empty()) {
-    append_arguments(words, "--adapter", {adapter});
+    append_arguments(words, "--adapter", {without_keys(adapter)});
   }
   if (timeout != AdapterOptions().timeout) {
     append_arguments(words, "--timeout", {std::format("{}", timeout)});

@@ -1,9 +1,12 @@
 #include <exception>
+#include <format>
 #include <iostream>
 
 #include <fcntl.h>
+#include <re2/re2.h>
 #include <unistd.h>
 
+#include "harness/base/command_keys.hpp"
 #include "harness/base/out_of_memory.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/console.hpp"
@@ -40,14 +43,21 @@ int main(int count, char** arguments) {
        adapter_serve_command},
       {"adapter check", "Tell whether an adapter speaks the protocol", adapter_check_command},
   };
+  const std::vector<std::string> words(arguments + 1, arguments + count);
   try {
-    const ExitCode code = dispatch(table, CONFORM_VERSION, {arguments + 1, arguments + count});
+    const ExitCode code = dispatch(table, CONFORM_VERSION, words);
     if (std::cout.flush()) {
       return code;
     }
     complain("cannot write to standard output; is the disk full, or the reader gone?");
   } catch (const std::exception& error) {
-    complain(conform::reason_of(error));
+    // The message may quote the command line.
+    std::string message = conform::reason_of(error);
+    for (const conform::CommandKey& key : conform::keys_in_command(words)) {
+      RE2::GlobalReplace(&message, R"((^|\W))" + RE2::QuoteMeta(key.value) + R"(($|\W))",
+                         std::format(R"(\1{}\2)", conform::hidden_key));
+    }
+    complain(message);
   }
   return nothing_judged;
 }

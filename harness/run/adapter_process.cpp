@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "harness/process/command_environment.hpp"
+#include "harness/base/command_keys.hpp"
 #include "harness/process/interruption.hpp"
 #include "harness/run/messages.hpp"
 
@@ -19,7 +20,7 @@ constexpr std::chrono::milliseconds leaving_grace{1000};
 }  // namespace
 
 AdapterCommand shell_command(const std::string& text) {
-  return {{"/bin/sh", "-c", text}, text};
+  return {{"/bin/sh", "-c", text}, without_keys(text)};
 }
 
 AdapterProcess::AdapterProcess(AdapterCommand command, double timeout_seconds)

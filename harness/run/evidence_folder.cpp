@@ -30,7 +30,7 @@ std::string fit_for_a_file(const std::string& name) {
 }  // namespace
 
 void keep_evidence(const std::filesystem::path& folder, const judge::PreparedCase& prepared,
-                   const Execution& execution, bool has_twin) {
+                   const Execution& execution, const judge::Secrets& secrets, bool has_twin) {
   const CaseResult& result = execution.result;
   Json document = {{"case", result.id()},
                    {"file", result.file},
@@ -38,7 +38,9 @@ void keep_evidence(const std::filesystem::path& folder, const judge::PreparedCas
                    {"standard_error", result.standard_error}};
   document["plan"] = prepared.lowered.plan;
   if (execution.evidence) {
-    document.update(save_evidence(*execution.evidence));
+    Json saved = save_evidence(*execution.evidence);
+    secrets.hide_in_value(saved);
+    document.update(saved);
   }
   const std::string fixture_folder = fit_for_a_file(result.fixture_name());
   replace_file(folder / (has_twin ? with_hash(fixture_folder, result.file) : fixture_folder) /

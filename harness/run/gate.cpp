@@ -43,6 +43,7 @@ class Gate {
     baseline_.require_unambiguous(inventory_);
     results_.adapter = settings.workers.adapter.text;
     results_.shard = settings.shard;
+    command_keys_.add_command(settings.workers.adapter.arguments);
   }
 
   void run_on_workers() {
@@ -164,7 +165,7 @@ class Gate {
 
   /// Runs the case `--repeat` times, and returns the first of the runs with the worst outcome.
   Execution repeat_case(const judge::PreparedCase& prepared, const protocol::Description& adapter,
-                        const Executor& execute_once) {
+                        const Executor& execute_once, const judge::Secrets& secrets) {
     const auto gravity = [](const CaseResult& result) {
       return (result.verdict == Verdict::error ? 2 : 0) + (passes_gate(result.verdict) ? 0 : 2) +
              (result.findings.empty() ? 0 : 1);
@@ -176,6 +177,7 @@ class Gate {
       Execution execution = settings_.around_execution
                                 ? settings_.around_execution(prepared, adapter, execute_once)
                                 : execute_once(prepared);
+      secrets.hide_in_result(execution.result);
       baseline_.apply(execution.result, adapter);
       verdicts.add(execution.result.verdict);
       seconds += execution.result.seconds;
@@ -194,12 +196,15 @@ class Gate {
 
   void run_case(const judge::PreparedCase& prepared, const protocol::Description& adapter,
                 const Executor& execute_once) {
-    Execution execution = repeat_case(prepared, adapter, execute_once);
+    judge::Secrets secrets = command_keys_;
+    secrets.add_lists_below(prepared.source->source);
+    Execution execution = repeat_case(prepared, adapter, execute_once, secrets);
     if (settings_.all_timelines || !passes_gate(execution.result.verdict)) {
       execution.draw_timelines();
+      secrets.hide_in_result(execution.result);
     }
     if (!settings_.evidence_folder.empty()) {
-      keep_evidence(settings_.evidence_folder, prepared, execution,
+      keep_evidence(settings_.evidence_folder, prepared, execution, secrets,
                     inventory_.has_twins(execution.result.fixture_name()));
     }
     if (settings_.on_execution) {
@@ -281,6 +286,7 @@ class Gate {
   /// Built once the adapters are starting, so that the two overlap.
   std::optional<spec::Vocabulary> vocabulary_;
   protocol::Description adapter_;
+  judge::Secrets command_keys_;
 
   std::atomic<bool> any_selected_ = false;
   std::atomic<std::uint64_t> selection_digest_ = 0;

@@ -33,16 +33,18 @@ constexpr std::size_t most_workers_a_core = 3;
 }  // namespace
 
 Worker::Worker(const WorkerSettings& settings)
-    : settings_(settings), adapter_(settings.adapter, settings.timeout_seconds) {}
+    : settings_(settings), adapter_(settings.adapter, settings.timeout_seconds) {
+  keys_.add_command(settings.adapter.arguments);
+}
 
 protocol::Description Worker::start() {
   try {
     adapter_.start();
   } catch (const AdapterFault& fault) {
     const std::string errors = adapter_.take_standard_error();
-    throw std::runtime_error(std::format("`{}` did not start: {}{}{}", settings_.adapter.text,
-                                         fault.what(),
-                                         errors.empty() ? "" : "\nIts standard error:\n", errors));
+    throw std::runtime_error(keys_.hidden_in(
+        std::format("`{}` did not start: {}{}{}", settings_.adapter.text, fault.what(),
+                    errors.empty() ? "" : "\nIts standard error:\n", errors)));
   }
   return adapter_.describe();
 }
@@ -57,6 +59,7 @@ Execution Worker::execute(const judge::PreparedCase& prepared) {
     execution.result.conclude(Verdict::error, fault.category, fault.what());
   }
   execution.result.standard_error = adapter_.take_standard_error();
+  keys_.hide_in_result(execution.result);
   return execution;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/judge/assertions/secrets.hpp"
 #include "harness/run/adapter_process.hpp"
 #include "harness/run/execution.hpp"
 
@@ -37,6 +38,8 @@ class Worker {
   /// Its own, so that a request to no case's URL is known to be this worker's.
   Loopback loopback_;
   AdapterProcess adapter_;
+  /// Those in the adapter's command, which its output may repeat.
+  judge::Secrets keys_;
 };
 
 /// Runs tasks on workers, each on a thread of its own, and starts no more of them than there is

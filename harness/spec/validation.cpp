@@ -123,6 +123,21 @@ void check_claim_value(const Node& claim, const Row& row) {
   }
 }
 
+/// Any other complaint about these would quote what is written, which is secret.
+void check_secrets(const Node& list) {
+  const auto fits = [](const Node& entry) {
+    const Node* name = entry.peek("env");
+    return entry.is_text() || (name != nullptr && name->is_text() && entry.children.size() == 1);
+  };
+  if (const auto faulty = std::ranges::find_if_not(list.children, fits);
+      faulty != list.children.end() || !(list.is_list() || list.is_null())) {
+    (list.is_list() ? *faulty : list)
+        .reject(
+            "`never_exported` must be a list, each entry a text in quotes or `{env: NAME}` for an "
+            "environment variable");
+  }
+}
+
 /// Runs `attempt` on each candidate until one passes. Otherwise it throws the error of the one that
 /// got furthest in the file, which is the likeliest to be what the author meant.
 template <typename Candidate, typename Attempt>
@@ -226,6 +241,9 @@ class Validator {
       return;
     }
     const std::vector<const Row*> rows = rows_of(child.key, shape);
+    if (!rows.empty() && rows[0]->key == "never_exported") {
+      check_secrets(child);
+    }
     if (rows.empty()) {
       reject_unknown(child, child.key, shape);
     }

@@ -71,7 +71,7 @@ def test_an_absent_member_of_a_request_is_checked(
         ('s/"events":/"event":/', "`results/0/event` is no key of the protocol; did you mean"),
         ('s/"capabilities":/"capabilites":/', "did you mean `capabilities`?"),
         ('s/"spans_ended":/"spansEnded":/', "`spansEnded` is no key"),
-        ('s/"state":/"final_state":/', "`results/0/final_state` is no key"),
+        ('s/"state":/"final_state":/', "`results/0/visits/0/final_state` is no key"),
         (r's/"elapsed_ms":[0-9.e-]*/"elapsed_ms":"1"/', "`results/0/elapsed_ms` breaks"),
     ],
 )

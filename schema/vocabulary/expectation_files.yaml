@@ -27,7 +27,7 @@ expected_traces:
   log_records: {type: some<log_record>, reads: log_records(), doc: Log records that are there among others.}
   log_records_absent: {type: none<log_record>, reads: log_records(), doc: Log records of which none is there.}
   never_exported:
-    type: list<string>
+    type: list<string | secret_variable>
     match: parameter
     doc: Texts that are in no span, log record or Langfuse data.
 

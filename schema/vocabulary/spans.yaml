@@ -11,11 +11,15 @@ expected:
     attach: [otel]
     doc: Spans that were exported, under whatever parent. Each entry is matched by itself.
   never_exported:
-    type: list<string>
+    type: list<string | secret_variable>
     reads: .
     match: never_exported
     attach: [otel]
     doc: Texts that are in no exported span, log record or observation.
+
+secret_variable:
+  $doc: A secret that is kept out of the file.
+  env: {type: string, match: parameter, required: true, doc: The environment variable that holds it. It must not be unset or empty.}
 
 timed_entry:
   $doc: What entries for spans and for observations share.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "harness/base/command_keys.hpp"
 #include "harness/cli/adapter_options.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/report_options.hpp"
@@ -29,7 +30,7 @@ ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
        .baselines = chosen.baselines,
        .timelines = !chosen.reports.html.empty() || !chosen.reports.json.empty(),
        .rerun = program_name() + " check" + typed_arguments(words) +
-                typed_arguments(chosen.traces.arguments())}));
+                typed_arguments(without_keys(chosen.traces.arguments()))}));
 }
 
 }  // namespace

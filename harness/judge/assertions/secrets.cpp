@@ -9,12 +9,18 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
+
+#include "harness/base/command_keys.hpp"
+#include "harness/base/encodings.hpp"
+#include "harness/base/text.hpp"
+#include "harness/process/command_environment.hpp"
 
 namespace conform::judge {
 namespace {
 
 constexpr std::size_t most_leaks_named = 10;
+/// A shorter key is hidden only in the command itself, since it would be part of ordinary words.
+constexpr std::size_t shortest_key_hidden = 6;
 
 constexpr std::array<std::string_view, 6> exported_lists{
     "spans", "global_spans", "logs", "traces", "observations", "langfuse_spans"};
@@ -32,56 +38,37 @@ bool holds_items(std::string_view field, const Json& value) {
   return value.is_array() && (field == "events" || field == "links");
 }
 
-std::string escaped_as_json(const std::string& text, bool ascii) {
-  const std::string quoted = Json(text).dump(-1, ' ', ascii, Json::error_handler_t::replace);
-  return quoted.substr(1, quoted.size() - 2);
+/// The texts that an entry `{env: NAME}` stands for.
+std::vector<std::string> values_of_variable(const fixture::Node& name) {
+  const std::string value(absl::StripAsciiWhitespace(environment_variable(name.text())));
+  if (value.empty()) {
+    // What does not look like a name may be the secret itself.
+    const bool is_name = RE2::FullMatch(name.text(), R"([A-Z]+\d?(_[A-Z0-9]+)*)");
+    name.reject(std::format(
+        "the environment variable {} is unset or empty, so `never_exported` has nothing to look "
+        "for; set it, if only to a made-up value",
+        is_name ? name.text() : "that this entry names"));
+  }
+  // A command or an adapter gets a made-up key in place of a vendor's, and can leak only that one.
+  const std::string given = value_of(
+      command_environment({{name.text(), value}}, "http://127.0.0.1:1", {}), name.text());
+  const bool replaced = given != value && given.size() >= shortest_key_hidden;
+  return replaced ? std::vector{value, given} : std::vector{value};
 }
 
-std::string escaped_in_url(std::string_view text, std::string_view kept) {
-  std::string escaped;
-  for (const char letter : text) {
-    const auto byte = static_cast<unsigned char>(letter);
-    const bool stays = absl::ascii_isalnum(byte) || kept.find(letter) != std::string_view::npos;
-    escaped += stays ? std::string(1, letter) : std::format("%{:02X}", byte);
+std::string written_secret(const fixture::Node& entry) {
+  static const RE2 reference(R"(\$\{.*\}|^\$[A-Z_][A-Z0-9_]*$|^%[A-Z_][A-Z0-9_]*%$)");
+  if (!entry.is_text() || entry.text().empty()) {
+    entry.reject("an entry of `never_exported` must be a text that is not empty, or `{env: NAME}`");
   }
-  return escaped;
-}
-
-/// .NET also escapes what HTML gives a meaning to, and writes the codes in capitals.
-std::string escaped_as_by_dotnet(const std::string& ascii_json) {
-  std::string escaped = absl::StrReplaceAll(ascii_json, {{"\\\"", "\\u0022"},
-                                                         {"&", "\\u0026"},
-                                                         {"'", "\\u0027"},
-                                                         {"+", "\\u002b"},
-                                                         {"<", "\\u003c"},
-                                                         {">", "\\u003e"},
-                                                         {"`", "\\u0060"}});
-  constexpr std::size_t digits = 4;
-  for (std::size_t at = escaped.find("\\u"); at != std::string::npos;
-       at = escaped.find("\\u", at + 2)) {
-    escaped.replace(at + 2, digits, absl::AsciiStrToUpper(escaped.substr(at + 2, digits)));
+  if (RE2::PartialMatch(entry.text(), reference)) {
+    entry.reject(
+        "no variable is expanded in `never_exported`, so this entry would never be found; write "
+        "`{env: NAME}` to look for a variable's value");
   }
-  return escaped;
-}
-
-std::set<std::string> spellings_of(const std::string& text) {
-  std::set<std::string> spellings{text, escaped_as_by_dotnet(escaped_as_json(text, true))};
-  for (const bool ascii : {false, true}) {
-    const std::string json = escaped_as_json(text, ascii);
-    // As most write JSON, as Go and PHP do, and as Python's `repr` writes a text.
-    for (const std::string& once :
-         {json, absl::StrReplaceAll(json, {{"<", "\\u003c"}, {">", "\\u003e"}, {"&", "\\u0026"}}),
-          absl::StrReplaceAll(json, {{"/", "\\/"}}), absl::StrReplaceAll(json, {{"\\\"", "\""}}),
-          absl::StrReplaceAll(json, {{"\\\"", "\""}, {"'", "\\'"}})}) {
-      spellings.insert({once, escaped_as_json(once, ascii)});
-    }
-  }
-  // What Python's `quote` and `urlencode`, and JavaScript's `encodeURIComponent` leave as it is.
-  for (const std::string_view kept : {"-._~/", "-._~", "-._~!*'()"}) {
-    const std::string url = escaped_in_url(text, kept);
-    spellings.insert({url, absl::StrReplaceAll(url, {{"%20", "+"}})});
-  }
-  return spellings;
+  // YAML ends a block of text with a line feed, which is no part of the secret.
+  const std::size_t last = entry.text().find_last_not_of('\n');
+  return last == std::string::npos ? entry.text() : entry.text().substr(0, last + 1);
 }
 
 std::string step_before(std::string_view step, const std::string& where) {
@@ -133,24 +120,53 @@ std::set<std::string> places_of(const Secrets& secrets, std::size_t entry, const
 
 }  // namespace
 
-Secrets::Secrets(const fixture::Node& list) {
-  for (const fixture::Node& entry : list.children) {
-    if (!entry.is_text() || entry.scalar.get_ref<const std::string&>().empty()) {
-      entry.reject("an entry of `never_exported` must be a text that is not empty");
+void Secrets::add_list(const fixture::Node& list) {
+  for (const fixture::Node& written : list.children) {
+    const fixture::Node* name = written.peek("env");
+    Entry entry{.label = std::format("[never_exported {}]", &written - list.children.data() + 1),
+                .variable = name != nullptr ? name->text() : "",
+                .texts = name != nullptr ? values_of_variable(*name)
+                                         : std::vector{written_secret(written)}};
+    entry.pattern = pattern_for_encodings(entry.texts);
+    if (!entry.pattern) {
+      written.reject(
+          "this entry of `never_exported` is past the limit of length; give a part of it");
     }
-    // YAML ends a block of text with a line feed, which is no part of the secret.
-    const auto& text = entry.scalar.get_ref<const std::string&>();
-    const std::size_t last = text.find_last_not_of('\n');
-    const std::set<std::string> spellings =
-        spellings_of(last == std::string::npos ? text : text.substr(0, last + 1));
-    spellings_.emplace_back(spellings.begin(), spellings.end());
+    entries_.push_back(std::move(entry));
   }
 }
 
+void Secrets::add_lists_below(const fixture::Node& node) {
+  for (const fixture::Node& child : node.children) {
+    child.row != nullptr&& child.row->key == "never_exported" ? add_list(child)
+                                                              : add_lists_below(child);
+  }
+}
+
+void Secrets::add_command(const std::vector<std::string>& words) {
+  for (const CommandKey& key : keys_in_command(words)) {
+    auto entry =
+        key.name.empty() ? entries_.end() : std::ranges::find(entries_, key.name, &Entry::variable);
+    if (entry == entries_.end()) {
+      if (key.value.size() < shortest_key_hidden) {
+        continue;
+      }
+      entry = entries_.insert(entry, {.label = std::string(hidden_key)});
+    }
+    entry->texts.emplace_back(key.value);
+    entry->pattern = pattern_for_encodings(entry->texts);
+    if (!entry->pattern) {
+      throw std::runtime_error("a key in the command is past the limit of length");
+    }
+  }
+}
+
+std::size_t Secrets::size() const {
+  return entries_.size() - std::ranges::count(entries_, hidden_key, &Entry::label);
+}
+
 bool Secrets::occurs(std::size_t entry, std::string_view text) const {
-  return std::ranges::any_of(spellings_[entry], [&](const std::string& spelling) {
-    return text.find(spelling) != std::string_view::npos;
-  });
+  return !text.empty() && RE2::PartialMatch(text, *entries_[entry].pattern);
 }
 
 bool Secrets::find(std::size_t entry, const Json& value, std::string& where) const {
@@ -171,19 +187,25 @@ bool Secrets::find(std::size_t entry, const Json& value, std::string& where) con
 }
 
 std::string Secrets::hidden_in(std::string text) const {
-  std::vector<std::pair<std::string, std::string>> replacements;
-  for (std::size_t entry = 0; entry < size(); ++entry) {
+  std::vector<const Entry*> found;
+  for (std::size_t entry = 0; entry < entries_.size(); ++entry) {
     if (occurs(entry, text)) {
-      for (const std::string& spelling : spellings_[entry]) {
-        replacements.emplace_back(spelling, std::format("[never_exported {}]", entry + 1));
-      }
+      found.push_back(&entries_[entry]);
     }
   }
-  absl::StrReplaceAll(replacements, &text);
+  // The longest goes first, as a shorter one may be a part of it.
+  std::ranges::stable_sort(found, std::greater(),
+                           [](const Entry* entry) { return entry->texts.front().size(); });
+  for (const Entry* entry : found) {
+    RE2::GlobalReplace(&text, *entry->pattern, entry->label);
+  }
   return text;
 }
 
 void Secrets::hide_in_value(Json& value) const {
+  if (entries_.empty()) {
+    return;
+  }
   if (const std::string bytes = bytes_in(value); hidden_in(bytes) != bytes) {
     value = hidden_in(bytes);
   } else if (auto* text = value.get_ptr<std::string*>()) {
@@ -201,6 +223,23 @@ void Secrets::hide_in_value(Json& value) const {
   } else if (const std::string written = json_text(value);
              value.is_number() && hidden_in(written) != written) {
     value = hidden_in(written);
+  }
+}
+
+void Secrets::hide_in_result(CaseResult& result) const {
+  if (entries_.empty()) {
+    return;
+  }
+  const auto hide = [&](auto&... texts) { ((texts = hidden_in(std::move(texts))), ...); };
+  hide(result.message, result.rerun, result.standard_error);
+  for (Finding& finding : result.findings) {
+    rewrite_texts(finding.mismatch, [&](std::string text) { return hidden_in(std::move(text)); });
+  }
+  for (TreeDrawing& tree : result.trees) {
+    std::ranges::for_each(tree.lines, [&](TreeLine& line) { hide(line.label, line.written); });
+  }
+  for (Timeline* timeline : {&result.spans, &result.observations}) {
+    std::ranges::for_each(timeline->bars, [&](Bar& bar) { hide(bar.name); });
   }
 }
 

@@ -1,22 +1,36 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <re2/re2.h>
+
 #include "harness/judge/assertions/assertions.hpp"
+#include "harness/results/results.hpp"
 
 namespace conform::judge {
 
-/// The texts of a `never_exported` list, each also as JSON, Python and URLs escape it.
+/// Texts that nothing may quote, each in any of its encodings: the entries of `never_exported`, and
+/// the keys in a command line.
 class Secrets {
  public:
   Secrets() = default;
-  /// Throws fixture::Error for an entry that is no text, or empty.
-  explicit Secrets(const fixture::Node& list);
+  explicit Secrets(const fixture::Node& list) { add_list(list); }
 
-  [[nodiscard]] std::size_t size() const { return spellings_.size(); }
+  /// Adds the entries of a `never_exported`, and reads the environment variables that they name.
+  /// Throws fixture::Error, which quotes no entry, for one that could never be found.
+  void add_list(const fixture::Node& list);
+  /// Adds every such list in a case.
+  void add_lists_below(const fixture::Node& node);
+  /// Adds the keys in a program's arguments, to be hidden. One is looked for too if it is given to
+  /// a variable that an entry names. To look for entries, add their lists first.
+  void add_command(const std::vector<std::string>& words);
+
+  /// How many entries are looked for.
+  [[nodiscard]] std::size_t size() const;
 
   /// Whether a key or a value holds the entry. `where` gets the keys that lead to it.
   bool find(std::size_t entry, const Json& value, std::string& where) const;
@@ -30,11 +44,21 @@ class Secrets {
 
   /// Does the same to the texts, keys and numbers of a value.
   void hide_in_value(Json& value) const;
+  /// Does the same to all that reports show of a case.
+  void hide_in_result(CaseResult& result) const;
 
  private:
+  struct Entry {
+    std::string label;
+    /// The environment variable that it was read from, or empty.
+    std::string variable;
+    std::vector<std::string> texts;
+    std::shared_ptr<const RE2> pattern;
+  };
+
   [[nodiscard]] bool occurs(std::size_t entry, std::string_view text) const;
 
-  std::vector<std::vector<std::string>> spellings_;
+  std::vector<Entry> entries_;
 };
 
 /// The comparison of `never_exported`, and what its mismatch says was expected.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "harness/judge/assertions/secrets.hpp"
 #include "harness/judge/match/predicates.hpp"
 
 namespace conform::judge {
@@ -134,6 +135,10 @@ std::optional<Pattern> Compiler::compared(const Node& node, const Node& holder) 
   }
   if (node.is_null() || (node.row->required && node.is_list() && node.children.empty())) {
     node.reject("`" + node.key + "` has no value; give it one, or remove it");
+  }
+  if (node.row->comparison == "never_exported") {
+    // A faulty entry is refused now, and not once the case has run.
+    Secrets().add_list(node);
   }
   if (match == Match::parameter || match == Match::count) {
     require_literal(node, node.key);

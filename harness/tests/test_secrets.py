@@ -1,0 +1,140 @@
+"""A secret is found however it is encoded, and nothing that conform writes repeats one."""
+
+import base64
+import html
+import json
+import re
+from html.entities import codepoint2name
+from urllib.parse import quote
+
+import pytest
+from conftest import Conform
+from otlp_traces import json_line, span
+from scripted_cases import adapter, case, fixture
+
+SECRET = "hunter2>>>???/é+&'€\U0001f511~z"
+KEY = "made-up-0123456789"
+REPORTS = [word for kind in ("junit", "json", "markdown", "html") for word in (f"--{kind}", kind)]
+
+
+def encodings(text: str) -> dict[str, str]:
+    forms = {
+        "lower percent": re.sub("%..", lambda code: code[0].lower(), quote(text, safe="")),
+        "double percent": quote(quote(text)),
+        "html": html.escape(text),
+        "named": "".join(
+            f"&{codepoint2name[ord(c)]};" if ord(c) in codepoint2name else c for c in text
+        ),
+        "decimal": "".join(f"&#{ord(letter)};" for letter in text),
+        "hexadecimal": "".join(f"&#x{ord(letter):X};" for letter in text),
+        "bytes": repr(text.encode()),
+        "token": base64.urlsafe_b64encode(json.dumps([text], ensure_ascii=False).encode()).decode(),
+    }
+    for offset in range(3):
+        padded = ("u" * (45 + offset) + text + "after").encode()
+        forms[f"base64 {offset}"] = base64.b64encode(padded).decode()
+        forms[f"url base64 {offset}"] = base64.urlsafe_b64encode(padded).decode().rstrip("=")
+        forms[f"mime {offset}"] = base64.encodebytes(padded).decode()
+        forms[f"base64 in a URL {offset}"] = quote(base64.b64encode(padded), safe="")
+    return forms
+
+
+def check(conform: Conform, entries: str, value: str, **env: str) -> tuple[int, str]:
+    conform.write("t.json", json_line([span(1, None, "a", values={"k": value})]))
+    conform.write("e.yaml", f"expected:\n  never_exported: {entries}\n")
+    done = conform("check", "t.json", "--expect", "e.yaml", env=env)
+    return done.returncode, done.stdout + done.stderr
+
+
+def all_written(conform: Conform, *outputs: str) -> str:
+    files = [conform.folder / kind for kind in REPORTS[1::2]]
+    files += conform.folder.glob("evidence/*/*")
+    return "".join([*outputs, *(file.read_text() for file in files)])
+
+
+@pytest.mark.parametrize("form", encodings(SECRET))
+def test_an_encoded_secret_is_found_and_a_near_one_is_not(conform: Conform, form: str) -> None:
+    code, output = check(conform, "[{env: VAULT}]", encodings(SECRET)[form], VAULT=SECRET + "\n")
+    assert (code, "entry 1 in attributes/k of a" in output) == (1, True)
+    near = encodings(SECRET[:-1] + "y")[form]
+    assert check(conform, "[{env: VAULT}]", near, VAULT=SECRET)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("entries", "complaint"),
+    [
+        ("[{env: UNSET_KEY}]", "UNSET_KEY is unset or empty"),
+        ("[{env: EMPTY_KEY}]", "EMPTY_KEY is unset or empty"),
+        ("[{env: hunter2}]", "is unset or empty"),
+        ("['Bearer ${API_KEY}']", "`{env: NAME}`"),
+        ("[$API_KEY]", "`{env: NAME}`"),
+        ("hunter2", "must be a list"),
+        ("{hunter2: a}", "must be a list"),
+        ("[{hunter2: a}]", "must be a list"),
+        ("[[hunter2]]", "must be a list"),
+        ("[27182818]", "must be a list"),
+        ("[*hunter2]", "e.yaml:2"),
+        ("[!hunter2 a]", "e.yaml:2"),
+    ],
+)
+def test_a_faulty_entry_is_refused_and_not_quoted(
+    conform: Conform, entries: str, complaint: str
+) -> None:
+    code, output = check(conform, entries, "nothing", EMPTY_KEY="")
+    assert (code, complaint in output) == (1, True), output
+    assert not re.search("hunter2|27182818", output)
+
+
+def test_the_made_up_key_that_a_command_gets_is_looked_for(conform: Conform) -> None:
+    name = "OPENAI_API_KEY"
+    given = conform("check", "--", "printenv", name, env={name: KEY}).stdout.splitlines()[0]
+    assert given != KEY
+    for value, code in ((given, 1), (KEY, 1), ("conform", 0)):
+        assert check(conform, f"[{{env: {name}}}]", value, OPENAI_API_KEY=KEY)[0] == code
+
+
+def test_run_looks_for_a_variable_and_does_not_repeat_it(conform: Conform) -> None:
+    expected = {"never_exported": [{"env": "VAULT"}], "span_tree": [{"name": "other"}]}
+    conform.write("s/f.yaml", fixture({"a": case("export", text=KEY, expected=expected)}))
+    done = conform("run", "s", *adapter(), *REPORTS, env={"VAULT": KEY})
+    assert (done.returncode, "entry 1 in name" in done.stdout) == (1, True)
+    assert KEY not in all_written(conform, done.stdout)
+    assert "VAULT is unset" in conform("lint", "s").stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["env", f"MY_KEY={KEY}", "false"],
+        ["false", f"--api-key={KEY}"],
+        ["false", "--token", KEY],
+        ["sh", "-c", f"PASSWORD='{KEY}' false"],
+    ],
+)
+def test_a_key_in_a_checked_command_reaches_no_report(conform: Conform, command: list[str]) -> None:
+    done = conform("check", *REPORTS, "--", *command)
+    assert (done.returncode, "[hidden]" in done.stdout) == (1, True)
+    assert KEY not in all_written(conform, done.stdout, done.stderr)
+
+
+def test_a_key_in_the_adapters_command_reaches_no_report_or_evidence(conform: Conform) -> None:
+    conform.write("s/f.yaml", fixture({"a": case("crash"), "b": case(value=2)}))
+    repeating = f"""echo "$MY_KEY" >&2; {adapter()[1]} | sed -u "s/behave/$MY_KEY/" """
+    command = ["--adapter", f"export MY_KEY={KEY}; {repeating}"]
+    done = conform("run", "s", *command, *REPORTS, "--evidence", "evidence")
+    assert 'observed: "[hidden]"' in done.stdout
+    assert KEY not in all_written(conform, done.stdout, done.stderr)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["explore", "--adapter", f"MY_KEY={KEY} printenv MY_KEY"],
+        ["adapter", "check", "--", "env", f"MY_KEY={KEY}", "false"],
+        ["check", "--", f"MY_KEY={KEY}", "app"],
+        ["check", f"--api-key={KEY}"],
+    ],
+)
+def test_a_key_reaches_no_error_message(conform: Conform, command: list[str]) -> None:
+    done = conform(*command)
+    assert (done.returncode, KEY in done.stdout + done.stderr) == (2, False)
