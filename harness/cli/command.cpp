@@ -7,6 +7,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "harness/base/spelling.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/configuration.hpp"
 #include "harness/fixture/yaml.hpp"
@@ -61,13 +62,15 @@ std::vector<BoundCommand> bind_commands(CLI::App& root, const std::vector<Comman
       continue;
     }
     Command command = row.declare();
+    std::string footer = "Example:\n  " + row.example;
     for (const Option& option : command.options) {
       if (option.name == "--") {
-        parser->footer("-- " + option.placeholder + "\n    " + option.help);
+        footer.insert(0, "-- " + option.placeholder + "\n    " + option.help + "\n\n");
       } else {
         bind_option(*parser, option)->type_name(option.placeholder);
       }
     }
+    parser->footer(footer);
     commands.push_back({std::move(words), parser, std::move(command)});
   }
   return commands;
@@ -119,6 +122,32 @@ void apply_setting(const Setting& setting, const std::vector<BoundCommand>& comm
   }
 }
 
+/// What to do about faulty arguments: the likely spelling of a stray word, and where help is.
+std::string usage_advice(CLI::App& root) {
+  CLI::App* reached = &root;
+  std::string called = "conform";
+  while (!reached->get_subcommands().empty()) {
+    reached = reached->get_subcommands().front();
+    called += " " + reached->get_name();
+  }
+  std::vector<std::string> known;
+  for (const CLI::App* command : reached->get_subcommands([](CLI::App*) { return true; })) {
+    known.push_back(command->get_name());
+  }
+  for (const CLI::Option* option : reached->get_options()) {
+    known.push_back(option->get_name());
+  }
+  std::string advice = "`" + called + " --help` lists what it takes.";
+  for (const std::string& stray : root.remaining(true)) {
+    const std::string written = stray.substr(0, stray.find('='));
+    const std::string nearest = nearest_name(written, {known.begin(), known.end()});
+    if (written != nearest && edit_distance(written, nearest) <= 2) {
+      return "Did you mean `" + nearest + "`? " + advice;
+    }
+  }
+  return advice;
+}
+
 /// Keeps the first fault of the usage, so that reading can go on and find the reports' names.
 struct FirstFault {
   void attempt(const std::string& prefix, const std::function<void()>& action) {
@@ -150,6 +179,10 @@ ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& versi
   root.set_version_flag("--version", "conform " + version);
   root.require_subcommand(0, 1);
   const std::vector<BoundCommand> commands = bind_commands(root, table);
+  root.footer(
+      "To check a program's traces:\n  conform check -- python app.py\n"
+      "To test an engine:\n  conform run spec/ --adapter ./my-adapter\n"
+      "For a command's options and an example:\n  conform COMMAND --help");
   std::string configuration;
   for (const BoundCommand& bound : commands) {
     bound.parser->add_option("--config", configuration, "Read defaults here, not conform.toml")
@@ -164,7 +197,7 @@ ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& versi
     root.exit(request);
     return gate_passes;
   } catch (const CLI::ParseError& error) {
-    fault.message = error.what() + std::string("\nRun with --help for more information.");
+    fault.message = error.what() + ("\n" + usage_advice(root));
   }
   const auto chosen = std::ranges::find_if(
       commands, [](const BoundCommand& bound) { return bound.parser->parsed(); });

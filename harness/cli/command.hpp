@@ -41,6 +41,8 @@ struct CommandRow {
   std::string name;
   std::string summary;
   Command (*declare)() = nullptr;
+  /// A whole command line, for the help.
+  std::string example;
 };
 
 /// Parses the arguments, takes what they leave unset from `conform.toml`, and executes the command

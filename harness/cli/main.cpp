@@ -31,17 +31,25 @@ int main(int count, char** arguments) {
   occupy_closed_streams();
   conform::hide_home_folder();
   const std::vector<CommandRow> table{
-      {"run", "Run fixtures on an engine and judge it", run_command},
-      {"check", "Judge recorded traces, or those that a command exports", check_command},
-      {"record", "Print an expectation file that such traces satisfy", record_command},
-      {"lint", "Load and lower fixtures without running them", lint_command},
-      {"audit", "Prove that each assertion of the fixtures can fail", audit_command},
-      {"explore", "Generate fixtures, run them, and shrink what fails", explore_command},
-      {"report", "Merge the results of shards, or compare implementations", report_command},
+      {"run", "Run fixtures on an engine and judge it", run_command,
+       "conform run spec/ --adapter ./my-adapter --junit junit.xml"},
+      {"check", "Judge recorded traces, or those that a command exports", check_command,
+       "conform check --expect expected.yaml -- python app.py"},
+      {"record", "Print an expectation file that such traces satisfy", record_command,
+       "conform record -- python app.py > expected.yaml"},
+      {"lint", "Load and lower fixtures without running them", lint_command,
+       "conform lint fixtures/"},
+      {"audit", "Prove that each assertion of the fixtures can fail", audit_command,
+       "conform audit fixtures/"},
+      {"explore", "Generate fixtures, run them, and shrink what fails", explore_command,
+       "conform explore --adapter ./my-adapter --seed 7"},
+      {"report", "Merge the results of shards, or compare implementations", report_command,
+       "conform report results/*.json --html report.html"},
       {"adapter", "Serve the reference engine, or check an adapter"},
       {"adapter serve", "Speak the adapter protocol for the reference engine",
-       adapter_serve_command},
-      {"adapter check", "Tell whether an adapter speaks the protocol", adapter_check_command},
+       adapter_serve_command, "conform adapter serve < requests.jsonl"},
+      {"adapter check", "Tell whether an adapter speaks the protocol", adapter_check_command,
+       "conform adapter check 'node adapter.js'"},
   };
   const std::vector<std::string> words(arguments + 1, arguments + count);
   try {

@@ -4,8 +4,8 @@
 #include <format>
 #include <system_error>
 
-#include "harness/process/command_environment.hpp"
 #include "harness/base/command_keys.hpp"
+#include "harness/process/command_environment.hpp"
 #include "harness/process/interruption.hpp"
 #include "harness/run/messages.hpp"
 

@@ -50,8 +50,8 @@ std::vector<std::string> values_of_variable(const fixture::Node& name) {
         is_name ? name.text() : "that this entry names"));
   }
   // A command or an adapter gets a made-up key in place of a vendor's, and can leak only that one.
-  const std::string given = value_of(
-      command_environment({{name.text(), value}}, "http://127.0.0.1:1", {}), name.text());
+  const std::string given =
+      value_of(command_environment({{name.text(), value}}, "http://127.0.0.1:1", {}), name.text());
   const bool replaced = given != value && given.size() >= shortest_key_hidden;
   return replaced ? std::vector{value, given} : std::vector{value};
 }
