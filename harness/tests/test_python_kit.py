@@ -1,4 +1,4 @@
-"""The Python kit, under a very small engine."""
+"""The Python kit's stacks, streams and debugger, under a very small engine."""
 
 import json
 import os
@@ -24,8 +24,8 @@ expected: {final_state: {n: 2}}
 """
 
 
-def request(*steps):
-    graph = {"nodes": [{"name": "only", "steps": steps}]}
+def request():
+    graph = {"nodes": [{"name": "only", "steps": []}]}
     action = {"do": "invoke", "graph": "@root", "state": {"n": 41}}
     return json.dumps({"id": 1, "plan": {"graphs": {"@root": graph}, "actions": [action]}}) + "\n"
 
@@ -76,20 +76,6 @@ def test_an_engine_neither_reads_the_requests_nor_writes_among_the_replies():
     padded = request().replace("{", "{" + " " * 100_000, 1)  # More than a buffer holds.
     answers = replies(padded * 2, noisy)
     assert [each["results"][0]["state"] for each in answers] == [{"n": ""}] * 2
-
-
-def test_a_mistake_in_a_step_is_an_error_even_if_the_engine_wraps_it():
-    (reply,) = replies(request({"do": "update"}))
-    assert "KeyError: 'fields'" in reply["error"]
-
-
-@pytest.mark.parametrize(
-    ("step", "feature"),
-    [({"do": "juggle"}, "step juggle"), ({"do": "yield", "when": ["odd"]}, "operator odd")],
-)
-def test_what_the_kit_lacks_is_unsupported_even_if_the_engine_wraps_it(step, feature):
-    (reply,) = replies(request(step))
-    assert reply["unsupported"] == feature
 
 
 @pytest.mark.parametrize("stop", ["breakpoint()", "import pdb; pdb.set_trace()"])

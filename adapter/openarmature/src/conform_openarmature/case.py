@@ -12,6 +12,8 @@ class Crash(BaseException):
 
 @dataclass
 class Case(conform_kit.Case):
+    # Its parts are passed on to the engine as keyword arguments.
+    plan: Any
     langfuse_sdk: bool = True
     # The outermost graph of the current `invoke` action.
     graph: Any = None

@@ -28,7 +28,7 @@ def main() -> None:
     )
     langfuse_sdk = parser.parse_args().langfuse == "sdk"
 
-    def start(plan: Json) -> Case:
+    def start(plan: object) -> Case:
         from .actions import ENGINE
 
         return Case(plan, ENGINE, langfuse_sdk=langfuse_sdk)

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from .case import Case, Frame
 from .loop import SteadyLoop, now_ms
+from .plans import StepsAction
 from .protocol import Json, Unsupported
 from .records import add_stacks
 from .steps import blame_adapter, run_steps
@@ -34,7 +35,7 @@ def timed(case: Case) -> Iterator[None]:
     case.result["elapsed_ms"] = now_ms() - start
 
 
-async def _steps(action: Json, case: Case) -> None:
+async def _steps(action: StepsAction, case: Case) -> None:
     frame = Frame(case, variables=case.variables)
     with timed(case):
         await run_steps(action["steps"], frame)
@@ -50,7 +51,7 @@ def _announce_next_action(case: Case) -> None:
 
 
 async def _run_actions(case: Case) -> None:
-    actions = {"steps": _steps, **case.engine.actions}
+    actions: Json = {"steps": _steps, **case.engine.actions}
     async with case.cleanup:
         case.engine.set_up(case)
         for action in case.plan["actions"]:

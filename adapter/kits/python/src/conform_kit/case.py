@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import records
+from .plans import Plan
 from .protocol import Json
 
 
@@ -35,7 +36,7 @@ class Engine:
 class Case:
     """One run of a plan. Nothing in it outlives the reply."""
 
-    plan: Json
+    plan: Plan
     engine: Engine
     # Unwound before the reply is sent.
     cleanup: AsyncExitStack = field(default_factory=AsyncExitStack)

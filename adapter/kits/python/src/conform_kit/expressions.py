@@ -25,13 +25,21 @@ def _get(frame: Frame[Any], container: Any, *keys: Any) -> Any:
 
 def _equal(left: Any, right: Any) -> bool:
     """Equality as in JSON, where true is not 1."""
-    return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
+    if left != right:
+        return False
+    if isinstance(left, dict):
+        return all(_equal(left[key], right[key]) for key in left)
+    if isinstance(left, list):
+        return all(map(_equal, left, right))
+    return isinstance(left, bool) == isinstance(right, bool)
 
 
 def _text(frame: Frame[Any], *parts: Any) -> str:
     plain = frame.case.engine.plain
     return "".join(
-        part if isinstance(part, str) else json.dumps(plain(part), separators=(",", ":"))
+        part
+        if isinstance(part, str)
+        else json.dumps(plain(part), separators=(",", ":"), ensure_ascii=False)
         for part in parts
     )
 

@@ -15,7 +15,7 @@ from opentelemetry.util._once import Once
 
 from .case import Case, Frame
 from .expressions import evaluate
-from .protocol import Json
+from .plans import GlobalSpanStep, SpanStep
 from .steps import run_steps
 
 # Keeps each request far below the receiver's limit on size.
@@ -62,20 +62,44 @@ class Export(SpanProcessor):
         self.force_flush()
 
 
-class OpenSpans(SpanProcessor):
-    """Reports the spans that have started and not ended after each action, as `open_spans`."""
+class _Relay(SpanProcessor):
+    """Hands the current case's spans to its export, and knows those that are open."""
 
-    def __init__(self, case: Case) -> None:
-        self._open: dict[object, ReadableSpan] = {}
-        case.after_action.append(
-            lambda: case.result.update(open_spans=[span.name for span in self._open.values()])
-        )
+    def __init__(self) -> None:
+        self.export = SpanProcessor()
+        self.open: dict[int, ReadableSpan] = {}
 
     def on_start(self, span: ReadableSpan, parent_context: Any = None) -> None:
-        self._open[span.context.span_id] = span
+        self.open[span.context.span_id] = span
 
     def on_end(self, span: ReadableSpan) -> None:
-        self._open.pop(span.context.span_id, None)
+        # A span that an earlier case left open is not this one's.
+        if self.open.pop(span.context.span_id, None):
+            self.export.on_end(span)
+
+
+_relay = _Relay()
+
+
+@functools.cache
+def tracer_provider() -> TracerProvider:
+    """The global tracer provider, which serves all cases, as an application's does."""
+    provider = TracerProvider(resource=RESOURCE, shutdown_on_exit=False)
+    provider.add_span_processor(_relay)
+    trace.set_tracer_provider(provider)
+    return provider
+
+
+def export_spans(case: Case) -> None:
+    """After each action, exports the spans of `tracer_provider` and reports the open ones."""
+    _relay.open.clear()
+    _relay.export = Export(case, "private") if "loopback" in case.plan else SpanProcessor()
+
+    def finish_action() -> None:
+        case.result["open_spans"] = [span.name for span in _relay.open.values()]
+        _relay.export.force_flush()
+
+    case.after_action.append(finish_action)
 
 
 def _forget_global_provider() -> None:
@@ -85,7 +109,7 @@ def _forget_global_provider() -> None:
 
 
 def install_provider(case: Case, *processors: SpanProcessor) -> TracerProvider:
-    """Makes a tracer provider the global one for this case, and flushes it after each action."""
+    """Makes a new provider the global one for this case alone, and flushes it after each action."""
     provider = TracerProvider(resource=RESOURCE, shutdown_on_exit=False)
     for processor in processors:
         provider.add_span_processor(processor)
@@ -96,12 +120,12 @@ def install_provider(case: Case, *processors: SpanProcessor) -> TracerProvider:
     return provider
 
 
-def global_span(step: Json, frame: Frame[Any]) -> None:
+def global_span(step: GlobalSpanStep, frame: Frame[Any]) -> None:
     """The `global_span` step."""
     trace.get_tracer("another.library").start_span(step["name"]).end()
 
 
-async def span(step: Json, frame: Frame[Any]) -> None:
-    """The `span` step, for an engine that traces on the global provider."""
+async def span(step: SpanStep, frame: Frame[Any]) -> None:
+    """The `span` step, for an engine that traces on `tracer_provider`."""
     with trace.get_tracer("application").start_as_current_span(evaluate(step["name"], frame)):
         await run_steps(step.get("steps", []), replace(frame, contexts=ExitStack()))

@@ -10,11 +10,12 @@ from typing import Any, NoReturn
 
 from .actions import run_plan
 from .case import Case
+from .plans import Plan
 from .protocol import AdapterFault, Json, Unsupported
 from .terminal import claim_streams, debugging
 
 type Greet = Callable[[], Mapping[str, Any]]
-type Start = Callable[[Any], Case]
+type Start = Callable[[Plan], Case]
 
 
 def _answer(request: Json, greet: Greet, start: Start) -> Json:
