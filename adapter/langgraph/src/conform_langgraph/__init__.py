@@ -1,0 +1,1 @@
+"""Runs conform's portable plans on LangGraph, under one of four instrumentations."""

@@ -1,0 +1,1 @@
+"""Runs conform's portable ensemble plans on Pydantic AI, with its own instrumentation."""
