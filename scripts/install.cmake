@@ -7,7 +7,8 @@ install(TARGETS conform conform-reference)
 set(data_folder ${CMAKE_INSTALL_DATADIR}/conform)
 install(DIRECTORY docs fixtures schema DESTINATION ${data_folder}
   REGEX "/schema/[^/]*\\.[ch]pp$" EXCLUDE)
-install(DIRECTORY adapter/example DESTINATION ${data_folder}/adapter)
+install(DIRECTORY adapter/example adapter/kits DESTINATION ${data_folder}/adapter
+  REGEX "/(node_modules|dist|build|__pycache__|[^/]*\\.egg-info)$" EXCLUDE)
 install(FILES LICENSE DESTINATION ${data_folder})
 
 # The interface is exported as source. An archive would bind an adapter to this build's compiler,
