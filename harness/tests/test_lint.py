@@ -76,7 +76,7 @@ def test_a_misspelt_key_at_any_depth_is_unknown_with_its_line_and_the_nearest_ke
         ("cases: []\n", "one case or more"),
         (PLAIN[: PLAIN.index("expected")], "asserts nothing"),
         (PLAIN.replace("entry: a", "entry: [a]"), "`entry` must be a string, not a list"),
-        (PLAIN + "  span_tree: [{name: '<re:(>'}]\n", "regular expression"),
+        (PLAIN + "  span_tree: [{name: '<re:(>'}]\n", "not an RE2 pattern"),
     ],
 )
 def test_a_file_that_could_lose_an_assertion_is_an_error(conform, text, cause):
