@@ -39,6 +39,10 @@ double milliseconds_since(Timestamp epoch, Timestamp time) {
   return static_cast<double>(static_cast<std::int64_t>(time - epoch)) / nanoseconds_per_millisecond;
 }
 
+Json duration_view(Timestamp start, Timestamp end) {
+  return start != 0 && end >= start ? Json(milliseconds_since(start, end)) : Json();
+}
+
 Json span_view(Span span, Timestamp epoch) {
   Json::array_t events;
   for (SpanEvent& event : span.events) {
@@ -67,7 +71,7 @@ Json span_view(Span span, Timestamp epoch) {
   members.emplace_back("links", std::move(links));
   members.emplace_back("start", milliseconds_since(epoch, span.start));
   members.emplace_back("end", milliseconds_since(epoch, span.end));
-  members.emplace_back("duration_ms", milliseconds_since(span.start, span.end));
+  members.emplace_back("duration_ms", duration_view(span.start, span.end));
   members.emplace_back("remote_parent", span.remote_parent);
   members.emplace_back("dropped_attributes", span.dropped_attributes);
   Json view = std::move(members);

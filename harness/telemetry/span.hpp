@@ -97,6 +97,9 @@ const Json::object_t& members_of(const Json& value);
 /// `Timestamp`.
 double milliseconds_since(Timestamp epoch, Timestamp time);
 
+/// Null unless both times are known and in order, so that it then satisfies no bound.
+Json duration_view(Timestamp start, Timestamp end);
+
 /// `{id, parent, trace_id, name, kind, status, status_description, attributes,
 /// events: [{name, time, attributes}], links: [{target_trace_id, target_span_id, attributes}],
 /// start, end, duration_ms, remote_parent, dropped_attributes, scope, scope_version,

@@ -1,9 +1,15 @@
 #include "harness/telemetry/telemetry.hpp"
 
 #include <algorithm>
+#include <format>
 #include <functional>
 #include <iterator>
 #include <unordered_set>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+
+#include "harness/base/spelling.hpp"
 
 namespace conform {
 namespace {
@@ -16,7 +22,37 @@ void append_list(std::vector<Item>& list, std::vector<Item>& more) {
   list.insert(list.end(), std::move_iterator(more.begin()), std::move_iterator(more.end()));
 }
 
+std::string letters_of(std::string_view key) {
+  std::string letters = absl::AsciiStrToLower(key);
+  std::erase_if(letters, [](unsigned char letter) { return !absl::ascii_isalnum(letter); });
+  return letters;
+}
+
+bool looks_like(std::string_view written, std::string_view known) {
+  constexpr std::size_t most_added = 3;
+  constexpr std::size_t long_name = 8;
+  // Other formats' names for a parent: `parent`, `parentId`, `parentSpanContext`.
+  const bool names_parent =
+      known.starts_with("parent") && absl::StartsWithIgnoreCase(written, "parent");
+  if (!names_parent &&
+      (written.size() > known.size() + most_added || written.size() + 2 < known.size())) {
+    return false;
+  }
+  const std::string left = letters_of(written);
+  const std::string right = letters_of(known);
+  return left == right || misspells(left, right) ||
+         (right.size() >= long_name && edit_distance(left, right) <= 2) ||
+         (names_parent && (left == "parent" || left.ends_with("id") || left.ends_with("context")));
+}
+
 }  // namespace
+
+void refuse_misspelling(std::string_view written, std::string_view known) {
+  if (looks_like(written, known)) {
+    throw DecodeError(
+        std::format("`{}` is not a field, and would be ignored; write `{}`", written, known));
+  }
+}
 
 void Telemetry::rewrite(const std::function<void(Json&)>& change) {
   const auto change_text = [&](std::string& text) {

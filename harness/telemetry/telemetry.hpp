@@ -4,6 +4,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "harness/telemetry/langfuse/records.hpp"
@@ -45,6 +46,10 @@ class DecodeError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Throws `DecodeError` if an unknown key looks like a slip for a known one. A backend would ignore
+/// it, and so would we: a span with `parentSpanID` would pass for a root.
+void refuse_misspelling(std::string_view written, std::string_view known);
 
 /// Removes each span that repeats an earlier one in every field, as a batch sent twice does. Spans
 /// that share only their ids stay.

@@ -41,7 +41,8 @@ def start_grandchild() -> None:
 
 
 def export_span(loopback: str, name: str, **fields: object) -> int:
-    span = {"traceId": "ab" * 16, "spanId": "cd" * 8, "name": name, **fields}
+    times = {"startTimeUnixNano": 1, "endTimeUnixNano": 2}
+    span = {"traceId": "ab" * 16, "spanId": "cd" * 8, "name": name, **times, **fields}
     return export_spans(loopback, [span])
 
 

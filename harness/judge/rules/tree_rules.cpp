@@ -33,6 +33,11 @@ std::optional<Breach> missing_id(const TreeNode& span) {
   return breach_if(span.id.empty() || span.trace_id.empty(), "an empty or all-zero id");
 }
 
+std::optional<Breach> missing_time(const TreeNode& span) {
+  return breach_if(span.span != nullptr && span.start == 0,
+                   span.end == 0 ? "no start and no end" : "no start");
+}
+
 /// An observation may be exported before it ends, which is for `never_ended` to judge.
 std::optional<Breach> ends_before_start(const TreeNode& span) {
   return breach_if(span.end < span.start && (span.end != 0 || span.span != nullptr),
@@ -56,7 +61,13 @@ std::optional<Breach> starts_before_parent(const TreeNode& span) {
 std::optional<Breach> no_width(const TreeNode& span) {
   const bool takes_time =
       span.meaning.is_model_call() || (span.meaning.role == Role::tool && span.span != nullptr);
-  return breach_if(takes_time && span.start == span.end, "the same start and end");
+  return breach_if(takes_time && span.start != 0 && span.start == span.end,
+                   "the same start and end");
+}
+
+/// It is not in `structure`, which `run` applies, since an adapter may report observations untimed.
+std::optional<Breach> never_started(const TreeNode& span) {
+  return breach_if(span.observation != nullptr && span.start == 0, "no start");
 }
 
 std::optional<Breach> never_ended(const TreeNode& span) {
@@ -72,10 +83,12 @@ constexpr std::array structure_and_timing{
          [](const TreeNode& span) { return breach_if(span.repeats_id, "another span's id"); }},
     Rule{"structure", "cycle", "a path to a root",
          [](const TreeNode& span) { return breach_if(span.on_cycle, "itself as an ancestor"); }},
+    Rule{"structure", "missing_time", "a start and an end", missing_time},
     Rule{"structure", "ends_before_start", "an end at or after its start", ends_before_start},
     Rule{"timing", "starts_before_parent", "a start no earlier than its parent's",
          starts_before_parent},
     Rule{"timing", "no_width", "a call that takes time", no_width},
+    Rule{"timing", "never_started", "a start", never_started},
     Rule{"timing", "never_ended", "an end", never_ended},
 };
 

@@ -244,10 +244,11 @@ Json trace_fields_of(const Span& span) {
   };
 }
 
-/// Langfuse keeps whole milliseconds, and copies a missing start or end from the other.
-Timestamp stored_time(Timestamp time, Timestamp other) {
+/// Langfuse keeps whole milliseconds. It copies a missing time from the other, but that is no
+/// duration to judge.
+Timestamp stored_time(Timestamp time) {
   constexpr Timestamp millisecond = 1'000'000;
-  return (time == 0 ? other : time) / millisecond * millisecond;
+  return time / millisecond * millisecond;
 }
 
 }  // namespace
@@ -271,8 +272,8 @@ void ingest_langfuse_spans(const std::vector<Span>& spans, LangfuseRecords& reco
     records.add({.id = span.id,
                  .parent = invented_parent ? "" : span.parent,
                  .trace_id = span.trace_id,
-                 .start = stored_time(span.start, span.end),
-                 .end = stored_time(span.end, span.start),
+                 .start = stored_time(span.start),
+                 .end = stored_time(span.end),
                  .fields = std::move(fields)});
   }
   // What any span says about its trace outranks what a root only implies.

@@ -49,6 +49,15 @@ Observation observation_from(Json& record, const std::string& trace_id, bool is_
         "this Langfuse export has snake_case keys; save it with the API's own, such as "
         "`startTime` (in Python, with `by_alias=True`)");
   }
+  for (const std::string_view known :
+       {"parentObservationId", "startTime", "endTime", "name", "level", "statusMessage", "input",
+        "output", "metadata", "usageDetails"}) {
+    if (!record.contains(known)) {
+      for (const auto& entry : members_of(record)) {
+        refuse_misspelling(entry.first, known);
+      }
+    }
+  }
   const bool has_parent = parent.is_string() && parent != "0000000000000000";
   Observation observation{.id = required_id(record, "id", "observation"),
                           .parent = has_parent ? parent.get<std::string>() : "",
@@ -192,7 +201,11 @@ void ingest_langfuse_events(const std::vector<Json>& events, LangfuseRecords& re
     }
     const auto [position, is_new] = positions.try_emplace(id, merged.size());
     if (is_new) {
-      merged.push_back({{"type", event.subject}});
+      // Without a start of its own, an observation starts with its first event.
+      const absl::Time time = absl::FromUnixNanos(static_cast<std::int64_t>(event.time));
+      merged.push_back(
+          {{"type", event.subject},
+           {"startTime", absl::FormatTime(absl::RFC3339_full, time, absl::UTCTimeZone())}});
     }
     merge_body(merged[position->second], event.body);
   }

@@ -74,8 +74,7 @@ Json observation_view(Observation observation, Timestamp epoch) {
   const bool ended = observation.end != 0;
   view["start"] = started ? Json(milliseconds_since(epoch, observation.start)) : Json();
   view["end"] = ended ? Json(milliseconds_since(epoch, observation.end)) : Json();
-  view["duration_ms"] =
-      started && ended ? Json(milliseconds_since(observation.start, observation.end)) : Json();
+  view["duration_ms"] = duration_view(observation.start, observation.end);
   return view;
 }
 

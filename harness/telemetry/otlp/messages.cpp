@@ -137,9 +137,14 @@ class Reader {
         value.give_to(*field);
         return;
       }
-      if (!has_substance && unknown.empty()) {
-        unknown = value.name();
+      const std::string name = value.name();
+      // Writers put OTLP's own unread fields into every span, so those must cost little.
+      if (!name.starts_with("dropped") && name != "traceState") {
+        for (const Field& known : fields) {
+          refuse_misspelling(name, known.name);
+        }
       }
+      unknown = unknown.empty() ? name : unknown;
       value.pass_over(telemetry_.passed_over);
     });
     if (!has_substance && !unknown.empty()) {
