@@ -84,6 +84,10 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
   if (gathered.leak) {
     found.push_back(*gathered.leak);
   }
+  if (expectation != nullptr) {
+    std::ranges::move(expectation->asks_for_unknown(gathered.traffic().langfuse),
+                      std::back_inserter(found));
+  }
   // Its `count: 0` would hold, whatever the observations are.
   if (const fixture::Node* list =
           expectation != nullptr ? expectation->assertion("spans_anywhere") : nullptr;

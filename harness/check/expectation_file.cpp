@@ -1,8 +1,34 @@
 #include "harness/check/expectation_file.hpp"
 
 #include <filesystem>
+#include <format>
+#include <map>
 
 namespace conform::check {
+namespace {
+
+/// The first use of each unknown field, by the record that lacks it and its name.
+using Uses = std::map<std::pair<std::string_view, std::string>, const fixture::Node*>;
+
+/// A key of the vocabulary starts with the field that it reads, as `metadata_absent` does.
+void add_uses(const fixture::Node& node, bool in_observation, const LangfuseRecords& records,
+              Uses& uses) {
+  if (node.row != nullptr) {
+    std::string field = node.key.substr(0, node.key.find('_'));
+    field = field == "usage" ? "usageDetails" : field;
+    field = field == "prompt" ? "promptName" : field;
+    if ((in_observation ? records.unknown_of_observations : records.unknown_of_traces)
+            .contains(field)) {
+      uses.try_emplace({in_observation ? "observations" : "traces", field}, &node);
+    }
+    in_observation = in_observation || field == "observations";
+  }
+  for (const fixture::Node& child : node.children) {
+    add_uses(child, in_observation, records, uses);
+  }
+}
+
+}  // namespace
 
 fixture::Case load_expectation_file(const std::string& path) {
   if (!std::filesystem::exists(path)) {
@@ -42,6 +68,33 @@ const fixture::Node* ExpectationFile::assertion(std::string_view key) const {
 
 bool ExpectationFile::asserts_on_spans() const {
   return assertion("span_tree") != nullptr || assertion("span_tree_include") != nullptr;
+}
+
+std::vector<Mismatch> ExpectationFile::asks_for_unknown(const LangfuseRecords& records) const {
+  Uses uses;
+  for (const char* key : {"langfuse_trace", "langfuse_traces"}) {
+    if (const fixture::Node* traces = assertion(key)) {
+      add_uses(*traces, false, records, uses);
+    }
+  }
+  for (const char* field : {"input", "output", "metadata"}) {
+    if (secrets.size() > 0 && records.unknown_of_observations.contains(field)) {
+      uses.try_emplace({"observations", field}, assertion("never_exported"));
+    }
+  }
+  std::vector<Mismatch> mismatches;
+  for (const auto& [place, node] : uses) {
+    mismatches.push_back(
+        {{"listing", place.first, place.second},
+         "a value or null",
+         "left out",
+         std::format(
+             "`{}` cannot be judged, because the Langfuse listing leaves out the `{}` of {}; "
+             "ask for it with `fields`, or export whole traces",
+             node->key, place.second, place.first),
+         node->position});
+  }
+  return mismatches;
 }
 
 ViewParts ExpectationFile::view_parts() const {

@@ -22,6 +22,9 @@ struct ExpectationFile {
   [[nodiscard]] bool asserts_on_spans() const;
   /// The parts of the evidence that its assertions read.
   [[nodiscard]] ViewParts view_parts() const;
+  /// A mismatch for each field that it asserts on and a Langfuse listing left out, since such a
+  /// field would pass for unset.
+  [[nodiscard]] std::vector<Mismatch> asks_for_unknown(const LangfuseRecords& records) const;
 
   spec::Vocabulary vocabulary;
   judge::PreparedCase prepared;

@@ -49,6 +49,7 @@ void add_action(Json result, Traffic traffic, Evidence& evidence) {
     read_langfuse_result(member(result, "langfuse"), traffic.langfuse);
     ingest_langfuse_spans(traffic.langfuse_spans, traffic.langfuse);
     ingest_langfuse_events(traffic.langfuse_events, traffic.langfuse);
+    check_langfuse_listings(traffic.langfuse_exports, traffic.langfuse);
   } catch (const DecodeError& error) {
     evidence.errors.push_back(std::format("the Langfuse data cannot be read: {}", error.what()));
   }

@@ -78,3 +78,59 @@ def test_a_misspelt_key_is_refused_by_name(conform, known, written):
 def test_other_unknown_keys_are_ignored(conform):
     more = {"traceState": "a=b", "droppedLinksCount": 0, "id": 1, "duration": 3, "parentName": "x"}
     assert check(conform, None, json_line([span(1, None, "run", **more)])).returncode == 0
+
+
+def page(row, **meta):
+    return json.dumps({"data": [row], "meta": meta})
+
+
+FIRST, SECOND = page(ROOT, page=1, totalPages=2), page(STEP, page=2, totalPages=2)
+OTHER_FIRST = page(observation("other", None), page=1, totalPages=2)
+
+
+@pytest.mark.parametrize(
+    ("pages", "missing"),
+    [
+        ([FIRST], "page 2 of 2"),
+        ([SECOND], "page 1"),
+        ([FIRST, SECOND, OTHER_FIRST], "page 2 of 2"),
+        ([page(ROOT, cursor="next")], "meta.cursor"),
+        ([SECOND, FIRST], None),
+        ([FIRST, FIRST + SECOND], None),
+        ([page(ROOT, cursor="next"), page(STEP)], None),
+        ([page(ROOT, cursor=None)], None),
+    ],
+)
+def test_a_listing_needs_all_its_pages(conform, pages, missing):
+    done = check(conform, None, *pages)
+    assert done.returncode == (2 if missing else 0)
+    assert (missing or "") in done.stderr
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        *(
+            {"langfuse_trace": {"observations": [entry]}}
+            for entry in ({"input": None}, {"metadata_absent": ["card"]}, {"level": "DEFAULT"})
+        ),
+        {"never_exported": ["the vault code"]},
+    ],
+)
+def test_a_field_that_a_listing_leaves_out_is_not_absent(conform, expected):
+    done = check(conform, expected, page(ROOT))
+    assert (done.returncode, "cannot be judged" in done.stdout) == (1, True)
+    asked_for = ROOT | dict.fromkeys(["input", "output", "metadata", "level"])
+    assert check(conform, expected, page(asked_for)).returncode == 0
+
+
+def test_a_listing_says_nothing_of_its_traces(conform):
+    expected = {"langfuse_trace": {"userId": None}}
+    assert "cannot be judged" in check(conform, expected, page(ROOT)).stdout
+    assert check(conform, expected, langfuse_export(ROOT)).returncode == 0
+
+
+def test_a_listing_meets_its_own_recording(conform):
+    recording = conform.write("r.yaml", conform("record", stdin=page(ROOT)).stdout)
+    done = conform("check", "--expect", recording, stdin=page(ROOT))
+    assert done.returncode == 0, done.stdout

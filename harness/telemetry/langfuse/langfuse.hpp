@@ -25,6 +25,9 @@ void ingest_langfuse_spans(const std::vector<Span>& spans, LangfuseRecords& reco
 /// Adds what it would make of `{id, timestamp, type, body}` events sent to its batch endpoint.
 void ingest_langfuse_events(const std::vector<Json>& events, LangfuseRecords& records);
 
+/// Once all exports are read, throws if a listing lacks a page, and notes the fields that it lacks.
+void check_langfuse_listings(const std::vector<Json>& exports, LangfuseRecords& records);
+
 /// Once all exports are read, drops the observations that are there twice and the parents that an
 /// SDK invented. Returns how many of those parents may have been lost instead.
 std::size_t settle_langfuse_exports(LangfuseRecords& records);

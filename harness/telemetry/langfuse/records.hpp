@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -35,7 +36,7 @@ struct Observation {
   /// 0 where it is not known, as for the end of an observation that never ended.
   Timestamp start = 0;
   Timestamp end = 0;
-  /// In `LangfuseRecords`, `type` is in lower case and `level` is set.
+  /// In `LangfuseRecords`, `type` is in lower case and `level` is set unless it is unknown.
   Json fields = Json::object();
   /// Its input, output and model parameters are still the JSON text of an export. They are large,
   /// and few checks read them.
@@ -54,6 +55,9 @@ class LangfuseRecords {
 
   std::vector<Trace> traces;
   std::vector<Observation> observations;
+  /// The fields that a listing of observations left out, which are therefore unknown and not unset.
+  std::set<std::string, std::less<>> unknown_of_traces;
+  std::set<std::string, std::less<>> unknown_of_observations;
 
  private:
   std::unordered_map<std::string, std::size_t> trace_positions_;
