@@ -97,6 +97,10 @@ class ViewMaker {
                         member(observation.fields, "modelParameters")});
       }
     }
+    for (const Json& recording : Json(member(action, "metrics"))) {
+      action["passed_over"].push_back({member(recording, "instrument"), member(recording, "unit"),
+                                       member(recording, "dimensions")});
+    }
     for (const std::string& text :
          std::set(traffic.passed_over.begin(), traffic.passed_over.end())) {
       action["passed_over"].push_back(valid_utf8(text));

@@ -19,7 +19,7 @@ struct ViewParts {
   /// Without this, only the first span of a batch has its resource and scope.
   bool every_origin = true;
   /// What is only searched for secrets: `langfuse_spans`, Langfuse's other data as `langfuse_sent`,
-  /// and the texts that were `passed_over`.
+  /// and as `passed_over` those texts and the names in an adapter's metrics.
   bool unread = false;
 };
 

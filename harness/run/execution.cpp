@@ -58,7 +58,10 @@ void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::
                               join(execution.evidence->errors, "\n"));
     return;
   }
-  execution.view = evidence_view(*execution.evidence);
+  const auto names_secrets = [](const fixture::Node& node) { return node.key == "never_exported"; };
+  execution.view = evidence_view(
+      *execution.evidence,
+      {.unread = fixture::find_below(prepared.source->source, names_secrets) != nullptr});
   Judgement judgement = judge::judge(prepared, execution.view);
   for (Mismatch& breach : judge::apply_rules(rules, *execution.evidence, judge::Breaches::each)) {
     breach.position = execution.result.position;

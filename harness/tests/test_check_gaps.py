@@ -2,9 +2,10 @@
 
 import json
 import re
+import sys
 
 import pytest
-from otlp_traces import json_line, langfuse_export, observation, span
+from otlp_traces import attributes, json_line, langfuse_export, observation, span
 
 
 def check(conform, expected, *texts):
@@ -134,3 +135,62 @@ def test_a_listing_meets_its_own_recording(conform):
     recording = conform.write("r.yaml", conform("record", stdin=page(ROOT)).stdout)
     done = conform("check", "--expect", recording, stdin=page(ROOT))
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(("name", "code"), [("web", 0), ("api", 1)])
+def test_a_double_goes_by_the_language_of_its_own_span(conform, name, code):
+    web = json_line([span(1, None, "web", values={"t": 1, "list": [2]})], "webjs")
+    api = json_line([span(2, None, "api", values={"t": 1, "list": [2]})], "python")
+    expected = {"span_tree_include": [{"name": name, "attributes": {"t": 1.0, "list": [2.0]}}]}
+    assert check(conform, expected, web + api).returncode == code
+
+
+@pytest.mark.parametrize(
+    ("record", "entry", "code"),
+    [
+        ({"attributes": attributes({"event.name": "choice"})}, {"event_name": "choice"}, 1),
+        ({"severityText": "error"}, {"level": "ERROR"}, 1),
+        ({"severityText": "WARN2"}, {"level": "WARNING"}, 1),
+        ({"severityText": "CRITICAL"}, {"level": "FATAL"}, 1),
+        ({"severityText": "INFO"}, {"level": "ERROR"}, 0),
+    ],
+)
+def test_a_log_record_is_found_however_it_names_itself(conform, record, entry, code):
+    logs = json.dumps({"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]})
+    done = check(conform, {"log_records_absent": [entry]}, json_line([span(1, None, "run")]), logs)
+    assert done.returncode == code
+
+
+METRIC_ADAPTER = """
+import json, subprocess, sys, urllib.request
+engine = subprocess.Popen([sys.argv[1], "adapter", "serve"], stdin=-1, stdout=-1, text=True)
+for line in sys.stdin:
+    plan = json.loads(line).get("plan")
+    if plan and sys.argv[2] == "exported":
+        body = b'{"resourceMetrics": [{"scopeMetrics": [{"metrics": [{"name": "vault-77"}]}]}]}'
+        url = plan["loopback"] + "/otlp/private/v1/metrics"
+        urllib.request.urlopen(urllib.request.Request(url, body, {"Content-Type": "application/json"}))
+    print(line, end="", file=engine.stdin, flush=True)
+    reply = json.loads(engine.stdout.readline())
+    if plan and sys.argv[2] == "reported":
+        point = {"instrument": "m", "kind": "counter", "unit": "", "value": 1}
+        reply["results"][0]["metrics"] = [point | {"dimensions": {"user": "vault-77"}}]
+    print(json.dumps(reply), flush=True)
+"""
+SECRET_FIXTURE = """
+state: {fields: {answer: {type: string, default: ""}}}
+entry: only
+nodes: {only: {update: {answer: hi}}}
+edges: [{from: only, to: END}]
+initial_state: {}
+expected: {never_exported: [vault-77]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("metric", "verdict"), [("exported", "fail"), ("reported", "fail"), ("none", "pass")]
+)
+def test_run_finds_a_secret_in_a_metric(conform, metric, verdict):
+    adapter = f"{sys.executable} {conform.write('a.py', METRIC_ADAPTER)} {conform.binary} {metric}"
+    fixture = conform.write("s/f.yaml", SECRET_FIXTURE)
+    assert conform.verdicts("run", fixture, "--adapter", adapter) == {"f": verdict}

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
 #include "harness/judge/assertions/assertions.hpp"
@@ -211,10 +212,36 @@ std::optional<std::string> lacks_forbidden_text(const Reading& reading) {
 
 // Logs and metrics
 
+/// Older SDKs name an event in an attribute, and log bridges may give a level only as text.
+void add_unofficial_fields(Json& record) {
+  static const std::map<std::string, std::string_view> levels{{"WARN", "WARNING"},
+                                                              {"ERR", "ERROR"},
+                                                              {"SEVERE", "ERROR"},
+                                                              {"CRITICAL", "FATAL"},
+                                                              {"INFORMATION", "INFO"}};
+  if (record["event_name"].is_null()) {
+    record["event_name"] = Json(attribute_of(record, "event.name"));
+  }
+  std::string text = absl::AsciiStrToUpper(text_member(record, "severity_text"));
+  text.erase(text.find_last_not_of("234") + 1);
+  if (record["level"].is_null() && !text.empty()) {
+    record["level"] = levels.contains(text) ? levels.at(text) : text;
+  }
+}
+
 /// Older fixtures write the trace context among a record's attributes.
 Json log_records(const Reading& reading) {
   Json records = reading.observed.at("logs");
+  // An engine owes a fixture the official fields, but nothing may hide from an absence.
+  const auto wants_none = [](const fixture::Node& entry) {
+    return member(entry.peek_json(), "count") == 0;
+  };
+  const bool is_owed = !reading.plan.empty() && reading.written.key == "log_records" &&
+                       std::ranges::none_of(reading.written.children, wants_none);
   for (Json& record : records) {
+    if (!is_owed) {
+      add_unofficial_fields(record);
+    }
     if (record["level"] == "WARN") {
       record["level"] = "WARNING";
     }
