@@ -119,6 +119,9 @@ std::string sentence_of(const Mismatch& mismatch) {
 
 std::string message_of(const Mismatch& mismatch) {
   std::string message = mismatch.account.empty() ? sentence_of(mismatch) : mismatch.account;
+  if (!mismatch.trace_id.empty()) {
+    message += std::format(" (in trace {} of {})", mismatch.trace_id, mismatch.source);
+  }
   if (mismatch.dropped_attributes > 0) {
     message += std::format("; the SDK dropped {} of this span's attributes at its limit",
                            mismatch.dropped_attributes);

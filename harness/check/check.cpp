@@ -19,11 +19,12 @@ namespace {
 
 constexpr std::size_t longest_engine_name = 120;
 
-/// Without an expectation file, the case is named after the first file or the program.
+/// Without an expectation file, the case is named after the only file or the program.
 CaseResult unnamed_case(const Inputs& inputs) {
   const std::string& source =
       inputs.files.empty() ? inputs.command.words.front() : inputs.files.front();
-  const std::string file = source == "-" ? "stdin" : source;
+  const std::string only = source == "-" ? "stdin" : source;
+  const std::string file = inputs.files.size() > 1 ? "traces" : only;
   const std::string stem = std::filesystem::path(file).stem();
   return {.suite = "check", .stem = stem, .name = stem, .file = file};
 }
@@ -107,6 +108,13 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
     judgement = judge_expectation(*expectation, std::move(evidence));
   }
   judgement.mismatches.insert(judgement.mismatches.begin(), found.begin(), found.end());
+  const auto in_first_file = [&](const Mismatch& other) {
+    return other.source == found.front().source;
+  };
+  if (expectation == nullptr && !found.empty() && !found.front().source.empty() &&
+      std::ranges::all_of(found, in_first_file)) {
+    result.file = found.front().source;
+  }
   result.conclude(std::move(judgement));
 }
 

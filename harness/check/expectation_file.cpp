@@ -102,7 +102,8 @@ ViewParts ExpectationFile::view_parts() const {
   return {.spans = asserts_on_spans() || has("spans_anywhere"),
           .logs = has("log_records", "log_records_absent"),
           .langfuse = has("langfuse_trace", "langfuse_traces"),
-          .every_origin = false};
+          .every_origin = false,
+          .sources = true};
 }
 
 }  // namespace conform::check

@@ -61,6 +61,9 @@ Traffic read_trace_files(const std::vector<std::string>& files, std::vector<std:
       if (size_of(read) == 0) {
         notes.push_back(name + " holds no span or log record.");
       }
+      if (files.size() > 1) {
+        read.set_source(file == "-" ? std::string_view("stdin") : file);
+      }
       traffic.append(std::move(read));
     } catch (const DecodeError& error) {
       throw std::runtime_error(name + ": " + error.what());

@@ -53,6 +53,11 @@ void add_action(Json result, Traffic traffic, Evidence& evidence) {
   } catch (const DecodeError& error) {
     evidence.errors.push_back(std::format("the Langfuse data cannot be read: {}", error.what()));
   }
+  for (Observation& observation : traffic.langfuse.observations) {
+    if (observation.source.empty() && traffic.event_sources.contains(observation.id)) {
+      observation.source = traffic.event_sources[observation.id];
+    }
+  }
   if (!traffic.langfuse_exports.empty()) {
     evidence.doubtful_roots += settle_langfuse_exports(traffic.langfuse);
   }

@@ -49,7 +49,14 @@ class ViewMaker {
     Json::array_t views;
     views.reserve(records.size());
     for (auto& record : records) {
+      std::string_view source;
+      if constexpr (requires { record.source; }) {
+        source = record.source;
+      }
       views.push_back(view_of(std::move(record)));
+      if (parts_.sources && !source.empty()) {
+        views.back()["source"] = source;
+      }
     }
     return views;
   }

@@ -21,6 +21,8 @@ struct ViewParts {
   /// What is only searched for secrets: `langfuse_spans`, Langfuse's other data as `langfuse_sent`,
   /// and as `passed_over` those texts and the names in an adapter's metrics.
   bool unread = false;
+  /// The `source` of each span and observation that has one.
+  bool sources = false;
 };
 
 /// What the matcher's patterns and jq read: `{actions: [...]}`, each the adapter's result with

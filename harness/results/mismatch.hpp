@@ -104,6 +104,9 @@ struct Mismatch {
   std::string subject;
   /// How many attributes the SDK dropped from the span, which may be the cause.
   std::size_t dropped_attributes = 0;
+  /// The file and the trace of the span or observation at fault, where several files were read.
+  std::string source;
+  std::string trace_id;
 };
 
 /// A value as a message shows it: short, and `absent` for nullptr.

@@ -71,6 +71,8 @@ struct Span {
   std::uint64_t dropped_attributes = 0;
   /// Never null in a span that a reader made.
   std::shared_ptr<const Origin> origin;
+  /// Its file, where several were read. It points into the list of those.
+  std::string_view source;
 };
 
 /// An exported log record; ids, text and values are as in `Span`.

@@ -87,12 +87,25 @@ void Telemetry::append(Telemetry more) {
   append_list(logs, more.logs);
   append_list(langfuse_spans, more.langfuse_spans);
   append_list(langfuse_events, more.langfuse_events);
+  event_sources.merge(more.event_sources);
   for (Trace& trace : more.langfuse.traces) {
     langfuse.trace(trace.id).fields.update(trace.fields);
   }
   append_list(langfuse.observations, more.langfuse.observations);
   append_list(langfuse_exports, more.langfuse_exports);
   append_list(passed_over, more.passed_over);
+}
+
+void Telemetry::set_source(std::string_view file) {
+  for (Span& span : spans) {
+    span.source = file;
+  }
+  for (Observation& observation : langfuse.observations) {
+    observation.source = file;
+  }
+  for (const Json& event : langfuse_events) {
+    event_sources.try_emplace(text_member(member(event, "body"), "id"), file);
+  }
 }
 
 void drop_repeated_spans(std::vector<Span>& spans) {

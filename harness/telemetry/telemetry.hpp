@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,7 +23,10 @@ struct Telemetry {
   std::vector<Span> langfuse_spans;
   /// The `{id, timestamp, type, body}` events sent to Langfuse's batch ingestion endpoint.
   std::vector<Json> langfuse_events;
-  /// What Langfuse's exports held. In `Evidence`, also what Langfuse would make of those two lists.
+  /// The file of the first event about each id, where several were read.
+  std::map<std::string, std::string_view> event_sources;
+  /// What Langfuse's exports held. In `Evidence`, also what Langfuse would make of its spans and
+  /// events.
   LangfuseRecords langfuse;
   /// Those exports, without the fields that were moved into `langfuse`.
   std::vector<Json> langfuse_exports;
@@ -30,6 +34,9 @@ struct Telemetry {
   std::vector<std::string> passed_over;
 
   void append(Telemetry more);
+
+  /// Notes that all this came from one file, whose name must outlive it.
+  void set_source(std::string_view file);
 
   /// Lets `change` rewrite the names and values that a mismatch, a timeline or a recording may
   /// quote in part. It must leave a text a text, and an object an object.

@@ -44,6 +44,9 @@ struct TreeNode {
   [[nodiscard]] const Json& field(std::string_view key) const;
   /// A span's status or an observation's level, which for a failure are both ERROR.
   [[nodiscard]] std::string_view status() const;
+  [[nodiscard]] std::string_view source() const {
+    return span != nullptr ? span->source : observation->source;
+  }
   [[nodiscard]] bool failed() const { return status() == "ERROR"; }
   [[nodiscard]] bool has_remote_parent() const { return span != nullptr && span->remote_parent; }
 };

@@ -194,3 +194,34 @@ def test_run_finds_a_secret_in_a_metric(conform, metric, verdict):
     adapter = f"{sys.executable} {conform.write('a.py', METRIC_ADAPTER)} {conform.binary} {metric}"
     fixture = conform.write("s/f.yaml", SECRET_FIXTURE)
     assert conform.verdicts("run", fixture, "--adapter", adapter) == {"f": verdict}
+
+
+BATCH = {
+    "batch": [{"id": "1", "type": "span-create", "timestamp": ROOT["startTime"], "body": STEP}]
+}
+
+
+@pytest.mark.parametrize(
+    ("expected", "bad"),
+    [
+        (None, json_line([span(2, 9, "orphan", traceId="ab" * 16)])),
+        (None, langfuse_export(observation("a", None, endTime=None), id="ab" * 16)),
+        (None, json.dumps(BATCH).replace(STEP["traceId"], "ab" * 16)),
+        ({"span_tree": [{"name": "run"}]}, json_line([span(2, None, "stray", traceId="ab" * 16)])),
+        (
+            {
+                "span_tree": [
+                    {"name": "run"},
+                    {"name": "b", "status": "OK", "children": [{"name": "c"}]},
+                ]
+            },
+            json_line([span(2, None, "b", traceId="ab" * 16)]),
+        ),
+    ],
+)
+def test_a_fault_names_its_own_file_and_trace(conform, expected, bad):
+    done = check(conform, expected, json_line([span(1, None, "run")]), bad)
+    assert done.returncode == 1
+    report = done.stdout.split("rerun:")[0]
+    assert f"trace {'ab' * 16} of 2.json" in report
+    assert "1.json" not in report

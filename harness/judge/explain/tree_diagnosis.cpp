@@ -186,6 +186,16 @@ class TreeComparison {
     return is_child ? nullptr : found;
   }
 
+  /// Names the file and trace of an observed item in the latest mismatches, if it has a `source`.
+  void locate(const Json* item, std::size_t latest = 1) {
+    if (item != nullptr && item->contains("source")) {
+      for (Mismatch& mismatch : std::span(diagnosis_.judgement.mismatches).last(latest)) {
+        mismatch.source = text_member(*item, "source");
+        mismatch.trace_id = text_member(*item, "trace_id");
+      }
+    }
+  }
+
   void report_place(Mismatch::Kind kind, const Pattern& pattern, const Path& path,
                     const Vertex& subject, Side expected, Side observed) {
     Mismatch& mismatch =
@@ -201,6 +211,7 @@ class TreeComparison {
       } else if (parent.partner != nullptr) {
         report_place(Mismatch::Kind::missing, *written->entry, written->path, *written,
                      parent.place(), {});
+        locate(parent.partner->item);
       }
       report_written(*written);
     }
@@ -212,6 +223,7 @@ class TreeComparison {
     if (written.moved) {
       report_place(Mismatch::Kind::moved, entry, written.path, found, written.parent->place(),
                    found.parent->place());
+      locate(found.item);
     }
     const std::size_t before = diagnosis_.judgement.mismatches.size();
     const Pattern* list = child_list(entry);
@@ -224,6 +236,7 @@ class TreeComparison {
                            below(written.path, part.key));
       }
     }
+    locate(found.item, diagnosis_.judgement.mismatches.size() - before);
     found.changed = diagnosis_.judgement.mismatches.size() > before;
     if (const Json& dropped = member(*written.item, "dropped_attributes");
         found.changed && dropped > 0) {
@@ -257,6 +270,7 @@ class TreeComparison {
         std::sort(observed.value.begin(), observed.value.end());
         report_place(Mismatch::Kind::extra, entry != nullptr ? *child_list(*entry) : roots_, where,
                      *found, {}, std::move(observed));
+        locate(found->item);
       }
       report_unlisted(*found, where);
     }

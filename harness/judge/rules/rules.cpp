@@ -56,7 +56,8 @@ Mismatch mismatch_of(const Rule& rule, const Offence& offence) {
       .observed = breach.observed,
       .account = std::format("the {} {} has {}{}", span->span != nullptr ? "span" : "observation",
                              span->name, breach.observed, breach.detail),
-      .kind = Mismatch::Kind::rule};
+      .kind = Mismatch::Kind::rule,
+      .source = std::string(span->source())};
 }
 
 void add_summaries(const Rule& rule, const std::vector<Offence>& offences,
@@ -70,7 +71,8 @@ void add_summaries(const Rule& rule, const std::vector<Offence>& offences,
       return std::tie(offence->span->start, offence->span->id);
     });
     mismatches.emplace_back(mismatch_of(rule, first)).account += std::format(
-        " (id {} in trace {}{})", first.span->id, first.span->trace_id,
+        " (id {} in trace {}{}{}{})", first.span->id, first.span->trace_id,
+        first.span->source().empty() ? "" : " of ", first.span->source(),
         alike.size() > 1 ? std::format(", and {} more of that name", alike.size() - 1) : "");
   }
 }

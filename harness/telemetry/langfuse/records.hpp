@@ -41,6 +41,8 @@ struct Observation {
   /// Its input, output and model parameters are still the JSON text of an export. They are large,
   /// and few checks read them.
   bool has_encoded_payloads = false;
+  /// As in `Span`.
+  std::string_view source;
 
   void decode_payloads();
 };
