@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "harness/record/payload_keys.hpp"
@@ -14,22 +15,34 @@ namespace {
 /// Each level of a tree is two of YAML.
 constexpr std::size_t deepest_recorded_tree = 200;
 
+/// A field that a Langfuse listing left out must not be recorded as unset.
+Json without(Json fields, const std::set<std::string, std::less<>>& unknown) {
+  for (const std::string& name : unknown) {
+    fields.erase(name);
+  }
+  return fields;
+}
+
 /// Makes entries of trees, and numbers them so that equal subtrees have one number.
 class TreeRecorder {
  public:
   using Nodes = std::vector<const TreeNode*>;
 
+  explicit TreeRecorder(const LangfuseRecords& langfuse) : langfuse_(langfuse) {}
+
   Json span_entries(const TraceTree& spans) { return listed(folded(spans.roots(), 0)); }
 
-  Json trace_entries(const std::vector<Trace>& traces, const TraceTree& observations) {
+  Json trace_entries(const TraceTree& observations) {
     std::map<std::string_view, Nodes> by_trace;
     for (const TreeNode* root : observations.roots()) {
       by_trace[root->trace_id].push_back(root);
     }
     Siblings siblings;
     Places places;
-    for (const Trace& trace : traces) {
-      add({fields_.langfuse_entry(trace.fields), folded(by_trace[trace.id], 1)}, siblings, places);
+    for (const Trace& trace : langfuse_.traces) {
+      add({without(fields_.langfuse_entry(trace.fields), langfuse_.unknown_of_traces),
+           folded(by_trace[trace.id], 1)},
+          siblings, places);
     }
     return listed(siblings, "observations");
   }
@@ -53,7 +66,11 @@ class TreeRecorder {
     Siblings siblings;
     Places places;
     for (const TreeNode* item : items) {
-      add({fields_.entry_for(*item), folded(item->children, depth + 1)}, siblings, places);
+      Json fields = fields_.entry_for(*item);
+      if (item->observation != nullptr) {
+        fields = without(std::move(fields), langfuse_.unknown_of_observations);
+      }
+      add({std::move(fields), folded(item->children, depth + 1)}, siblings, places);
     }
     return siblings;
   }
@@ -96,6 +113,7 @@ class TreeRecorder {
   }
 
   FieldRecorder fields_;
+  const LangfuseRecords& langfuse_;
   std::vector<Subtree> subtrees_;
   std::map<std::pair<std::string, Siblings>, std::size_t> numbers_;
 };
@@ -133,15 +151,14 @@ void add_absent_payloads(const Traffic& traffic, Json& expected) {
 
 Json recorded_trees(const Evidence& evidence) {
   const Traffic& traffic = evidence.actions.front().traffic;
-  TreeRecorder recorder;
+  TreeRecorder recorder(traffic.langfuse);
   Json expected = Json::object();
   if (!traffic.spans.empty()) {
     expected["span_tree"] = recorder.span_entries(span_tree(evidence.actions));
     add_absent_payloads(traffic, expected);
   }
   if (!traffic.langfuse.traces.empty()) {
-    expected["langfuse_traces"] =
-        recorder.trace_entries(traffic.langfuse.traces, observation_tree(evidence.actions));
+    expected["langfuse_traces"] = recorder.trace_entries(observation_tree(evidence.actions));
   }
   return expected;
 }

@@ -169,7 +169,8 @@ for line in sys.stdin:
     if plan and sys.argv[2] == "exported":
         body = b'{"resourceMetrics": [{"scopeMetrics": [{"metrics": [{"name": "vault-77"}]}]}]}'
         url = plan["loopback"] + "/otlp/private/v1/metrics"
-        urllib.request.urlopen(urllib.request.Request(url, body, {"Content-Type": "application/json"}))
+        headers = {"Content-Type": "application/json"}
+        urllib.request.urlopen(urllib.request.Request(url, body, headers))
     print(line, end="", file=engine.stdin, flush=True)
     reply = json.loads(engine.stdout.readline())
     if plan and sys.argv[2] == "reported":

@@ -97,13 +97,6 @@ void check_langfuse_listings(const std::vector<Json>& exports, LangfuseRecords& 
     add_row(document, loose_rows);
   }
   note_unknown_fields(loose_rows, records);
-  // A recording must not pin the default in place of a level that is not known.
-  for (Observation& observation : records.observations) {
-    if (records.unknown_of_observations.contains("level") &&
-        observation.fields["level"] == "DEFAULT") {
-      observation.fields["level"] = nullptr;
-    }
-  }
 }
 
 }  // namespace conform

@@ -36,7 +36,7 @@ struct Observation {
   /// 0 where it is not known, as for the end of an observation that never ended.
   Timestamp start = 0;
   Timestamp end = 0;
-  /// In `LangfuseRecords`, `type` is in lower case and `level` is set unless it is unknown.
+  /// In `LangfuseRecords`, `type` is in lower case and `level` is set.
   Json fields = Json::object();
   /// Its input, output and model parameters are still the JSON text of an export. They are large,
   /// and few checks read them.
