@@ -172,7 +172,7 @@ run::Execution Interleavings::execute(const judge::PreparedCase& prepared,
 
 void Interleavings::sum_up(RunResults& results) const {
   // A shard may well have no such case, where the whole run has.
-  if (cases_ == 0 && results.passes_gate() && !results.shard) {
+  if (cases_ == 0 && count_verdicts(results.cases).failing() == 0 && !results.shard) {
     throw std::runtime_error(
         "--interleavings compared nothing: no selected case ran a graph and gave spans or "
         "Langfuse observations; assert on one of them, or add `otel_observer: {}`");
