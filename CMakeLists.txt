@@ -31,6 +31,7 @@ find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
 find_path(BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
 find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
 find_library(JQ_LIBRARY jq REQUIRED)
+find_library(NGHTTP2_LIBRARY nghttp2 REQUIRED)
 
 add_library(httplib INTERFACE)
 target_include_directories(httplib SYSTEM INTERFACE ${HTTPLIB_INCLUDE_DIR})
@@ -91,7 +92,8 @@ conform_library(conform_telemetry harness/telemetry LINKS conform_base conform_s
 target_link_libraries(conform_telemetry PRIVATE simdjson::simdjson)
 conform_library(conform_mock harness/mock LINKS conform_telemetry)
 conform_library(conform_evidence harness/evidence LINKS conform_mock)
-conform_library(conform_loopback harness/loopback LINKS conform_evidence conform_process boost)
+conform_library(conform_loopback harness/loopback LINKS conform_evidence conform_process boost
+  ${NGHTTP2_LIBRARY})
 conform_library(conform_fixture harness/fixture EXCLUDE ${yaml_sources}
   LINKS conform_yaml conform_base)
 conform_library(conform_spec harness/spec LINKS conform_fixture conform_schema)

@@ -116,6 +116,8 @@ tracing:
       OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: http/protobuf
       OTEL_EXPORTER_OTLP_LOGS_PROTOCOL: http/protobuf
       OTEL_EXPORTER_OTLP_METRICS_PROTOCOL: http/protobuf
+      # For gRPC exporters that would otherwise use TLS, whatever the URL says.
+      OTEL_EXPORTER_OTLP_INSECURE: "true"
       OTEL_TRACES_EXPORTER: otlp
       OTEL_LOGS_EXPORTER: otlp
       OTEL_METRICS_EXPORTER: otlp

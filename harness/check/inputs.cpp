@@ -86,14 +86,13 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
                              "root, but `langfuse_traces` does.");
   }
   if (gathered.is_empty()) {
-    gathered.faults.push_back(
-        {{"spans"},
-         "at least one span",
-         "no span at all",
-         runs_command
-             ? "no span at all arrived; the command must export OTLP over HTTP, not gRPC, to the "
-               "endpoint in its environment, and flush before it exits"
-             : "there is no span at all in what was read"});
+    gathered.faults.push_back({{"spans"},
+                               "at least one span",
+                               "no span at all",
+                               runs_command
+                                   ? "no span at all arrived; the command must export OTLP to the "
+                                     "endpoint in its environment, and flush before it exits"
+                                   : "there is no span at all in what was read"});
   }
   if (expectation != nullptr) {
     gathered.leak = find_and_hide_leaks(*expectation, gathered.evidence);

@@ -29,6 +29,14 @@ void HttpRequest::add_to_body(std::string_view bytes) {
   body += too_large ? "" : bytes;
 }
 
+void HttpRequest::finish(bool whole) {
+  if (!whole) {
+    broke_off = true;
+    unreadable = "its body broke off";
+  }
+  inflate(header("content-encoding"));
+}
+
 void HttpRequest::inflate(std::string_view encoding) {
   const std::string name = absl::AsciiStrToLower(encoding);
   if (!unreadable.empty() || name.empty() || name == "identity") {

@@ -31,6 +31,8 @@ struct HttpRequest {
   void add_header(std::string_view name, std::string_view value);
   /// What comes past the limit is dropped, so that the client can finish and see the answer.
   void add_to_body(std::string_view bytes);
+  /// Inflates the body, or marks it as broken off.
+  void finish(bool whole);
   /// Undoes an encoding of the body, such as `gzip`, or says in `unreadable` why it cannot.
   void inflate(std::string_view encoding);
 };

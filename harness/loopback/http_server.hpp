@@ -27,8 +27,8 @@ struct HttpService {
   std::function<std::optional<Relay>(const HttpRequest&)> relay;
 };
 
-/// An HTTP server on a free port of 127.0.0.1. One thread serves all the connections, and none
-/// waits for another. Destruction closes them all at once.
+/// An HTTP/1.1 and HTTP/2 server on a free port of 127.0.0.1. One thread serves all connections,
+/// and none waits for another. Destruction closes them all at once.
 class HttpServer {
  public:
   /// Throws `std::runtime_error` if it cannot listen.

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "harness/loopback/grpc.hpp"
 #include "harness/loopback/http_server.hpp"
 #include "harness/loopback/receiver.hpp"
 
@@ -37,6 +38,9 @@ struct Loopback::State {
     if (proxy && is_proxy_request(request)) {
       return proxy->refuse(request);
     }
+    if (receiver && is_grpc_call(request)) {
+      return answer_grpc(std::move(request));
+    }
     const std::string start = request.target.substr(0, request.target.find('/', 1));
     if (!receiver || ended.contains(start)) {
       return session_gone();
@@ -46,6 +50,15 @@ struct Loopback::State {
     }
     request.target.erase(0, prefix.size());
     return receiver->answer(std::move(request));
+  }
+
+  /// A gRPC client ignores the path of its URL. Only a command's server, which has a proxy and one
+  /// session in all, can do without it.
+  HttpResponse answer_grpc(HttpRequest call) {
+    if (!proxy) {
+      call.unreadable = "gRPC cannot tell one case from the next; export OTLP over HTTP";
+    }
+    return grpc_answer(receiver->answer(export_in(std::move(call))));
   }
 
   [[nodiscard]] std::optional<Relay> relay(const HttpRequest& head) const {

@@ -17,6 +17,8 @@ struct HttpResponse {
   /// The body. Several pieces are sent as one chunk each.
   std::vector<std::string> pieces;
   Headers headers;
+  /// Headers that follow the body. Only HTTP/2 sends them.
+  Headers trailers;
   Fault fault = Fault::none;
   /// The wait before anything is sent, and the wait between two pieces.
   std::chrono::microseconds delay{};

@@ -141,3 +141,41 @@ def test_a_second_run_satisfies_the_recording(conform: Conform, sdks: Sdks, prog
         "check", "--expect", conform.write("r.yaml", recorded.stdout), *sdks.command(program)
     )
     assert done.returncode == 0, recorded.stdout + done.stdout
+
+
+GRPC = """
+expected:
+  span_tree: [{name: run, children: [{name: step}]}]
+  never_exported: [the vault code]
+"""
+BUILD_GO = """
+set -euo pipefail
+source scripts/toolchain.sh
+if ! command -v go; then
+  ensure_environment go go-nocgo=1.26
+  PATH=$toolchain/go/bin:$PATH
+fi
+CGO_ENABLED=0 go build -C "$1" -buildvcs=false -gcflags='all=-N -l' -o "$2" .
+"""
+
+
+def assert_only_the_leak_fails(conform: Conform, command: list[object], leak: str) -> None:
+    done = conform("check", "--expect", conform.write("e.yaml", GRPC), *command, leak)
+    leaks = leak != "none"
+    assert (done.returncode, "never_exported" in done.stdout) == (int(leaks), leaks), done.stdout
+    assert "Judged 2 spans" in done.stdout
+    assert "Failed to export" not in done.stderr
+
+
+@pytest.mark.parametrize("leak", ["none", "span", "log", "metric"])
+def test_every_signal_arrives_over_grpc(conform: Conform, sdks: Sdks, leak: str) -> None:
+    assert_only_the_leak_fails(conform, sdks.command("grpc_app.py"), leak)
+
+
+def test_a_go_program_exports_over_grpc(conform: Conform) -> None:
+    """Its exporter is one of those that take the endpoint's path for part of the host."""
+    binary = conform.folder / "app"
+    build = ["bash", "-c", BUILD_GO, "build", PROGRAMS / "grpc_app", binary]
+    subprocess.run(build, cwd=REPOSITORY, check=True)
+    for leak in ("none", "the vault code"):
+        assert_only_the_leak_fails(conform, ["--", binary], leak)

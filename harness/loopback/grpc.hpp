@@ -1,0 +1,17 @@
+#pragma once
+
+#include "harness/loopback/http_request.hpp"
+#include "harness/mock/response.hpp"
+
+namespace conform {
+
+bool is_grpc_call(const HttpRequest& request);
+
+/// The OTLP/HTTP request, below a session's URL, that carries the same export as a gRPC call. Any
+/// other call comes back as `unreadable`.
+HttpRequest export_in(HttpRequest call);
+
+/// The gRPC form of the answer to such a request.
+HttpResponse grpc_answer(const HttpResponse& answer);
+
+}  // namespace conform
