@@ -16,6 +16,9 @@ void lower_checkpointer(Lowering& lowering) {
   if (const Node* written = lowering.source.find("checkpointer")) {
     Json& checkpointer = lowering.plan["checkpointer"] = Json::object();
     checkpointer["log_saves"] = lowering.infers(Inferred::checkpoint_saves);
+    if (written->has("saves_fail") && written->flag("saves_fail")) {
+      checkpointer["saves_fail"] = true;
+    }
     if ((written->is_map() ? written->at("kind") : *written).text() == "sqlite") {
       lowering.need("checkpoint.migrations");
       checkpointer["plain_data"] = true;
@@ -87,6 +90,17 @@ void request_crash(Lowering& lowering, const Node& written, Json crash) {
   if (!lowering.plan.emplace("crash", std::move(crash)).second) {
     written.reject("a case can crash at only one place");
   }
+}
+
+void lower_list_checkpoints(Body& body, const Node& field) {
+  checkpointer_for(body.lowering, field);
+  body.steps.push_back({{"do", "list_checkpoints"}, {"as", "summaries"}});
+  body.steps.push_back(update_step(field.text(), variable("summaries")));
+}
+
+void lower_delete_checkpoint(Body& body, const Node& invocation_id) {
+  checkpointer_for(body.lowering, invocation_id);
+  body.steps.push_back({{"do", "delete_checkpoint"}, {"invocation_id", invocation_id.text()}});
 }
 
 void lower_abort_after_instance(Body& body, const Node& index) {
@@ -203,7 +217,9 @@ Json lower_migrations(const Node& migrations) {
 
 Family checkpoint_family() {
   return {.begin = lower_checkpointer,
-          .directives = {{"abort_after_instance", lower_abort_after_instance}},
+          .directives = {{"abort_after_instance", lower_abort_after_instance},
+                         {"lists_checkpoints_into", lower_list_checkpoints},
+                         {"deletes_checkpoint", lower_delete_checkpoint}},
           .invoke = read_resume_arguments,
           .calls = add_checkpoint_calls,
           .finish = assign_crash};

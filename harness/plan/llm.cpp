@@ -53,6 +53,9 @@ Json lower_call_retry(const Node& written) {
     retry["backoff_ms"] = backoff->at("seconds").number() * ms_per_second;
   }
   copy_renamed(written, retry);
+  if (written.find("on_retry") != nullptr) {
+    retry["probe_retries"] = true;
+  }
   if (const Node* reask = written.find("reask")) {
     retry["reask"] = reask->at("template").text();
   }

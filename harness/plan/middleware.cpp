@@ -79,6 +79,9 @@ Json retry_middleware(Lowering& lowering, const Node& entry) {
       classifier != nullptr && classifier->scalar != "default") {
     retry["classifier"] = retry_classifier(*classifier);
   }
+  if (entry.find("on_retry") != nullptr) {
+    retry["probe_retries"] = true;
+  }
   return retry;
 }
 

@@ -184,6 +184,13 @@ void lower_retrieval_wrapper_call(Body& body, const Node& call) {
   add_wrapper_call(body, call, retrieval_step(body.lowering, kind, call));
 }
 
+void lower_ready_check(Body& body, const Node& written) {
+  const RetrievalKind& kind =
+      written.text("provider") == rerank_kind.name ? rerank_kind : embedding_kind;
+  body.steps.push_back({{"do", "retrieval_ready"},
+                        {"provider", bind_retrieval_provider(body.lowering, kind, written)}});
+}
+
 void begin_retrieval(Lowering& lowering) {
   for (const RetrievalKind& kind : {embedding_kind, rerank_kind}) {
     if (lowering.source.has(mock_key(kind))) {
@@ -204,6 +211,7 @@ Family retrieval_family() {
   return {.begin = begin_retrieval,
           .directives = {{"calls_embed", lower_retrieval_call<embedding_kind>},
                          {"calls_rerank", lower_retrieval_call<rerank_kind>},
+                         {"checks_ready", lower_ready_check},
                          {"calls_embed_from_wrapper", lower_retrieval_wrapper_call<embedding_kind>},
                          {"calls_rerank_from_wrapper", lower_retrieval_wrapper_call<rerank_kind>}}};
 }

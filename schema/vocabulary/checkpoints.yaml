@@ -18,6 +18,10 @@ call_arguments:
   resume_invocation: {type: string, means: {first: " initial "}, doc: "The invocation to resume: an id, or `<from NAME outcome>` for an earlier entry of `invocations`. Another placeholder is the first entry if it says `initial`, else the one before."}
   runtime_state_subclass: {type: state_subclass, needs: checkpoint.state_subclass, doc: Passes the state as an instance of a subtype.}
 
+body:
+  lists_checkpoints_into: {type: string, needs: checkpoint.operations, doc: "Writes the `invocation_id`, `correlation_id` and `completed_node_count` of each summary that the checkpointer lists into this field, in the order of the ids."}
+  deletes_checkpoint: {type: string, needs: checkpoint.operations, doc: Has the checkpointer delete this invocation.}
+
 fan_out:
   abort_after_instance: {type: int, doc: "In the first run, the node raises once this instance's completion is saved."}
 
@@ -25,6 +29,7 @@ checkpointer:
   $doc: A checkpointer with settings.
   kind: {type: "enum(in_memory, in_memory_batched, sqlite)", required: true, doc: The backend.}
   fan_out_internal_save_batching: {type: save_batching, needs: checkpoint.batching, doc: Buffers the saves made inside fan-outs.}
+  saves_fail: {type: bool, needs: checkpoint.operations, doc: Every save raises.}
 
 save_batching:
   $doc: When buffered saves become durable.

@@ -197,6 +197,7 @@ llm_retry:
   $doc: The call-level retry of llm-provider section 7.1.
   max_attempts: {type: int, range: [1], doc: The most requests to send; 3 by default.}
   backoff: {type: llm_backoff, doc: The wait between attempts; none by default.}
+  on_retry: {type: enum(record), needs: retry.callback, doc: A callback whose calls `on_retry_attempts` lists.}
   per_attempt_override: {type: list<llm_config>, needs: llm.adaptive_retry, becomes: overrides, doc: Changes to the config for each retry.}
   reask: {type: llm_reask, needs: llm.adaptive_retry, doc: Retries invalid structured output with a correction.}
 

@@ -42,6 +42,7 @@ retry_settings:
   max_attempts: {type: int, doc: "`retry`: the most attempts, the first included."}
   backoff: {type: fixed_backoff, doc: "`retry`: the wait between attempts. The default is none."}
   classifier: {type: "enum(default, transient_marker) | retry_classifier", doc: "`retry`: which errors are retried. `transient_marker` retries whatever the node raises."}
+  on_retry: {type: enum(record), needs: retry.callback, doc: "`retry`: a callback whose calls `on_retry_attempts` lists."}
 
 fixed_backoff:
   $doc: A wait without jitter.
@@ -86,6 +87,7 @@ expected:
   middleware_log_captured: {type: list<string>, reads: probed(middleware_log), doc: "The markers that `wrap_with_middleware` logged, in order."}
   trace_records: {type: map<list<trace_record>>, reads: trace_records(), doc: Each dispatch that each `trace_recorder` saw.}
   timing_records: {type: list<timing_record>, reads: probed(timing_records), doc: "What timing middleware passed to its callback, in order."}
+  on_retry_attempts: {type: list<int>, reads: probed(on_retry), doc: "The attempt index that each call of an `on_retry` callback was given, in order."}
   on_caught_calls: {type: list<caught_call>, reads: probed(on_caught_calls), doc: "Each call of an `on_caught` callback, in order."}
   expected_failure_isolation_event: {type: isolation_event, reads: events(FailureIsolatedEvent), match: only_item, doc: "Exactly one failure was isolated, with this event."}
   no_failure_isolation_event: {type: bool, reads: isolated_nothing(), refuted_by: {events: [{type: FailureIsolatedEvent}]}, doc: No failure was isolated.}

@@ -12,8 +12,13 @@ case:
 body:
   calls_embed: {type: embed_call, doc: Calls the embedding provider.}
   calls_rerank: {type: rerank_call, doc: Calls the rerank provider.}
+  checks_ready: {type: ready_check, needs: retrieval.ready, doc: "Calls a provider's `ready()`, whose probe takes a reply of its mock."}
   calls_embed_from_wrapper: {type: embed_wrapper_call, doc: "Calls the embedding provider from a middleware around the node, instance or branch."}
   calls_rerank_from_wrapper: {type: rerank_wrapper_call, doc: "Calls the rerank provider from a middleware around the node, instance or branch."}
+
+ready_check:
+  $doc: A `ready()` call from a node.
+  provider: {type: "enum(embedding, rerank)", required: true, doc: The provider to check.}
 
 retrieval_provider:
   $doc: How an embedding or rerank provider is constructed.

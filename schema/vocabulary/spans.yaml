@@ -53,6 +53,11 @@ lone_span:
     type: bool
     reads: exception_recorded()
     doc: Whether it has an exception event.
+  exception:
+    type: span_exception
+    reads: span_exceptions()
+    match: any_item
+    doc: One of its exception events.
   attributes: {type: attributes, doc: Attributes that it has. An integer is not a double.}
   attributes_absent:
     type: list<string>
@@ -82,6 +87,11 @@ root_span:
     type: 'enum(OK, ERROR, UNSET)'
     raises: ERROR
     doc: Its status code. `ERROR` also says that the call is meant to raise.
+
+span_exception:
+  $doc: An exception event.
+  type: {type: string, doc: Its `exception.type`.}
+  message: {type: string, doc: Its `exception.message`.}
 
 span_link:
   $doc: A link from a span.

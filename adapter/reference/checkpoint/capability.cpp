@@ -23,6 +23,8 @@ class CheckpointLayer final : public Persistence {
     }
   }
 
+  Checkpointer& checkpointer() { return checkpointer_; }
+
   void check_registration() const override { migrations_.check_registration(); }
 
   void load(Call& call, const Context& context) override {
@@ -98,16 +100,32 @@ class CheckpointLayer final : public Persistence {
   Migrations migrations_;
 };
 
+Checkpointer& plans_checkpointer(const Context& context) {
+  return context.engine->service<std::shared_ptr<CheckpointLayer>>()->checkpointer();
+}
+
+Task<Json> list_checkpoints_step(const Json& /*step*/, Context& context) {
+  co_return plans_checkpointer(context).list();
+}
+
+Task<Json> delete_checkpoint_step(const Json& step, Context& context) {
+  plans_checkpointer(context).remove(text_member(step, "invocation_id"));
+  co_return nullptr;
+}
+
 void install_checkpoints(Engine& engine) {
-  engine.service<PersistenceLayers>().layers.push_back(
+  const auto& layer = engine.provide<std::shared_ptr<CheckpointLayer>>(
       std::make_shared<CheckpointLayer>(member(engine.plan(), "checkpointer")));
+  engine.service<PersistenceLayers>().layers.push_back(layer);
+  engine.extensions().steps["list_checkpoints"] = list_checkpoints_step;
+  engine.extensions().steps["delete_checkpoint"] = delete_checkpoint_step;
 }
 
 }  // namespace
 
 Capability checkpoint_capability() {
   return {.features = {"checkpoint", "checkpoint.batching", "checkpoint.migrations",
-                       "checkpoint.state_subclass"},
+                       "checkpoint.operations", "checkpoint.state_subclass"},
           .install = install_checkpoints};
 }
 

@@ -195,8 +195,12 @@ void CheckpointJournal::save(const Context& context, bool may_batch) {
   record_.states.resize(std::max(record_.states.size(), resumable_states_.size()));
   std::ranges::copy(resumable_states_, record_.states.begin());
   record_.last_saved_at = context.scheduler().timestamp();
+  const Json& config = member(context.engine->plan(), "checkpointer");
+  if (member(config, "saves_fail") == true) {
+    throw Error("CheckpointSaveFailed", "checkpoint_save_failed", "the store is full, as planned");
+  }
   checkpointer_.save(record_, may_batch);
-  if (member(member(context.engine->plan(), "checkpointer"), "log_saves") == true) {
+  if (member(config, "log_saves") == true) {
     context.record("checkpoint_saves", describe(record_));
   }
 }

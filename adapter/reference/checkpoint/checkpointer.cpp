@@ -16,4 +16,14 @@ const CheckpointRecord* Checkpointer::load(const std::string& invocation_id) con
   return found == records_.end() ? nullptr : &found->second;
 }
 
+Json Checkpointer::list() const {
+  Json summaries = Json::array();
+  for (const auto& [id, record] : records_) {
+    summaries.push_back({{"invocation_id", id},
+                         {"correlation_id", record.correlation_id},
+                         {"completed_node_count", record.completed_positions.size()}});
+  }
+  return summaries;
+}
+
 }  // namespace conform::reference

@@ -17,6 +17,9 @@ class Checkpointer {
   void save(const CheckpointRecord& record, bool may_batch);
   /// Null if there is none.
   const CheckpointRecord* load(const std::string& invocation_id) const;
+  /// A summary of each record, in the order of their ids.
+  Json list() const;
+  void remove(const std::string& invocation_id) { records_.erase(invocation_id); }
 
  private:
   int flush_every_;

@@ -17,7 +17,10 @@ Task<Json> complete_step(const Json& step, Context& context) {
   }
   const Json before = arguments;
   int backoffs = 0;
-  const std::function<Duration()> backoff = [&backoffs, &step] {
+  const std::function<Duration()> backoff = [&backoffs, &step, &context] {
+    if (step.at("retry").contains("probe_retries")) {
+      probe(context, "on_retry", backoffs);
+    }
     ++backoffs;
     return from_ms(step.at("retry").value("backoff_ms", 0.0));
   };

@@ -16,7 +16,7 @@ void install_pipeline(Engine& engine) {
 }  // namespace
 
 Capability pipeline_capability() {
-  return {.features = {"middleware", "middleware.retry", "middleware.timing",
+  return {.features = {"middleware", "middleware.retry", "retry.callback", "middleware.timing",
                        "middleware.timing.per_graph", "middleware.failure_isolation", "fan_out",
                        "parallel_branches", "parallel_branches.callable"},
           .install = install_pipeline};

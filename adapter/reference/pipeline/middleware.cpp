@@ -88,6 +88,9 @@ Task<Update> retry_middleware(const Json& spec, Context context, Next next) {
       error.last_attempt = attempt;
       throw Error(error);
     }
+    if (spec.contains("probe_retries")) {
+      probe(context, "on_retry", attempt);
+    }
     co_await context.scheduler().sleep(retry_backoff(spec, attempt, context.scheduler()));
   }
   throw PlanError(std::format("node '{}' was tried {} times, the limit: lower max_attempts",

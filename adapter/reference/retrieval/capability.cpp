@@ -2,6 +2,7 @@
 
 #include "adapter/reference/prompts/active_prompt.hpp"
 #include "adapter/reference/provider/call.hpp"
+#include "adapter/reference/retrieval/batches.hpp"
 #include "adapter/reference/retrieval/operations.hpp"
 #include "adapter/reference/runtime/engine.hpp"
 
@@ -24,7 +25,22 @@ Task<Json> rerank_step(const Json& step, Context& context) {
   co_return co_await retrieval::rerank(provider::provider_of(step, context), call, context);
 }
 
+/// Probes with the least request that the mapping takes, which is no call and so has no event.
+Task<Json> retrieval_ready_step(const Json& step, Context& context) {
+  const Json& bound = provider::provider_of(step, context);
+  const std::string vendor = text_member(bound, "vendor");
+  const retrieval::Route route = member(bound, "kind") == "embedding"
+                                     ? retrieval::embedding_mapping(vendor).route
+                                     : retrieval::rerank_mapping(vendor).route;
+  const Json call = {{"query", "ready"}};
+  const Json items = Json::array({"ready"});
+  co_await retrieval::send_in_batches(route, bound, call, items, context,
+                                      [](const retrieval::Batch&) {});
+  co_return nullptr;
+}
+
 void install_retrieval(Engine& engine) {
+  engine.extensions().steps["retrieval_ready"] = retrieval_ready_step;
   engine.extensions().steps["embed"] = embed_step;
   engine.extensions().steps["rerank"] = rerank_step;
 }
@@ -34,7 +50,7 @@ void install_retrieval(Engine& engine) {
 Capability retrieval_capability() {
   return {.features = {"embedding.openai", "embedding.tei", "embedding.jina", "embedding.cohere",
                        "rerank.tei", "rerank.jina", "rerank.cohere", "rerank.stand_in",
-                       "retrieval.chunk_override"},
+                       "retrieval.chunk_override", "retrieval.ready"},
           .install = install_retrieval};
 }
 

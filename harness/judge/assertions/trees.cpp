@@ -48,10 +48,20 @@ Json invocation_span_tree(const Reading& reading) {
   return forest(std::move(kept));
 }
 
+Json span_exceptions(const Reading& reading) {
+  Json exceptions = Json::array();
+  for (const Json& event : member(reading.observed, "events")) {
+    if (member(event, "name") == "exception") {
+      const Json& attributes = member(event, "attributes");
+      exceptions.push_back({{"type", member(attributes, "exception.type")},
+                            {"message", member(attributes, "exception.message")}});
+    }
+  }
+  return exceptions;
+}
+
 Json exception_recorded(const Reading& reading) {
-  return std::ranges::any_of(member(reading.observed, "events"), [](const Json& event) {
-    return member(event, "name") == "exception";
-  });
+  return !span_exceptions(reading).empty();
 }
 
 }  // namespace
@@ -77,7 +87,8 @@ Json forest(Json flat) {
 AssertionFamily tree_assertions() {
   return {.readers = {{"all_span_trees", all_span_trees},
                       {"invocation_span_tree", invocation_span_tree},
-                      {"exception_recorded", exception_recorded}},
+                      {"exception_recorded", exception_recorded},
+                      {"span_exceptions", span_exceptions}},
           .comparisons = {{"never_exported", never_exported, no_secret_wanted}}};
 }
 

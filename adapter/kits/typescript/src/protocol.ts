@@ -117,7 +117,15 @@ export type FieldType =
     };
 export type Middleware = StepsMiddleware | RetryMiddleware | TimingMiddleware | FailureIsolationMiddleware;
 export type Step = (
-  GraphStep | LlmStep | ObservabilityStep | PromptsStep | RetrievalStep | SaveSessionStep | SuspendStep
+  | ListCheckpointsStep
+  | DeleteCheckpointStep
+  | GraphStep
+  | LlmStep
+  | ObservabilityStep
+  | PromptsStep
+  | RetrievalStep
+  | SaveSessionStep
+  | SuspendStep
 ) & {
   when?: Expression;
   as?: string;
@@ -136,9 +144,13 @@ export type LlmStep = CompleteStep | ReadyStep | ToolStep;
 export type ObservabilityStep = SetMetadataStep | GetMetadataStep | LogStep | GlobalSpanStep | SpanStep;
 export type PromptsStep =
   FetchPromptStep | RenderPromptStep | GetPromptStep | GroupPromptsStep | UsePromptStep | AdvanceClockStep;
-export type RetrievalStep = EmbedStep | RerankStep;
+export type RetrievalStep = EmbedStep | RerankStep | RetrievalReadyStep;
 export type CheckpointFeature =
-  "checkpoint" | "checkpoint.batching" | "checkpoint.migrations" | "checkpoint.state_subclass";
+  | "checkpoint"
+  | "checkpoint.batching"
+  | "checkpoint.migrations"
+  | "checkpoint.operations"
+  | "checkpoint.state_subclass";
 export type EnsembleFeature =
   | "ensemble"
   | "ensemble.core"
@@ -159,6 +171,7 @@ export type GraphFeature =
   | "middleware"
   | "middleware.retry"
   | "middleware.retry.core"
+  | "retry.callback"
   | "middleware.timing"
   | "middleware.timing.per_graph"
   | "middleware.failure_isolation"
@@ -199,6 +212,7 @@ export type RetrievalFeature =
   | "embedding.jina"
   | "embedding.cohere"
   | "retrieval.chunk_override"
+  | "retrieval.ready"
   | "rerank.tei"
   | "rerank.jina"
   | "rerank.cohere"
@@ -269,6 +283,7 @@ export interface CheckpointPlan {
   checkpointer?: {
     plain_data?: boolean;
     flush_every?: number;
+    saves_fail?: boolean;
     log_saves?: boolean;
     seed?: CheckpointRecord;
     migrations?: Migration[];
@@ -372,6 +387,13 @@ export interface StepsMiddleware {
   post?: Step[];
   on_error?: Step[];
 }
+export interface ListCheckpointsStep {
+  do: "list_checkpoints";
+}
+export interface DeleteCheckpointStep {
+  do: "delete_checkpoint";
+  invocation_id: string;
+}
 export interface UpdateStep {
   do: "update";
   fields: Expression;
@@ -439,6 +461,7 @@ export interface LlmConfig {
 export interface LlmRetry {
   max_attempts: number;
   backoff_ms: number;
+  probe_retries?: boolean;
   overrides?: LlmConfig[];
   reask?: string;
 }
@@ -549,6 +572,10 @@ export interface RerankStep {
     };
   };
 }
+export interface RetrievalReadyStep {
+  do: "retrieval_ready";
+  provider: string;
+}
 export interface SaveSessionStep {
   do: "save_session";
 }
@@ -567,6 +594,7 @@ export interface RetryMiddleware {
   kind: "retry";
   max_attempts?: number;
   backoff_ms?: number;
+  probe_retries?: boolean;
   classifier?: Expression;
 }
 export interface TimingMiddleware {

@@ -7,6 +7,7 @@ import sqlite3
 import tempfile
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from openarmature import checkpoint as engine
 from openarmature.graph import GraphBuilder, NextCall
 from pydantic import TypeAdapter
 
-from conform_kit import Json, evaluate
+from conform_kit import Json, evaluate, pick
 
 from .case import Case, Crash, Frame
 from .records import make_error, plain
@@ -80,6 +81,8 @@ class Checkpoints:
     async def _save(self, save: Any, invocation_id: str, record: engine.CheckpointRecord) -> None:
         if self._crashed:
             raise Crash
+        if self._planned.get("saves_fail"):
+            raise OSError("the store is full, as planned")
         if self._planned.get("log_saves"):
             self._case.record("checkpoint_saves", _described(record))
         await save(invocation_id, record)
@@ -131,3 +134,13 @@ class Checkpoints:
             result.pop("error", None)
         if record := await self._backend.load(result.get("invocation_id", "")):
             result.update(checkpoint=_described(record), record_type="checkpoint")
+
+
+async def list_checkpoints(step: Json, frame: Frame) -> list[Json]:
+    summaries = map(vars, await frame.case.checkpoints.list())
+    fields = ("invocation_id", "correlation_id", "completed_node_count")
+    return sorted((pick(each, *fields) for each in summaries), key=itemgetter("invocation_id"))
+
+
+async def delete_checkpoint(step: Json, frame: Frame) -> None:
+    await frame.case.checkpoints.delete(step["invocation_id"])

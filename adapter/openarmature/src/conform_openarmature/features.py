@@ -12,6 +12,7 @@ _ALWAYS = """
     graph graph.drain_events fan_out parallel_branches parallel_branches.callable
     middleware middleware.retry middleware.timing middleware.failure_isolation
     checkpoint checkpoint.batching checkpoint.migrations checkpoint.state_subclass
+    checkpoint.operations retrieval.ready retry.callback
     metadata otel otel.detached otel.global otel.logs otel.metrics langfuse
     llm.openai llm.text llm.ready llm.retry llm.structured_output
     tools caller_metadata_on_events

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from conform_kit import Json, Unsupported, evaluate, pick
 
 from .case import Case, Frame
+from .middleware import retry_options
 from .providers import connect, make_config
 from .records import make_error
 from .steady import steady_latency
@@ -53,12 +54,12 @@ def _messages(step: Json, frame: Frame) -> list[engine.Message]:
     return prompt.messages if prompt and "messages" not in step else make_messages(step["messages"])
 
 
-def _retry(planned: Json, call: Json) -> RetryConfig:
+def _retry(planned: Json, call: Json, case: Case) -> RetryConfig:
     def backoff(attempt: int) -> float:
         call["backoffs"] += 1
         return float(planned["backoff_ms"]) / 1000
 
-    options: Json = {"max_attempts": planned["max_attempts"], "backoff": backoff}
+    options: Json = retry_options(planned, case) | {"backoff": backoff}
     if "overrides" in planned:
         overrides = [make_config(engine.RuntimeConfig, each) for each in planned["overrides"]]
         options["per_attempt_override"] = overrides
@@ -72,14 +73,14 @@ def _retry(planned: Json, call: Json) -> RetryConfig:
     return engine.LlmRetryConfig(**options) if adaptive else RetryConfig(**options)
 
 
-def _options(step: Json, call: Json) -> Json:
+def _options(step: Json, call: Json, case: Case) -> Json:
     options = pick(step, "tool_choice", "response_schema")
     if isinstance(options.get("tool_choice"), dict):
         options["tool_choice"] = engine.ForceTool(**step["tool_choice"])
     if "tools" in step:
         options["tools"] = [engine.Tool(**tool) for tool in step["tools"]]
     if "retry" in step:
-        options["retry"] = _retry(step["retry"], call)
+        options["retry"] = _retry(step["retry"], call, case)
     return options
 
 
@@ -93,7 +94,9 @@ async def complete(step: Json, frame: Frame) -> str:
     call: Json = {"backoffs": 0}
     try:
         with steady_latency():
-            response = await provider.complete(messages, config=config, **_options(step, call))
+            response = await provider.complete(
+                messages, config=config, **_options(step, call, frame.case)
+            )
         call["response"] = response
         return response.message.content
     finally:

@@ -38,8 +38,18 @@ def _of_error(expression: Any, case: Case) -> Callable[..., bool]:
     return decide
 
 
+def retry_options(planned: Json, case: Case) -> Json:
+    """What the retry of a node and that of a call share."""
+
+    async def on_retry(error: Exception, attempt: int) -> None:
+        case.probe("on_retry", attempt)
+
+    callback = {"on_retry": on_retry} if planned.get("probe_retries") else {}
+    return pick(planned, "max_attempts") | callback
+
+
 def _retry(planned: Json, case: Case) -> engine.Middleware:
-    options = pick(planned, "max_attempts")
+    options = retry_options(planned, case)
     if "backoff_ms" in planned:
         options["backoff"] = engine.deterministic_backoff(planned["backoff_ms"] / 1000)
     if "classifier" in planned:

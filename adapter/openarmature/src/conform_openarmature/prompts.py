@@ -3,6 +3,7 @@
 import json
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote
 
@@ -40,9 +41,38 @@ def _segment(planned: Json) -> Any:
     return engine.ContentSegment.model_construct(role=planned["role"], content=content)
 
 
+def _settings(stored: Json) -> Json:
+    return pick(stored, "token_budget") | (stored.get("sampling") or {})
+
+
+def _fits_langfuse(stored: Json) -> bool:
+    """Whether the prompt has an entity there, and none of the blocks that Langfuse lacks."""
+    blocks = any(isinstance(each.get("content"), list) for each in stored.get("chat_template", []))
+    return "langfuse_prompt" in (stored.get("observability_entities") or {}) and not blocks
+
+
+async def _from_langfuse(stored: Json) -> engine.Prompt:
+    """Has the engine's Langfuse backend read the prompt from one of the SDK's own records."""
+    from langfuse import api, model
+    from openarmature.prompts.backends.langfuse import LangfusePromptBackend
+
+    fields = {"name": stored["name"], "version": 1, "labels": [stored["label"]], "tags": []}
+    fields["config"] = _settings(stored)
+    record: object
+    if "chat_template" in stored:
+        entries: list[Any] = [
+            {"type": "placeholder", "name": each["placeholder"]} if "placeholder" in each else each
+            for each in stored["chat_template"]
+        ]
+        record = model.ChatPromptClient(api.Prompt_Chat(prompt=entries, **fields))
+    else:
+        record = model.TextPromptClient(api.Prompt_Text(prompt=stored["template"], **fields))
+    client: Any = SimpleNamespace(get_prompt=lambda *_, **__: record)
+    return await LangfusePromptBackend(client).fetch(stored["name"], stored["label"])
+
+
 async def _from_files(name: str, label: str, stored: Json | None) -> engine.Prompt:
     """Has the engine's filesystem backend read a prompt's template and settings, or miss them."""
-    settings = pick(stored or {}, "token_budget") | ((stored or {}).get("sampling") or {})
     sources: Json = {
         f"{part}_source": "per-prompt-sidecar"
         for part in ("sampling", "token_budget")
@@ -53,13 +83,16 @@ async def _from_files(name: str, label: str, stored: Json | None) -> engine.Prom
         if stored:
             (folder := Path(root, label)).mkdir(exist_ok=True)
             (folder / f"{name}.j2").write_text(stored.get("template", ""), encoding="utf-8")
-            (folder / f"{name}.config.json").write_text(json.dumps(settings))
+            (folder / f"{name}.config.json").write_text(json.dumps(_settings(stored)))
         return await engine.FilesystemPromptBackend(Path(root), **sources).fetch(name, label)
 
 
 async def _prompt(name: str, label: str, stored: Json | None) -> engine.Prompt:
-    """The prompt as read from files, with the plan's values for all that files do not hold."""
-    read = await _from_files(name, label, stored)
+    """The prompt as a backend of the engine's reads it, with the plan's values for the rest."""
+    if stored and _fits_langfuse(stored):
+        read = await _from_langfuse(stored)
+    else:
+        read = await _from_files(name, label, stored)
     if not stored:
         return read
     fields = pick(stored, "name", "label", "version", "template_hash", "metadata")
@@ -68,7 +101,7 @@ async def _prompt(name: str, label: str, stored: Json | None) -> engine.Prompt:
             key: _LangfusePrompt(value) if key == "langfuse_prompt" else value
             for key, value in entities.items()
         }
-    if "chat_template" not in stored:
+    if "chat_template" not in stored or _fits_langfuse(stored):
         return read.model_copy(update=fields)
     fields["chat_template"] = [_segment(each) for each in stored["chat_template"]]
     return engine.ChatPrompt.model_construct(

@@ -56,3 +56,7 @@ async def rerank(step: Json, frame: Frame) -> Any:
             top_k=step.get("top_k"),
             config=make_config(engine.RerankRuntimeConfig, step.get("config")),
         )
+
+
+async def retrieval_ready(step: Json, frame: Frame) -> None:
+    await _provider(step["provider"], frame.case).ready()

@@ -16,7 +16,8 @@ from .records import plain
 # Steps whose module is imported when one first runs. A step's function has the step's name.
 _MODULES = {
     ".llm": ("complete", "ready", "tool"),
-    ".retrieval": ("embed", "rerank"),
+    ".retrieval": ("embed", "rerank", "retrieval_ready"),
+    ".checkpoints": ("list_checkpoints", "delete_checkpoint"),
     "conform_kit.otlp": ("global_span",),
     ".prompts": (
         "fetch_prompt",

@@ -64,7 +64,14 @@ class StepsMiddleware(TypedDict):
 
 type Expression = None | bool | float | str | dict[str, Expression] | list[Any]
 
-type Step = GraphStep | LlmStep | ObservabilityStep | PromptsStep | RetrievalStep | SaveSessionStep | SuspendStep
+type Step = ListCheckpointsStep | DeleteCheckpointStep | GraphStep | LlmStep | ObservabilityStep | PromptsStep | RetrievalStep | SaveSessionStep | SuspendStep
+
+class ListCheckpointsStep(TypedDict):
+    do: Literal['list_checkpoints']
+
+class DeleteCheckpointStep(TypedDict):
+    do: Literal['delete_checkpoint']
+    invocation_id: str
 
 type GraphStep = UpdateStep | ReturnStep | RaiseStep | SleepStep | YieldStep | ProbeStep | AwaitDeliveryStep | DrainEventsStep | ReadObserverStep
 
@@ -138,6 +145,7 @@ class LlmConfig(TypedDict):
 class LlmRetry(TypedDict):
     max_attempts: int
     backoff_ms: float
+    probe_retries: NotRequired[bool]
     overrides: NotRequired[list[LlmConfig]]
     reask: NotRequired[str]
 
@@ -216,7 +224,7 @@ class AdvanceClockStep(TypedDict):
     backend: str
     seconds: int
 
-type RetrievalStep = EmbedStep | RerankStep
+type RetrievalStep = EmbedStep | RerankStep | RetrievalReadyStep
 
 class EmbedStep(TypedDict):
     do: Literal['embed']
@@ -231,6 +239,10 @@ class RerankStep(TypedDict):
     documents: list[str]
     top_k: NotRequired[int]
     config: NotRequired[dict[str, Any]]
+
+class RetrievalReadyStep(TypedDict):
+    do: Literal['retrieval_ready']
+    provider: str
 
 class SaveSessionStep(TypedDict):
     do: Literal['save_session']
@@ -248,6 +260,7 @@ class RetryMiddleware(TypedDict):
     kind: Literal['retry']
     max_attempts: NotRequired[int]
     backoff_ms: NotRequired[float]
+    probe_retries: NotRequired[bool]
     classifier: NotRequired[Expression]
 
 class TimingMiddleware(TypedDict):
@@ -370,11 +383,11 @@ class PromptManager(TypedDict):
     labels: NotRequired[dict[str, str]]
     default_cache_ttl_seconds: NotRequired[int]
 
-type CheckpointFeature = Literal['checkpoint', 'checkpoint.batching', 'checkpoint.migrations', 'checkpoint.state_subclass']
+type CheckpointFeature = Literal['checkpoint', 'checkpoint.batching', 'checkpoint.migrations', 'checkpoint.operations', 'checkpoint.state_subclass']
 
 type EnsembleFeature = Literal['ensemble', 'ensemble.core', 'ensemble.delegation', 'ensemble.event_task_index', 'ensemble.unknown_task', 'ensemble.tool_error', 'ensemble.llm_spans', 'ensemble.model_name', 'ensemble.remote_worker']
 
-type GraphFeature = Literal['graph', 'graph.core', 'graph.subgraphs', 'graph.declared_projection', 'graph.parameterized_reducers', 'graph.drain_events', 'middleware', 'middleware.retry', 'middleware.retry.core', 'middleware.timing', 'middleware.timing.per_graph', 'middleware.failure_isolation', 'fan_out', 'fan_out.core', 'parallel_branches', 'parallel_branches.core', 'parallel_branches.callable']
+type GraphFeature = Literal['graph', 'graph.core', 'graph.subgraphs', 'graph.declared_projection', 'graph.parameterized_reducers', 'graph.drain_events', 'middleware', 'middleware.retry', 'middleware.retry.core', 'retry.callback', 'middleware.timing', 'middleware.timing.per_graph', 'middleware.failure_isolation', 'fan_out', 'fan_out.core', 'parallel_branches', 'parallel_branches.core', 'parallel_branches.callable']
 
 type HarnessFeature = Literal['harness', 'harness.chat']
 
@@ -386,7 +399,7 @@ type ObservabilityFeature = Literal['metadata', 'otel', 'tracing', 'tracing.user
 
 type PromptsFeature = Literal['prompts', 'prompts.chat', 'prompts.cache_ttl', 'prompts.default_cache_ttl', 'prompts.token_budget']
 
-type RetrievalFeature = Literal['embedding.openai', 'embedding.tei', 'embedding.jina', 'embedding.cohere', 'retrieval.chunk_override', 'rerank.tei', 'rerank.jina', 'rerank.cohere', 'rerank.stand_in']
+type RetrievalFeature = Literal['embedding.openai', 'embedding.tei', 'embedding.jina', 'embedding.cohere', 'retrieval.chunk_override', 'retrieval.ready', 'rerank.tei', 'rerank.jina', 'rerank.cohere', 'rerank.stand_in']
 
 type SessionsFeature = Literal['sessions', 'sessions.store']
 
