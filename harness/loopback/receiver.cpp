@@ -1,6 +1,7 @@
 #include "harness/loopback/receiver.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <format>
 #include <iterator>
 #include <stdexcept>
@@ -43,6 +44,11 @@ std::size_t bytes_beyond_body(const std::vector<Record>& records) {
     }
   }
   return bytes;
+}
+
+Timestamp wall_clock() {
+  const std::chrono::nanoseconds time = std::chrono::system_clock::now().time_since_epoch();
+  return static_cast<Timestamp>(time.count());
 }
 
 HttpResponse json_response(int status, const Json& body) {
@@ -158,6 +164,15 @@ Capture Receiver::finish() {
   for (const auto list : {&Traffic::spans, &Traffic::global_spans, &Traffic::langfuse_spans}) {
     keep_each_span_once(capture_.actions, list);
   }
+  auto ending = endings_.begin();
+  for (Traffic& action : capture_.actions) {
+    for (Exchange& exchange : action.requests) {
+      if (exchange.call) {
+        exchange.call->read_to_end = (*ending)->taken;
+        exchange.call->ended = (*ending++)->time;
+      }
+    }
+  }
   return std::move(capture_);
 }
 
@@ -208,7 +223,17 @@ HttpResponse Receiver::answer_provider(HttpRequest& request, std::string_view be
                                 .path = std::string(below.substr(name.size())),
                                 .headers = std::move(request.headers),
                                 .bytes = std::move(request.body)});
-  return provider->answer(traffic().requests.back());
+  Exchange& exchange = traffic().requests.back();
+  const Timestamp began = wall_clock();
+  HttpResponse response = provider->answer(exchange);
+  if (exchange.call) {
+    exchange.call->began = began;
+    response.on_end = [ending = endings_.emplace_back(std::make_shared<Ending>())](bool taken) {
+      ending->time = wall_clock();
+      ending->taken = taken;
+    };
+  }
+  return response;
 }
 
 /// The SDKs also call endpoints that bear on no trace (scores, media, prompts), so an unknown one

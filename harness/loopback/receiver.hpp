@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -42,7 +44,15 @@ class Receiver {
   HttpResponse refuse(const HttpRequest& request, int status, std::string_view reason);
   Traffic& traffic() { return capture_.actions.back(); }
 
+  /// How the reply to a model call ended. The server writes it, perhaps after the session's end.
+  struct Ending {
+    std::atomic<bool> taken;
+    std::atomic<Timestamp> time;
+  };
+
   std::size_t received_bytes_ = 0;
+  /// One for each model call, in order.
+  std::vector<std::shared_ptr<Ending>> endings_;
   std::vector<ScriptedProvider> providers_;
   Capture capture_;
   /// What tells a retry from new data: log records have no id, so their whole batch stands for one.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "adapter/protocol/json.hpp"
+#include "harness/mock/model_call.hpp"
 
 namespace conform {
 
@@ -26,12 +27,15 @@ struct Exchange {
   /// The body as sent, after undoing any transfer and content encoding.
   std::string bytes;
   /// The position of the answer in the provider's script. None if the script had no reply for
-  /// this request, which fails the case.
+  /// this request, which fails the case unless the mock improvised one.
   std::optional<std::size_t> reply_index;
+  bool improvised = false;
   /// 0 if the connection was dropped instead.
   int response_status = 0;
   /// The JSON body, a raw body as a string, or a stream as the list of its events' data.
   Json response_body;
+  /// None if the request was not for a model of an API that the mock knows.
+  std::optional<ModelCall> call;
 };
 
 /// `{provider, method, url, path, headers, body, bytes, repeated_member, reply_index,

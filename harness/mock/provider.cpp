@@ -5,6 +5,8 @@
 
 #include <absl/strings/str_replace.h>
 
+#include "harness/mock/witness.hpp"
+
 namespace conform {
 namespace {
 
@@ -79,6 +81,14 @@ std::optional<std::size_t> ScriptedProvider::take_reply(const Exchange& exchange
 
 HttpResponse ScriptedProvider::answer(Exchange& exchange) {
   const Json request = try_parse_json(exchange.bytes).value_or(nullptr);
+  HttpResponse response = respond(exchange, request);
+  if (const Api* api = exchange.method == "POST" ? api_at(exchange.path) : nullptr) {
+    exchange.call = witnessed(*api, api->read_request(exchange.path, request), exchange, response);
+  }
+  return response;
+}
+
+HttpResponse ScriptedProvider::respond(Exchange& exchange, const Json& request) {
   const MockReply unscripted{
       .status = unscripted_status,
       .body = Json{{"error", {{"message", "conform: the mock has no reply for this request"}}}}};

@@ -20,6 +20,7 @@ class ScriptedProvider {
   HttpResponse answer(Exchange& exchange);
 
  private:
+  HttpResponse respond(Exchange& exchange, const Json& request);
   std::optional<std::size_t> take_reply(const Exchange& exchange, const Json& body);
 
   MockProvider script_;

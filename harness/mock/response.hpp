@@ -23,6 +23,9 @@ struct HttpResponse {
   /// The wait before anything is sent, and the wait between two pieces.
   std::chrono::microseconds delay{};
   std::chrono::microseconds pause{};
+  /// Each piece waits until the client has read the one before, so that `on_end` can tell a client
+  /// that gave up from one that is slow.
+  bool paced = false;
   /// Called once, on the server's thread: with true just before the last piece goes to a client
   /// that is still there, so that the client cannot have finished earlier; or with false as soon as
   /// the client has left or been dropped. It is not called if the server ends first.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -36,17 +37,42 @@ enum class Fault : std::uint8_t {
   cut_short,
 };
 
+/// An error, which is sent as the vendor that was called would send it.
+struct ScriptedError {
+  int status = 500;
+  std::string message;
+  /// A stream begins as usual, and carries the error after its first text.
+  bool mid_stream = false;
+};
+
+/// A reply in no vendor's format. The mock makes up whatever it leaves out.
+struct NeutralReply {
+  std::optional<std::string> text;
+  std::vector<ToolCall> tool_calls;
+  Tokens usage;
+  std::string id;
+  std::string model;
+  /// Whether the answer stops at the limit on tokens.
+  bool truncated = false;
+  std::optional<ScriptedError> error;
+};
+
 struct MockReply {
   RequestMatch when;
   /// Answers every request that matches, where other replies answer one.
   bool reusable = false;
   int status = 200;
   Headers headers;
-  /// The body, in order of precedence: an event stream, raw text, JSON, or nothing.
+  /// The body, in order of precedence: a neutral reply, an event stream, raw text, JSON, or
+  /// nothing.
+  std::optional<NeutralReply> neutral;
   std::optional<std::vector<StreamEvent>> stream;
   std::optional<std::string> text;
   std::optional<Json> body;
   Fault fault = Fault::none;
+  std::chrono::microseconds delay{};
+  /// Where it is written, as `file:line`.
+  std::string place;
 };
 
 /// A string in a reply that equals `token` becomes the first value that one of `pointers` (JSON
@@ -54,6 +80,14 @@ struct MockReply {
 struct Echo {
   std::string token;
   std::vector<std::string> pointers;
+};
+
+/// Which requests the mock answers by itself when its script has no reply for them.
+enum class Improvises : std::uint8_t {
+  nothing,
+  /// Embeddings, lists of models and counts of tokens.
+  all_but_generations,
+  everything,
 };
 
 /// The mock at `<loopback>/providers/<name>`. A request gets the first reply that matches it and
@@ -65,6 +99,7 @@ struct MockProvider {
   std::string base_url;
   std::vector<MockReply> replies;
   std::vector<Echo> echoes;
+  Improvises improvises = Improvises::nothing;
 };
 
 using MockScript = std::vector<MockProvider>;
