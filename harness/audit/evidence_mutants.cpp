@@ -37,7 +37,8 @@ void add_queries(const Pattern& pattern, std::vector<const Node*>& targets) {
 
 /// Adds the words that a query or a row's `reads` uses for fields and values.
 void add_code_words(std::string_view code, Hints& hints) {
-  static const RE2 word(R"re("([^"\\]+)"|\.([A-Za-z_]\w*)|\b(spans|events|observations)\b)re");
+  // A string with a space or a bracket is a message, whose quotes need not come in pairs.
+  static const RE2 word(R"re("([^"\\\s()]+)"|\.([A-Za-z_]\w*)|\b(spans|events|observations)\b)re");
   for (std::string text, field, list; RE2::FindAndConsume(&code, word, &text, &field, &list);) {
     hints.words.insert(text + field + list);
   }

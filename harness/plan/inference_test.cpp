@@ -27,6 +27,7 @@ std::vector<std::filesystem::path> every_fixture() {
 Node stripped(const Node& node, const std::set<const Node*>& sources, bool asserting, bool& kept) {
   Node copy = node;
   copy.children.clear();
+  copy.consumed = false;
   kept = sources.contains(&node);
   for (const Node& child : node.children) {
     const bool is_expectation = asserting || spec::is_assertion(child);
@@ -55,6 +56,7 @@ TEST_CASE("a plan depends on no expectation but the sources of its listed infere
       vocabulary.validate(whole.declarations, "case");
       vocabulary.validate(whole.source, "case");
       const Json written = whole.source.peek_json();
+      const Node declarations = whole.declarations;
       const Lowered lowered = make_plan(whole);
       REQUIRE(whole.source.peek_json() == written);
 
@@ -64,7 +66,7 @@ TEST_CASE("a plan depends on no expectation but the sources of its listed infere
       }
       bool kept = false;
       fixture::Case bare{.source = stripped(whole.source, sources, false, kept),
-                         .declarations = whole.declarations};
+                         .declarations = declarations};
       REQUIRE(all_that_is_sent(make_plan(bare)) == all_that_is_sent(lowered));
       ++cases;
     }

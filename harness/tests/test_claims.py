@@ -1,5 +1,8 @@
 """Named claims, and the audit that proves that they and the other assertions can fail."""
 
+import json
+import re
+
 import pytest
 import yaml
 
@@ -95,6 +98,57 @@ def test_the_audit_does_not_pass_a_case_that_fails(conform):
     done = conform("audit", *arguments(conform, "{query: .state.n, takes_value: true}", "2"))
     assert done.returncode == 1
     assert "not audited" in done.stdout
+
+
+def test_claims_hold_and_can_fail_on_shapes_unlike_their_first_fixtures(conform, repository):
+    done = conform("audit", repository / "harness/tests/claims")
+    assert done.returncode == 0, done.stdout
+
+
+def with_one_claim(repository, file, claim):
+    case = yaml.safe_load((repository / f"harness/tests/claims/{file}.yaml").read_text())
+    case.pop("cases", None)
+    return json.dumps({**case, "expected": {"invariants": {claim: True}}})
+
+
+@pytest.mark.parametrize(
+    ("file", "claim", "assumption"),
+    [
+        ("calls", "orphan_llm_span_parents_under_branch_dispatch_span", "from a wrapper"),
+        ("calls", "vectors_in_input_order", "one `embed` or `rerank` call"),
+        ("calls", "inner_events_have_fan_out_index", "a fan-out"),
+        ("calls", "no_new_correlation_id_generated_on_resume", "resumes an earlier one"),
+        ("calls", "distinct_trace_ids", "an OpenTelemetry or Langfuse observer"),
+        ("calls", "nowhere_started_present", "a node called `nowhere`"),
+        ("calls", "span_omits_all_usage_attributes_when_all_counters_malformed", "any sound usage"),
+        ("failures", "search_units_omitted_when_provider_reports_none", "no search units"),
+        ("lineage", "exactly_one_attempt_issued", "one `complete` call"),
+        ("lineage", "extra_outputs_omission_is_null_slot", "isolates failures"),
+    ],
+)
+def test_a_claim_that_does_not_apply_is_an_error(conform, repository, file, claim, assumption):
+    text = with_one_claim(repository, file, claim)
+    case = conform.cases("run", conform.write("case.yaml", text))["case"]
+    assert case["verdict"] == "error"
+    assert f"`{claim}` does not apply to this case" in case["message"]
+    assert assumption in case["message"]
+
+
+def test_calls_that_no_id_tells_apart_are_an_error(conform, repository):
+    claim = "search_units_omitted_when_provider_reports_none"
+    text = with_one_claim(repository, "calls", claim).replace('"r2"', '"r1"')
+    case = conform.cases("run", conform.write("case.yaml", text))["case"]
+    assert "replies with different ids" in case["message"]
+
+
+def test_every_claim_is_written_in_some_fixture(repository, shared):
+    folders = shared / "corpus", repository / "fixtures", repository / "harness/tests/claims"
+    files = [file for folder in folders for file in folder.rglob("*.yaml")]
+    keys = {key for file in files for key in re.findall(r"(\w+):", file.read_text())}
+    for file in (repository / "schema/claims").glob("*.yaml"):
+        for name in yaml.safe_load(file.read_text()):
+            ending = name.removeprefix("<name>")
+            assert name in keys or (ending != name and any(key.endswith(ending) for key in keys))
 
 
 def test_few_claims_of_the_catalogue_are_unobservable(repository):

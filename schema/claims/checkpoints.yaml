@@ -3,7 +3,8 @@
 save_count: {query: '.checkpoint_saves // [] | length', attach: [checkpoint_saves], takes_value: true}
 save_order_matches_completed_event_order:
   query: >-
-    [events_in_phase("completed")[].node_name] as $completed
+    no_dispatch("instance", "branch", "subgraph")
+    | [events_in_phase("completed")[] | select(.error == null).node_name] as $completed
     | $completed != [] and [.checkpoint_saves[].completed_positions[-1].node_name] == $completed
   attach: [checkpoint_saves]
 invocation_id_is_uuidv4: {query: '.checkpoint.invocation_id == .invocation_id and (.invocation_id | is_random_uuid)'}
@@ -15,34 +16,43 @@ completed_positions_step_monotonic:
 
 # Identity across a resume.
 resumed_invocation_id_differs_from_original: &ids_differ
-  query: '[first_call, last_call | .invocation_id] | distinct'
+  query: 'resumes | [first_call, last_call | .invocation_id] | distinct'
 first_and_resumed_invocation_ids_differ: *ids_differ
 resumed_correlation_id_matches_original: &same_correlation
-  query: '[$evidence.actions[].correlation_id] | length > 1 and same'
+  query: 'resumes | [first_call, last_call | .correlation_id] | same'
 resumed_run_correlation_id_matches_first: *same_correlation
 no_new_correlation_id_generated_on_resume:
-  query: '[first_call.correlation_id, last_call.correlation_id, last_call.checkpoint.correlation_id] | same'
+  query: >-
+    resumes | [first_call.correlation_id, last_call.correlation_id, last_call.checkpoint.correlation_id]
+    | same
 correlation_id_uniform_across_both_runs:
-  query: '($evidence.actions | every(.spans | length > 0)) and ([$evidence.actions[] | .correlation_id, (.spans[] | correlation_of)] | same)'
+  query: >-
+    resumes | ($evidence.actions | every(.spans | length > 0)) and ([$evidence.actions[] | .correlation_id,
+    (.spans[] | correlation_of)] | same)
   attach: [otel]
 first_run_correlation_id: {query: first_call.correlation_id, takes_value: true}
-resumed_run_correlation_id: {query: last_call.correlation_id, takes_value: true}
+resumed_run_correlation_id:
+  query: 'resumes | last_call.correlation_id'
+  takes_value: true
 saved_record_correlation_id: {query: first_call.checkpoint.correlation_id, takes_value: true}
 first_run_correlation_id_is_uuidv4: {query: first_call.correlation_id | is_random_uuid}
 first_run_invocation_id: {query: first_call.invocation_id, takes_value: true}
 resumed_run_invocation_id_is_fresh_uuidv4:
-  query: 'last_call.invocation_id | is_random_uuid and . != first_call.invocation_id'
+  query: 'resumes | last_call.invocation_id | is_random_uuid and . != first_call.invocation_id'
 resumed_run_invocation_id_not_caller_supplied:
   query: '[last_call.invocation_id, $plan.actions[-1].invocation_id] | distinct'
 
 # Where a resume continues.
 attempt_index_reset_to_zero_on_resume:
-  query: 'last_call | events_in_phase("started")[0].attempt_index == 0 and first_call.visits[-1].attempt_index > 0'
+  query: >-
+    resumes | last_call | events_in_phase("started")[0].attempt_index == 0 and
+    first_call.visits[-1].attempt_index > 0
 after_node_crash_rolls_node_forward:
   query: >-
-    $plan.actions[0].crash.node as $node
-    | first_call.outcome == "crashed" and loaded_record.completed_positions[-1].node_name == $node
-      and (last_call | entered_nodes[0]) == ($node | successor_in("@root"))
+    assume(IN($plan.actions[0].crash.node; outermost_graph.nodes[].name); "a crash after an outermost node")
+    | $plan.actions[0].crash.node as $node | first_call.outcome == "crashed" and
+    loaded_record.completed_positions[-1].node_name == $node and (last_call | entered_nodes[0]) == ($node
+    | successor_in("@root"))
 subgraph_re_entry_uses_parent_states:
   query: 'loaded_record.parent_states[0] | . != null and . == last_call.visits[0].state'
 inner_first_node_not_re_run:

@@ -12,13 +12,15 @@ each_invocation_correlation_id_uniform:
   query: .actions[] | .spans | map(correlation_of) | same
   attach: [otel]
 correlation_ids_differ_across_invocations:
-  query: .actions | map(.spans[0] | correlation_of) | length > 1 and distinct
+  query: 'several_calls | .actions | map(.spans[0] | correlation_of) | length > 1 and distinct'
   attach: [otel]
 
 # Logs
 
 all_logs_same_trace_id:
-  query: '[.logs[].trace_id] as $ids | $ids != [] and ($ids + [invocation_spans[].trace_id] | same)'
+  query: >-
+    no_detached_traces | .actions[] | [.logs[].trace_id] as $ids
+    | $ids != [] and ($ids + [.spans[] | select(is_invocation_span).trace_id] | same)
   attach: [logs, otel]
 log_span_ids_match_active_span_at_emission:
   doc: Each message that a node logs carries the ids of a span of that node.
@@ -69,7 +71,9 @@ attribution_attrs_on_detached_child_invocation_span:
 # Caller metadata
 
 caller_metadata_cross_cutting:
-  query: $case.caller_metadata | to_entries[] as $entry | spans | every(attr("openarmature.user." + $entry.key) == $entry.value)
+  query: >-
+    planned_argument("metadata") | to_entries[] as $entry | spans | every(attr("openarmature.user." +
+    $entry.key) == $entry.value)
   attach: [otel]
 invoke_rejects_at_api_boundary:
   doc: The call raised before any node was entered or any event dispatched.
@@ -89,15 +93,15 @@ no_langfuse_observations_emitted:
 # Reading metadata. A read is stored in the state.
 
 read_returns_caller_baseline: &keeps_baseline
-  query: metadata_reads[] | has_entries($case.caller_metadata)
+  query: 'metadata_reads[] | has_entries(planned_argument("metadata"))'
 caller_baseline_stable_across_attempts: *keeps_baseline
 read_returns_in_node_write: &sees_write
   query: reads_beside_writes | .written as $written | .read | has_entries($written)
 capture_after_augment_sees_write: *sees_write
 capture_before_augment_misses_write:
-  query: reads_beside_writes | .read == ($case.caller_metadata // {})
+  query: 'reads_beside_writes | .read == (planned_actions[-1].metadata // {})'
 outermost_read_sees_pre_fan_out_baseline_only: &only_baseline
-  query: .state[$case.nodes[].capture_invocation_metadata_into | strings] == $case.caller_metadata
+  query: '.state[$case.nodes[].capture_invocation_metadata_into | strings] == planned_argument("metadata")'
 no_global_aggregator_layered_across_join: *only_baseline
 per_instance_reads_isolated_from_siblings: &stored_read
   doc: The state holds each read, and is compared exactly.

@@ -14,12 +14,14 @@
 <name>_node_fan_out_index_absent:
   query: watched_node($name) | every(.fan_out_index == null)
 <name>_node_attempt_indices_seen:
-  query: watched_node($name) | values_seen(.attempt_index)
+  query: 'watched_node($name) | values_seen(.attempt_index)'
+  takes_value: true
 no_events_for_node:
   query: >-
-    select(watched | length > 0) | watched_node($written)
-    | if length == 0 then $written else map([.node_name, .phase]) end
+    select(watched | length > 0) | watched_node($written) | if length == 0 then $written else
+    map([.node_name, .phase]) end
   takes_value: true
+  absence: true
 edge_resolution_failure_in_completed_event:
   query: >-
     .error as $raised | watched
@@ -52,18 +54,20 @@ edge_resolution_failure_in_completed_event:
 <name>_scalar_fan_out_index_not_unique_across_outer_instances:
   query: >-
     watched_node($name) | group_by(scalar_identity)
-    | every(length > 1 and (map(.fan_out_index_chain) | distinct))
+    | any(length > 1) and every(map(.fan_out_index_chain) | distinct)
 
 # Events from inside fan-out instances and branches.
 inner_event_count:
   query: watched_inner | length
   takes_value: true
 inner_event_identities_unique:
-  query: watched_inner | map(scalar_identity) | distinct
+  query: >-
+    any(planned_places; .around - ["subgraph"] | length > (unique | length)) as $nested
+    | watched_inner | map(if $nested then chain_identity else scalar_identity end) | distinct
 inner_events_have_fan_out_index:
-  query: watched_inner | every(.fan_out_index != null)
+  query: 'watched_in_instances | every(.fan_out_index != null)'
 inner_fan_out_indices_seen: &indices
-  query: watched_inner | values_seen(.fan_out_index)
+  query: 'watched_in_instances | values_seen(.fan_out_index)'
   takes_value: true
 fan_out_indices_seen: *indices
 inner_attempt_indices_seen: &attempts
@@ -72,10 +76,10 @@ inner_attempt_indices_seen: &attempts
 inner_events_attempt_indices_seen: *attempts
 inner_event_pair_count_per_instance:
   doc: Despite its name it counts events, two for each attempt.
-  query: watched_inner | group_by(.fan_out_index)[] | length
+  query: 'watched_in_instances | group_by(.fan_out_index)[] | length'
   takes_value: true
 inner_branch_names_seen:
-  query: watched_inner | values_seen(.branch_name)
+  query: 'watched_in_branches | values_seen(.branch_name)'
   takes_value: true
 <name>_inner_attempt_indices_seen:
   query: watched_branch($name) | values_seen(.attempt_index)
@@ -87,34 +91,35 @@ branch_started_event_order:
   takes_value: true
 outermost_events_have_no_branch_name:
   query: >-
-    watched | map(select(.namespace | length == 1)) | select(length > 0)
+    watched | map(select((.namespace | length == 1) and (.node_name | IN($plan.graphs["@root"].nodes[].name))))
+    | select(length > 0)
     | {nodes: (if any(.branch_name != null) then map({node_name, branch_name})
-               else map(select(.phase == "started").node_name) end)}
+               else map(select(.phase == "started").node_name | select(IN($written.nodes[]))) end)}
   takes_value: true
 inner_events_carry_correct_branch_name:
   query: >-
-    watched_inner | group_by(.node_name)
-    | map({(.[0].node_name): (values_seen(.branch_name) | if length == 1 then .[0] else . end)}) | add
+    watched_in_branches | group_by(.node_name) | map({(.[0].node_name): (values_seen(.branch_name) | if
+    length == 1 then .[0] else . end)}) | add
   takes_value: true
 fan_out_inner_events_carry_both_branch_name_and_fan_out_index:
-  query: >-
-    watched | map(select(.namespace | length > 2))
-    | every(.branch_name != null and .fan_out_index != null)
+  query: 'watched_in_both | every(.branch_name != null and .fan_out_index != null)'
 fan_out_inner_branch_name_seen:
-  query: watched[] | select(.namespace | length > 2) | .branch_name
+  query: >-
+    watched_in_both | if $written | type == "array" then values_seen(.branch_name) else .[].branch_name end
   takes_value: true
+  doc: Write a list where the fan-outs lie in, or hold, several branches.
 fan_out_inner_fan_out_indices_seen:
-  query: watched | map(select(.namespace | length > 2)) | values_seen(.fan_out_index)
+  query: 'watched_in_both | values_seen(.fan_out_index)'
   takes_value: true
 plain_inner_events_carry_branch_name_but_no_fan_out_index:
   query: >-
-    watched | map(select(.namespace | length == 2))
+    watched_from(is_inside("branch") and (is_inside("instance") | not); "a branch outside any fan-out")
     | every(.branch_name != null and .fan_out_index == null)
 plain_inner_branch_name_seen:
   query: >-
-    [$plan.graphs[].nodes[] | select(.fan_out).name] as $fan_outs
-    | watched[] | select((.namespace | length == 2) and (.node_name | IN($fan_outs[]) | not))
-    | .branch_name
+    [planned_places | select(is_inside("instance")).branch] as $fanning
+    | watched_from(.branch | IN(null, $fanning[]) | not; "a branch without a fan-out")
+    | if $written | type == "array" then values_seen(.branch_name) else .[].branch_name end
   takes_value: true
 
 # The drain after a call.
@@ -131,9 +136,8 @@ drain_waited_for_all_events:
   query: fully_delivered and .drain.timeout_reached == false
 second_invocation_drain_independent_of_first:
   query: >-
-    .actions[0].drain.timeout_reached
-    and (.actions[1] | fully_delivered and .drain.timeout_reached == false
-                       and .drain.undelivered_count == 0)
+    several_calls | .actions[0].drain.timeout_reached and (.actions[1] | fully_delivered and
+    .drain.timeout_reached == false and .drain.undelivered_count == 0)
 
 # The per-invocation drain.
 drain_events_for_synchronized_accumulator_read:
@@ -155,7 +159,7 @@ graph_state_intact_after_per_invocation_drain_timeout:
 workers_not_cancelled_on_per_invocation_drain_timeout:
   query: .actions[] | select(any(.probes[]?; .value.summary?.timeout_reached)) | fully_delivered
 each_invocation_has_unique_invocation_id:
-  query: .actions | length > 1 and (map(.invocation_id) | distinct)
+  query: 'several_calls | .actions | length > 1 and (map(.invocation_id) | distinct)'
 drain_scopes_strictly_to_supplied_invocation_id:
   doc: Each call's snapshot holds that call's events from its first, and none twice.
   query: >-
@@ -173,10 +177,11 @@ read_is_consistent_no_torn_view:
 observer_does_not_mutate_state_or_influence_routing:
   doc: Each node gets the state that the one before left, and each follows a declared edge.
   query: >-
-    node_events | map(select(.phase == "completed")) | select(length > 1)
+    assume(all($plan.graphs["@root"]; all(.nodes[]; .steps and .middleware == null) and .middleware == null and all(.edges[]; has("to")));
+           "plain nodes and static edges")
+    | node_events | map(select(.phase == "completed")) | select(length > 1)
     | [.[:-1], .[1:]] | transpose[] | . as [$before, $after]
-    | $before.post_state == $after.pre_state
-      and any($case.edges[]; .from == $before.node_name and .to == $after.node_name)
+    | $before.post_state == $after.pre_state and $after.node_name == ($before.node_name | successor_in("@root"))
 snapshot_total_equals_sum_of_breakdown:
   query: >-
     observer_read | read_is_prefix

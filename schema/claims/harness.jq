@@ -20,3 +20,7 @@ def classified_as($category; $bucket):
   any(.error | recurse(.cause | values); .category == $category) and .turn.error_bucket == $bucket;
 
 def store_operations: [.session_calls[]?.operation];
+
+def turns_where(condition; $what): turns | map(select(.planned | condition)) | assume(. != []; $what)[];
+def is_transmission: .do == "transmit" and .paused_by == null and .signal_payload == null;
+def errored_turns: $block.actions[] | select(.outcome == "errored" or ($block.actions | length == 1));

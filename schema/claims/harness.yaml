@@ -4,13 +4,17 @@
 harness_classified_as_new_session_path:
   query: .actions[].turn.dispatch_path == "3.1"
 harness_auto_generated_session_id:
-  query: turns[] | .planned.payload.session_id == null and (invoke_arguments.session_id | length > 0)
+  query: >-
+    turns_where(is_transmission and .payload.session_id == null; "a transmission without a session id")
+    | invoke_arguments.session_id | length > 0
 engine_received_session_id:
   query: .actions[] | [invoke_arguments.session_id, .session_calls[0].session_id] | same
 harness_classified_first_as_new_second_as_existing:
-  query: '[.actions[].turn.dispatch_path] == ["3.1", "3.2"]'
+  query: '[.actions[:2][].turn.dispatch_path] == ["3.1", "3.2"]'
 harness_threaded_caller_session_id_verbatim:
-  query: turns[] | [.planned.payload.session_id, invoke_arguments.session_id] | same
+  query: >-
+    turns_where(.payload.session_id; "a transmission with a session id")
+    | [.planned.payload.session_id, invoke_arguments.session_id] | same
 engine_loaded_prior_session_state_on_second_invoke:
   query: '[.actions[0].state, .actions[1].visits[0].state] | same'
 stateless_harness_classified_via_path_3_0:
@@ -26,26 +30,27 @@ completed_outcome_surfaced_as_completion_response_shape: &completion
   query: .actions[] | select(.outcome == "completed").turn.outbound.shape == "completion_response"
 outbound_shape_distinct_from_error_or_suspended: *completion
 outbound_shape_is_error_response:
-  query: .actions[].turn.outbound.shape == "error_response"
+  query: 'errored_turns.turn.outbound.shape == "error_response"'
 outbound_includes_category_and_bucket:
-  query: .actions[].turn | .outbound.payload.category != null and .outbound.payload.bucket == .error_bucket
+  query: >-
+    errored_turns.turn | .outbound.payload.category != null and .outbound.payload.bucket == .error_bucket
 outbound_includes_diagnostic_message:
-  query: .actions[].turn.outbound.payload.diagnostic_message | length > 0
+  query: 'errored_turns.turn.outbound.payload.diagnostic_message | length > 0'
 outbound_marked_intervention_required:
-  query: .actions[].turn.outbound.payload.intervention_required
+  query: 'errored_turns.turn.outbound.payload.intervention_required'
 outbound_marked_retry_safe:
-  query: .actions[].turn.outbound.payload.retry_safe
+  query: 'errored_turns.turn.outbound.payload.retry_safe'
 outbound_marks_user_action_required:
-  query: .actions[].turn.outbound.payload.user_action_required
+  query: 'errored_turns.turn.outbound.payload.user_action_required'
 
 # Error buckets.
 errored_outcome_categorized_into_retryable_transient_bucket: &retryable
-  query: .actions[].turn.error_bucket == "retryable_transient"
+  query: 'errored_turns.turn.error_bucket == "retryable_transient"'
 error_bucket_routes_to_harness_section_7_2: *retryable
 error_bucket_routes_to_harness_section_7_1:
-  query: .actions[].turn.error_bucket == "session_terminating"
+  query: 'errored_turns.turn.error_bucket == "session_terminating"'
 error_bucket_routes_to_harness_section_7_3:
-  query: .actions[].turn.error_bucket == "user_correctable"
+  query: 'errored_turns.turn.error_bucket == "user_correctable"'
 <name>_classified_as_terminating:
   query: classified_as($name; "session_terminating")
 <name>_classified_as_retryable_transient:
@@ -97,15 +102,19 @@ end_to_end_signal_roundtrip_succeeded:
 send_returns_chat_turn_outcome:
   query: turns[] | select(.planned.do == "send") | [.outcome, .turn.chat.outcome] | same
 replies_contain_only_new_messages_appended_during_turn: &tail
-  query: .actions[] | .turn.chat.replies == added_by_graph
+  query: >-
+    .actions[] | select(.turn.chat != null and .outcome == "completed") | .turn.chat.replies ==
+    added_by_graph
 replies_field_contains_only_current_turn_new_messages: *tail
 replies_list_preserves_graph_execution_order: *tail
 turn_2_loads_turn_1_history:
   query: >-
-    turns | .[1].visits[0].state.messages == (.[0] | conversation) + [.[1].planned.message]
+    assume($plan.actions[:2] | length == 2 and (map(.session_id) | same); "two turns in one session")
+    | turns | .[1].visits[0].state.messages == (.[0] | conversation) + [.[1].planned.message]
 session_messages_field_accumulates_via_append_reducer:
   query: >-
-    turns | (last | conversation) == [.[] | .planned.message, .turn.chat.replies[]]
+    assume(all($plan.actions[]; .do == "send"); "turns without signals")
+    | turns | group_by(.planned.session_id)[] | (last | conversation) == [.[] | .planned.message, .turn.chat.replies[]]
 tool_calls_lives_on_assistant_message_not_in_content_blocks:
   query: >-
     .turn.chat.replies | map(select(.tool_calls | length > 0))
@@ -126,7 +135,9 @@ pending_message_extracted_from_state_messages_tail: &pending
     | (added_by_graph | length > 0) and .turn.chat.pending_messages == added_by_graph
 no_chat_specific_engine_hook_required_for_pending_message: *pending
 chat_harness_does_not_block_on_suspended_outcome:
-  query: .actions[0].turn | .chat.outcome == "suspended" and (.invoke_calls | length == 1)
+  query: >-
+    .actions[] | select(.outcome == "suspended").turn | .chat.outcome == "suspended" and (.invoke_calls
+    | length == 1)
 compose_pending_state_persisted_before_suspend_node_runs:
   query: >-
     .actions[] | select(.outcome == "suspended") | .turn.chat.pending_messages as $pending
@@ -139,10 +150,10 @@ listener_callback_carries_post_resume_chat_turn_outcome: &called_back
     | .turn.callbacks[0].outcome == .outcome and .turn.callbacks[0].replies == added_by_graph
 next_send_call_does_not_consume_the_post_resume_reply: *called_back
 reply_role_is_system:
-  query: .actions[].turn.chat.reply.role == "system"
+  query: 'errored_turns.turn.chat.reply.role == "system"'
 reply_content_includes_upstream_diagnostic:
   query: >-
-    .actions[] | last(.error | recurse(.cause | values)).message as $diagnostic
+    errored_turns | last(.error | recurse(.cause | values)).message as $diagnostic
     | .turn.chat.reply.content | contains($diagnostic)
 chat_harness_does_not_invoke_graph_when_session_load_fails: &nothing_ran
   query: .outcome == "errored" and (.visits | length == 0)

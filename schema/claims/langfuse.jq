@@ -15,20 +15,30 @@ def outer_instance_observations:
 def holds(condition; complaint): if condition then true else complaint end;
 def is_filled_text: type == "string" and . != "";
 
-# The one event of a failed provider or tool call, and what the case's mock was told to raise.
-def call_failure: events | map(select(.type | endswith("FailedEvent"))) | select(length == 1)[0];
-def written_failure: first($case | .. | objects | .raises | objects);
+def failed_observations: call_observations | of_failed_calls;
+# The calls of this family of events are observations of this type, and no others are.
+def rendered_as($type; $family):
+  [events($family + "Event", $family + "FailedEvent")[]] as $calls
+  | $calls != [] and (call_observations | length) == (call_events | length)
+    and (call_observations | map(select(.type == $type)) | length) == ($calls | length);
+def failure_rendered_as($type; $family):
+  rendered_as($type; $family) and events($family + "FailedEvent") != []
+  and (call_observations | map(select(.type == $type and .level == "ERROR")) | length) == (events($family + "FailedEvent") | length);
+def retrieval_observations: some_call("embed", "rerank") | call_observations | map(select(.type | IN("generation", "tool") | not));
+
+# The one event of a failed provider or tool call, and what the case's mocks were told to raise.
+def call_failure: call_failures | select(length == 1)[0];
+def written_failures: [$case | .. | objects | .raises | objects] | assume(. != []; "a mock with `raises`")[];
 def shows_failure_category:
-  .level == "ERROR" and (.statusMessage | is_filled_text) and .statusMessage == call_failure.error_category;
-def reports_failed_response:
-  call_failure as $event
-  | ([attr("finish_reason"), $event.finish_reason] | same) and .usage != {}
-    and .usage == ($event.usage | {input: .prompt_tokens, output: .completion_tokens, total: .total_tokens});
+  .level == "ERROR" and (.statusMessage | is_filled_text) and IN(.statusMessage; call_failures[].error_category);
+def reports_failed_response($event):
+  ([attr("finish_reason"), $event.finish_reason] | same) and .usage != {}
+  and .usage == ($event.usage | {input: .prompt_tokens, output: .completion_tokens, total: .total_tokens});
 def names_implementation:
   (.metadata.implementation_name | is_filled_text) and (.metadata.implementation_version | is_filled_text);
 
 def has_caller_metadata:
-  . as $item | $case.caller_metadata // {} | to_entries[]
+  . as $item | planned_argument("metadata") | to_entries[]
   | holds($item.metadata[.key] == .value; "\($item.name) has \(.key): \($item.metadata[.key])");
 
 # The entries of a trace or observation whose keys the case sets in mid-invocation.
@@ -48,23 +58,23 @@ def keep_own_augmentations:
 
 # The fan-out indexes of the instances around an observation, outermost first.
 def instance_chain: ancestors | reverse | map(select(is_instance_observation) | attr("fan_out_index"));
-# The event of the call that a generation stands for, joined by the response's id.
-def generation_event:
-  attr("response_id") as $id
-  | events("LlmCompletionEvent") | map(select($id != null and .response_id == $id))
-  | if length == 1 then .[0] else {} end;
+# As `lies_on_own_lineage`, for the instances around a generation.
 def is_in_own_instance:
-  instance_chain as $chain
-  | (generation_event.fan_out_index_chain // [] | map(numbers)) as $own
-  | holds($chain != [] and $chain == $own; "a call of the instances \($own) under the instances \($chain)");
+  instance_chain as $chain | response_id_of as $id | [events_of_call[] | event_lineage[0]] as $own
+  | holds($chain != [] and ($own | map(select(. == $chain)) | length)
+            == (generations | map(select(response_id_of == $id and instance_chain == $chain)) | length);
+          "a call of the instances \($own | if length == 1 then .[0] else sort end) under the instances \($chain)");
 # The names above a span or observation, outermost first, with the index of each instance.
 def path_through(instance_index): reverse | map(.name + ([instance_index | "[\(.)]"] | join(""))) | join("/");
 
-def streamed_text: $case.mock_llm_stream[0] | map(.choices[0].delta.content // "") | add;
+def streamed_texts: [exchanges("llm")[].response.body | arrays | map(objects) | delta_text(.content)];
+def of_streams: answered("llm"; .response.body | type == "array"; "a streamed reply");
 
 # One list for each backend that has evidence, so that a claim can judge either or both.
+def some_backend: assume($plan.otel.observer or $plan.langfuse; "an OpenTelemetry or Langfuse observer");
 def backend_units:
-  (spans | map({name, trace_id,
+  some_backend
+  | (spans | map({name, trace_id,
                 correlation_id: attr("openarmature.correlation_id"),
                 index: attr("openarmature.node.fan_out_index"),
                 instance_of: attr("openarmature.fan_out.parent_node_name"),
@@ -76,7 +86,8 @@ def backend_units:
                        item_count: attr("fan_out_item_count")}))
   | select(length > 0);
 def backend_traces:
-  (spans("openarmature.invocation") | map({name, id: .trace_id, correlation_id: attr("openarmature.correlation_id")})),
+  some_backend
+  | (spans("openarmature.invocation") | map({name, id: .trace_id, correlation_id: attr("openarmature.correlation_id")})),
   ($block.traces | map({name, id, correlation_id: .metadata.correlation_id}))
   | select(length > 0);
 def share_correlation_id:

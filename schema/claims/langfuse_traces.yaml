@@ -3,20 +3,26 @@
 # Ids and attribution.
 trace_id_equals_invocation_id_dashes_stripped:
   query: >-
-    holds(.traces[].id == (.invocation_id | ascii_downcase | gsub("-"; ""));
-          "a trace whose id is not the invocation's")
+    no_detached_traces | .actions[] | holds(.traces[].id == (.invocation_id | ascii_downcase | gsub("-";
+    "")); "a trace whose id is not the invocation's")
   attach: [langfuse]
 langfuse_trace_id_is_uuid_hex_dashes_stripped:
-  query: '.traces[].id == ($case.caller_invocation_id | ascii_downcase | gsub("-"; ""))'
+  query: >-
+    no_detached_traces | .traces[].id == (planned_argument("invocation_id") | ascii_downcase | gsub("-";
+    ""))
   attach: [langfuse]
 langfuse_trace_id_is_sha256_first16_hex:
   implied_by: [langfuse_trace.id]
   doc: The case writes the digest of its own invocation id.
 raw_invocation_id_in_trace_metadata:
-  query: '.traces[].metadata.invocation_id | . != null and . == $case.caller_invocation_id'
+  query: >-
+    no_detached_traces | .traces[].metadata.invocation_id | . != null and . ==
+    planned_argument("invocation_id")
   attach: [langfuse]
 caller_invocation_id_verbatim_on_attribute:
-  query: 'spans("openarmature.invocation")[] | attr("openarmature.invocation_id") | . != null and . == $case.caller_invocation_id'
+  query: >-
+    spans("openarmature.invocation")[] | attr("openarmature.invocation_id") | . != null and . ==
+    planned_argument("invocation_id")
   attach: [otel]
 implementation_name_present_on_trace:
   query: '.traces[].metadata.implementation_name | is_filled_text'
@@ -36,7 +42,7 @@ always_emit_invariant_inherited_from_spec_5_1:
 
 # Sessions and users.
 trace_session_id_equals_supplied_session_id:
-  query: '.traces[].sessionId | . != null and . == $case.session_id'
+  query: '.traces[].sessionId | . != null and . == planned_argument("session_id")'
   attach: [langfuse]
 trace_session_id_unset:
   query: '.traces[].sessionId | holds(. == null; "the session \(.)")'
@@ -49,10 +55,10 @@ traces_group_into_one_langfuse_session:
   query: '.traces | length > 1 and (map(.sessionId) | same)'
   attach: [langfuse]
 each_invocation_distinct_trace_id:
-  query: '(.actions | every(.traces | length == 1)) and (.traces | map(.id) | distinct)'
+  query: 'no_detached_traces | (.actions | every(.traces | length == 1)) and (.traces | map(.id) | distinct)'
   attach: [langfuse]
 trace_user_id_equals_metadata_userid:
-  query: '.traces[].userId | . != null and . == $case.caller_metadata.userId'
+  query: '.traces[].userId | . != null and . == planned_argument("metadata").userId'
   attach: [langfuse]
 user_id_promotion_is_additive:
   query: '.traces[] | [.userId, .metadata.userId] | same'
@@ -106,7 +112,9 @@ baseline_caller_metadata_universal:
   query: 'select(.traces != [] and .observations != []) | .traces[], .observations[] | has_caller_metadata'
   attach: [langfuse]
 open_span_update_reaches_invocation_and_node_spans:
-  query: 'generations[] | [parent, $block.traces[] | augmentation] | length == 2 and same and .[0] != {}'
+  query: >-
+    no_detached_traces | generations[] | [parent, $block.traces[] | augmentation] | length == 2 and same and
+    .[0] != {}
   attach: [langfuse]
 fan_out_per_instance_metadata_isolation: &instances_isolated
   query: 'outer_instance_observations | keep_own_augmentations'
@@ -159,31 +167,38 @@ no_inner_observations_dropped_under_concurrent_nesting:
   attach: [langfuse]
 generation_parents_under_own_lineage_calling_node_observation:
   query: >-
-    generations[] | is_in_own_instance,
-    holds(parent.name == generation_event.node_name and (parent | is_instance_observation | not);
-          "a call of \(generation_event.node_name) under \(parent.name // "the trace")")
+    generations | from_calls((.wrapper | not) and .node != null and is_inside("instance"); "an LLM call in a node inside a fan-out")[]
+    | is_in_own_instance,
+      holds(IN(parent.name; events_of_call[].node_name) and (parent | is_instance_observation | not);
+            "a call of \(events_of_call[0].node_name) under \(parent.name // "the trace")")
   attach: [langfuse]
 langfuse_parent_matches_otel_parent:
   query: >-
-    generations[] | attr("response_id") as $id
-    | (ancestors | path_through(select(is_instance_observation) | attr("fan_out_index"))) as $langfuse
-    | [llm_call_spans[] | select($id != null and attr("gen_ai.response.id") == $id) | ancestors[:-1]
+    no_call_retry | shows_response_ids | generations[] | response_id_of as $id
+    | def path_of: ancestors | path_through(select(is_instance_observation) | attr("fan_out_index"));
+      path_of as $langfuse
+    | [llm_call_spans[] | select(response_id_of == $id) | ancestors[:-1]
        | path_through(select(is_instance_span) | attr("openarmature.node.fan_out_index"))] as $otel
-    | holds($otel == [$langfuse];
+    | holds(($otel | sort) == ([generations[] | select(response_id_of == $id) | path_of] | sort);
             "a call under /\($langfuse) in Langfuse, and under \($otel | map("/" + .)) in OpenTelemetry")
   attach: [langfuse, otel]
 orphan_generation_parents_under_inner_fan_out_instance_observation:
   query: >-
-    generations[] | is_in_own_instance,
-    holds((parent | is_instance_observation) and (instance_chain | length > 1);
-          "a generation under \(parent.name // "the trace"), which is no inner instance")
+    generations | orphans(.around | .[-1] == "instance" and (.[:-1] | index("instance")); "directly inside a nested fan-out")[]
+    | is_in_own_instance,
+      holds((parent | is_instance_observation) and (instance_chain | length > 1);
+            "a generation under \(parent.name // "the trace"), which is no inner instance")
   attach: [langfuse]
 orphan_generation_not_under_coincidentally_indexed_sibling:
-  query: 'generations | (.[] | is_in_own_instance), holds(map(.parent) | distinct; "generations that share or lack a parent")'
+  query: >-
+    generations | orphans(is_inside("instance"); "inside a fan-out") | (.[] | is_in_own_instance),
+    holds(every(.parent != null); "generations that lack a parent")
   attach: [langfuse]
 orphan_generation_not_under_fan_out_node_or_trace:
-  query: 'generations[] | parent != null and (parent | is_fan_out_observation | not)'
+  query: 'generations | dispatched_orphans[] | parent != null and (parent | is_fan_out_observation | not)'
   attach: [langfuse]
 orphan_generation_sibling_of_calling_node_observation:
-  query: 'generations[] | generation_event.node_name as $node | siblings | any(.type == "span" and .name == $node)'
+  query: >-
+    generations | orphans_of_nodes[] | [events_of_call[].node_name] as $nodes
+    | siblings | any(.type == "span" and IN(.name; $nodes[]))
   attach: [langfuse]

@@ -2,7 +2,12 @@ def llm_calls: [$block.probes[]? | select(.name == "llm_call") | .value];
 
 def llm_reply: llm_calls | last | .response | values;
 
-def llm_step: first($plan | .. | objects | select(.do? == "complete"));
+def llm_step:
+  planned_calls("complete") | map(.step | del(.as)) | unique | assume(length == 1; "one LLM call, or several that are alike")[0];
+
+def one_llm_call: one_call("complete");
+
+def on_openai_wire: assume(all($plan.providers[] | select(.kind == "llm"); .vendor | IN("openai", "atomic_stub")); "the `openai` mapping");
 
 def llm_error: first($block.error | recurse(.cause; . != null) | select(.category? // "node_exception" | . != "node_exception"));
 
@@ -10,18 +15,19 @@ def llm_text: if type == "array" then map(select(.type == "text").text) | join("
 
 def llm_thinking: [arrays[] | select(.type == "thinking").text] | join("");
 
-def sent_bodies: [$block.requests[]? | .body];
+def sent_bodies: exchanges("llm") | map(.body);
 
-def sent_body: sent_bodies | select(length == 1)[0];
+# Each body where the case may send several, and otherwise the only one.
+def sent_body: sent_bodies | if plans_one_call("complete") and llm_step.retry == null then select(length == 1)[0] else .[] end;
 
-def mock_answers: [$block.requests[]? | .response.body];
+def mock_answers: exchanges("llm") | map(.response.body);
 
 def rejected_before_sending:
-  ($block.requests | length == 0) and ([llm_error.category] == ["provider_invalid_request"]);
+  one_llm_call | exchanges("llm") == [] and ([llm_error.category] == ["provider_invalid_request"]);
 
 def stream_chunks: mock_answers | last | arrays | map(objects);
 
-def chunk_deltas: [.[].choices[0]?.delta | values];
+def chunk_deltas: on_openai_wire | [.[].choices[0]?.delta | values];
 
 def delta_text(field): chunk_deltas | map(field | strings) | join("");
 
@@ -30,14 +36,14 @@ def streamed_tool_calls:
   | map({id: first(.[].id | values), name: (map(.function.name | strings) | join("")),
          arguments: (map(.function.arguments | strings) | join("") | fromjson)});
 
-def streamed_finish_reason: [.[].choices[0]?.finish_reason | values] | last;
+def streamed_finish_reason: on_openai_wire | [.[].choices[0]?.finish_reason | values] | last;
 
-def streamed_usage: [.[].usage | values] | last;
+def streamed_usage: on_openai_wire | [.[].usage | values] | last;
 
 def usage_counters: {prompt_tokens, completion_tokens, total_tokens};
 
 def sound_counters:
-  usage_counters | map_values(if type == "number" and . >= 0 and . == floor then . else null end);
+  usage_counters | map_values(sound_count);
 
 def tool_call_records: map({id, name, arguments});
 
@@ -53,17 +59,17 @@ def attempt_spans:
   spans("openarmature.llm.complete") | sort_by(attr("openarmature.llm.attempt_index"));
 
 def failed_outputs:
-  [mock_answers[:-1][] | .choices[0]?.message.content | strings];
+  on_openai_wire | one_llm_call | [mock_answers[:-1][] | .choices[0]?.message.content | strings];
 
-def appended_turns: (llm_step.messages | length) as $own | .messages[$own:];
+def appended_turns: on_openai_wire | (llm_step.messages | length) as $own | .messages[$own:];
 
 def overrides_applied:
-  llm_step as $step | sent_bodies | to_entries[] | .key as $attempt | .value as $body
+  on_openai_wire | one_llm_call | llm_step as $step | sent_bodies | to_entries[] | .key as $attempt | .value as $body
   | ($step.config // {}) + if $attempt == 0 then {} else $step.retry.overrides | .[$attempt - 1] // last end
   | del(.extras, .stop_sequences) | to_entries | every($body[.key] == .value);
 
 def reask_transcripts:
-  mock_answers as $answers | sent_bodies | to_entries[1:][]
+  one_llm_call | mock_answers as $answers | sent_bodies | to_entries[1:][]
   | (.value | appended_turns | map(if .role == "assistant" then .content else .role end))
     == [$answers[:.key][] | .choices[0]?.message.content | strings | ., "user"];
 

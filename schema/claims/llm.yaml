@@ -6,70 +6,77 @@ caller_messages_unmutated: *messages_unchanged
 caller_config_unmutated: {query: 'llm_calls[].config_unchanged'}
 system_message_content_references_schema:
   query: >-
-    [sent_body.messages[] | select(.role == "system").content | llm_text] | join(" ") as $directive
-    | llm_step.response_schema.properties | keys | every(. as $name | $directive | contains($name))
+    on_openai_wire | [sent_body.messages[] | select(.role == "system").content | llm_text] | join(" ") as
+    $directive | llm_step.response_schema.properties | keys | every(. as $name | $directive
+    | contains($name))
 
 # Call-level retry.
 call_returns_successful_response_after_transient_retry:
-  query: '.outcome == "completed" and (llm_reply | true) and (.requests[:-1] | every(.response.status != 200))'
+  query: >-
+    one_llm_call | .outcome == "completed" and (llm_reply | true) and (exchanges("llm")[:-1]
+    | every(.response.status != 200))
 n_attempts_emit_n_llm_spans:
-  query: '(.requests | length) as $sent | $sent > 0 and (attempt_spans | length) == $sent'
+  query: '(exchanges("llm") | length) as $sent | $sent > 0 and (attempt_spans | length) == $sent'
   attach: [otel]
 attempt_index_attribute_distinct_per_span:
-  query: 'attempt_spans | map(attr("openarmature.llm.attempt_index")) | distinct'
+  query: 'one_llm_call | attempt_spans | map(attr("openarmature.llm.attempt_index")) | distinct'
   attach: [otel]
 exhaustion_propagates_final_error:
   query: >-
-    (.requests | length) == llm_step.retry.max_attempts
-    and (llm_error.message | contains(mock_answers[-1].error.message))
+    one_llm_call | (exchanges("llm") | length) == llm_step.retry.max_attempts and (llm_error.message
+    | contains(mock_answers[-1].error.message))
 every_attempt_span_carries_error_category:
-  query: 'attempt_spans | every(attr("openarmature.error.category") != null)'
+  query: 'one_llm_call | attempt_spans | every(attr("openarmature.error.category") != null)'
   attach: [otel]
 non_transient_exits_retry_loop_on_first_occurrence: &raised_at_once
-  query: '(.requests | length) == 1 and .outcome == "errored"'
+  query: 'one_llm_call | (exchanges("llm") | length) == 1 and .outcome == "errored"'
 exactly_one_attempt_span_for_non_transient:
-  query: 'attempt_spans | length == 1'
+  query: 'one_llm_call | attempt_spans | length == 1'
   attach: [otel]
 no_backoff_sleep_invoked: {query: 'llm_calls[].backoffs == 0'}
 base_attempt_uses_caller_config: {query: 'first(overrides_applied)'}
 per_attempt_override_applies_to_retries_only: {query: 'overrides_applied'}
-exactly_one_attempt_issued: &one_request {query: '.requests | length == 1'}
+exactly_one_attempt_issued: &one_request
+  query: 'one_llm_call | exchanges("llm") | length == 1'
 second_mock_response_never_consumed: *one_request
 
 # Reask.
 reask_makes_structured_output_invalid_retryable:
   query: '.outcome == "completed" and (failed_outputs | length > 0) and llm_reply.parsed != null'
 structured_output_invalid_not_retried_without_reask:
-  query: '(.requests | length) == 1 and llm_error.category == "structured_output_invalid"'
+  query: >-
+    one_llm_call | (exchanges("llm") | length) == 1 and llm_error.category == "structured_output_invalid"
 appended_assistant_message_is_exactly_model_output: &transcripts {query: 'reask_transcripts'}
 reask_transcript_accumulates_across_retries: *transcripts
 transient_retry_carries_accumulated_reask_transcript:
   query: >-
-    .requests as $all | range(1; $all | length) | select($all[. - 1].response.status != 200)
-    | $all[.].body.messages == $all[. - 1].body.messages and ($all[.].body | appended_turns | length > 0)
+    one_llm_call | exchanges("llm") as $all | range(1; $all | length) | select($all[. - 1].response.status
+    != 200) | $all[.].body.messages == $all[. - 1].body.messages and ($all[.].body | appended_turns | length
+    > 0)
 appended_user_correction_is_exactly_builder_output:
   query: >-
     (llm_step.retry.reask | split("{output_content}")) as $parts
     | [sent_bodies[-1] | appended_turns[] | select(.role == "user").content] as $corrections
     | ($corrections | length > 0) and $corrections == [failed_outputs[] as $output | $parts | join($output)]
-reask_exhausts_max_attempts_budget: {query: '(.requests | length) == llm_step.retry.max_attempts'}
+reask_exhausts_max_attempts_budget:
+  query: 'one_llm_call | (exchanges("llm") | length) == llm_step.retry.max_attempts'
 final_structured_output_invalid_propagates:
   query: >-
-    llm_error | .category == "structured_output_invalid"
-    and (.usage | usage_counters) == (mock_answers[-1].usage | usage_counters)
-    and .output_content == mock_answers[-1].choices[0].message.content
+    on_openai_wire | llm_error | .category == "structured_output_invalid" and (.usage | usage_counters) ==
+    (mock_answers[-1].usage | usage_counters) and .output_content ==
+    mock_answers[-1].choices[0].message.content
 override_and_reask_compose_on_reask_retries:
   query: '([reask_transcripts] | every(.)) and ([overrides_applied] | every(.))'
 retry_reason_discriminates_reask_vs_transient_in_one_loop:
   query: >-
-    [.requests[:-1][] | if .response.status == 200 then "reask" else "transient" end] as $reasons
-    | ($reasons | unique | length) == 2
-      and (attempt_spans | map(attr("openarmature.llm.retry_reason"))) == [null] + $reasons
+    one_llm_call | [exchanges("llm")[:-1][] | if .response.status == 200 then "reask" else "transient" end]
+    as $reasons | ($reasons | unique | length) == 2 and (attempt_spans
+    | map(attr("openarmature.llm.retry_reason"))) == [null] + $reasons
   attach: [otel]
 
 # Streaming.
 streamed_request_sends_stream_true_and_include_usage:
-  query: 'sent_body | .stream == true and .stream_options.include_usage == true'
+  query: 'on_openai_wire | sent_body | .stream == true and .stream_options.include_usage == true'
 assembled_content_is_ordered_concatenation_of_deltas:
   query: '(llm_reply.message.content | llm_text) == (stream_chunks | delta_text(.content))'
 usage_and_finish_reason_sourced_from_terminal_chunks:
@@ -95,7 +102,7 @@ no_token_events_emitted: &no_tokens
   attach: [events]
 no_token_events_on_rejected_stream: *no_tokens
 atomic_call_unaffected_by_streaming_rejection:
-  query: 'llm_reply.message.content == mock_answers[-1].choices[0].message.content'
+  query: 'on_openai_wire | llm_reply.message.content == mock_answers[-1].choices[0].message.content'
 
 # Malformed usage counters.
 raw_usage_prompt_tokens_verbatim_malformed: &raw_usage
@@ -135,7 +142,9 @@ extras_response_format_on_wire_when_unmanaged: *format
 non_streaming_stream_options_unmanaged_rides_untouched: {query: 'extra_on_wire("stream_options")'}
 matching_extras_temperature_no_op: {query: '.outcome == "completed" and extra_on_wire("temperature")'}
 wire_temperature_is_declared_value_once:
-  query: '.requests[] | .repeated_member == null and .body.temperature == llm_step.config.temperature'
+  query: >-
+    exchanges("llm")[] | .repeated_member == null and (.body | .generationConfig // .).temperature ==
+    llm_step.config.temperature
 matching_extras_stream_no_op: &stream_agrees
   query: '.outcome == "completed" and sent_body.stream == (llm_step.stream // null)'
 matching_extras_stream_false_no_op: *stream_agrees

@@ -7,8 +7,8 @@ degrade_path_does_not_raise: *absorbed
 fan_in_does_not_raise: *absorbed
 matching_exception_caught:
   query: >-
-    .outcome == "completed"
-    and isolations[].caught_exception.category == ($case | .. | .matches_category? | values)
+    .outcome == "completed" and (isolations[].caught_exception.category | IN($case | .. | .matches_category?
+    | values))
 engine_sees_degraded_return: &merged
   query: .state as $state | isolations[].post_state | to_entries | every($state[.key] == .value)
 degraded_return_reaches_engine_with_on_caught: *merged
@@ -40,10 +40,10 @@ on_caught_receives_original_exception:
 # Retry inside isolation.
 retry_exhausts_before_isolation_catches: &exhausted
   query: >-
-    ($plan.graphs | .. | objects | select(.kind? == "retry").max_attempts) as $attempts
-    | (.events | map(.type) | index("FailureIsolatedEvent")) as $caught | select($caught)
-    | [.events[:$caught][] | select(.phase == "completed" and .error).attempt_index]
-      == [range($attempts)]
+    no_dispatch("instance", "branch") | assume(planned_middleware("retry") | length == 1; "one retried
+    node") | ($plan.graphs | .. | objects | select(.kind? == "retry").max_attempts) as $attempts | (.events
+    | map(.type) | index("FailureIsolatedEvent")) as $caught | select($caught) | [.events[:$caught][]
+    | select(.phase == "completed" and .error).attempt_index] == [range($attempts)]
 outer_to_inner_ordering_load_bearing: *exhausted
 
 # The caught error's category, message and chain.
@@ -78,31 +78,22 @@ chain_has_two_non_carrier_links:
 
 # What a degraded instance or branch contributes.
 contribution_is_the_degraded_update:
-  query: >-
-    ($plan.graphs["@root"].nodes[].fan_out | values) as $fan_out
-    | isolations | select(length > 0)
-    | map(.post_state[$fan_out.collect_field]) == $block.state[$fan_out.target_field]
+  query: 'collected_slots | every(.slot == [.update[.field]])'
 omitted_collect_field_yields_null_slot: &null_slot
-  query: >-
-    ($plan.graphs["@root"].nodes[].fan_out | values) as $fan_out
-    | isolations | every(.post_state | has($fan_out.collect_field) | not)
-      and map(null) == $block.state[$fan_out.target_field]
+  query: 'collected_slots | map(select(is_supplied | not)) | every(.slot == [null])'
 absent_collect_field_yields_null_slot: *null_slot
 extra_outputs_read_by_subgraph_field_name:
-  query: >-
-    ($plan.graphs["@root"].nodes[].fan_out.extra_outputs // {} | to_entries[]) as $output
-    | isolations | every(.post_state | has($output.value))
-      and map(.post_state[$output.value]) == $block.state[$output.key]
+  query: 'extra_slots | map(select(is_supplied)) | every(.slot == [.update[.field]])'
 extra_outputs_omission_is_null_slot:
-  query: >-
-    ($plan.graphs["@root"].nodes[].fan_out.extra_outputs // {} | to_entries[]) as $output
-    | isolations | every(.post_state | has($output.value) | not)
-      and map(null) == $block.state[$output.key]
+  query: 'extra_slots | map(select(is_supplied | not)) | every(.slot == [null])'
 uncovered_projected_field_skipped: &kept
   query: >-
-    ($plan.graphs["@root"].nodes[].parallel_branches.branches[]?.outputs // {} | to_entries[]) as $output
-    | isolations[] | select(.post_state | has($output.value) | not)
-    | $block.state[$output.key] == $block.visits[0].state[$output.key]
+    [$plan.graphs["@root"].nodes[] | {node: .name, branch: .parallel_branches.branches[]?}] as $all
+    | assume(any($all[]; .branch.outputs); "outermost branches with `outputs`")
+    | isolations[] as $isolation | $all[] | select(.branch.name == $isolation.branch_name) | .node as $node
+    | .branch.outputs // {} | to_entries[] | . as {$key, $value}
+    | select(($isolation.post_state | has($value) | not) and ([$all[].branch.outputs[$key] | values] | length == 1))
+    | $block.state[$key] == first($block.visits[] | select(.graph == "@root" and .node == $node)).state[$key]
 parent_keeps_prior_value: *kept
 strict_reducer_null_slot_raises:
   implied_by: [expected_error.category, expected_error.raised_from]
@@ -112,28 +103,21 @@ degrade_does_not_suppress_reducer_error:
 # Callable and conditional branches.
 callable_branches_run_without_subgraph:
   query: >-
-    ($plan.graphs[].nodes[].parallel_branches.branches[]? | select(.steps).name) as $branch
-    | watched_branch($branch) | map([.node_name, .phase])
-      == [[$branch, "started"], [$branch, "completed"]]
+    no_dispatch("instance") | assume(planned_middleware("retry") == []; "no retries")
+    | (planned_branches | select(.steps)) as $branch | watched_branch($branch.name) | select(. != [] or $branch.when == null)
+    | map([.node_name, .phase]) == [[$branch.name, "started"], [$branch.name, "completed"]]
 contributions_merge_via_parent_reducer:
   implied_by: [final_state]
 when_false_branch_skipped: &skipped
-  query: >-
-    [$case.nodes[].parallel_branches.branches // {} | to_entries[]]
-    | map(select(.value.when == null or $block.visits[0].state[.value.when.field]).key) as $dispatched
-    | select(length > ($dispatched | length))
-    | watched | every(.branch_name | IN(null, $dispatched[]))
+  query: 'conditional_branches[] | select(.holds | not) | watched != [] and watched_branch(.name) == []'
 skipped_branch_emits_no_event: *skipped
 skipped_branch_no_contribution:
   implied_by: [final_state]
 when_true_branch_dispatches:
-  query: >-
-    $case.nodes[].parallel_branches.branches // {} | to_entries[]
-    | select(.value.when and $block.visits[0].state[.value.when.field])
-    | watched_branch(.key) | any(.phase == "completed")
+  query: 'conditional_branches[] | select(.holds) | watched_branch(.name) | any(.phase == "completed")'
 callable_branch_failure_isolated_and_degraded:
   implied_by: [expected_failure_isolation_event.post_state, final_state]
 sibling_branch_completed:
   query: >-
-    ($plan.graphs[].nodes[].parallel_branches.branches[]? | select(.middleware | not).name) as $branch
-    | watched_branch($branch) | last | .phase == "completed" and .error == null
+    planned_branches | select(.middleware == null) as $branch | watched_branch($branch.name)
+    | select(. != [] or $branch.when == null) | last | .phase == "completed" and .error == null

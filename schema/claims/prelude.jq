@@ -19,6 +19,9 @@ def ancestors: [limit(1000; parent | recurse(parent; . != null) | values)];
 def descendants: [limit(100000; children[] | recurse(children[]))];
 def root: ancestors[-1] // .;
 def attr($key): (.attributes // .metadata // {})[$key];
+# Passes its input on, or says that the claim does not apply. The condition reads the case or the
+# mock's replies, never what the engine reported, so that no fault of an engine can become an error.
+def assume(condition; $what): if condition then . else error({assumes: $what}) end;
 def every(f): length > 0 and all(.[]; [f] | length > 0 and all);
 def distinct: length > 0 and all(.[]; . != null) and (unique | length) == length;
 def same: length > 0 and all(.[]; . != null) and (unique | length) == 1;

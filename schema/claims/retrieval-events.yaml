@@ -14,7 +14,7 @@ exactly_one_rerank_failed_event:
 exactly_one_rerank_failed_event_observed:
   query: 'events("RerankFailedEvent") | length == 1'
 zero_embedding_events_on_failed_call:
-  query: 'events != [] and events("EmbeddingEvent") == []'
+  query: 'one_retrieval_call | events != [] and events("EmbeddingEvent") == []'
 zero_rerank_success_events:
   query: 'events != [] and events("RerankEvent") == []'
 zero_rerank_success_events_observed:
@@ -22,10 +22,11 @@ zero_rerank_success_events_observed:
 zero_rerank_failed_events:
   query: 'events != [] and events("RerankFailedEvent") == []'
 success_emits_one_event_zero_failures:
-  query: 'retrieval_event != null and retrieval_failures == []'
+  query: 'one_retrieval_call | retrieval_event != null and retrieval_failures == []'
 failure_emits_one_event_zero_successes:
   query: >-
-    (retrieval_failures | length == 1) and events("EmbeddingEvent") + events("RerankEvent") == []
+    one_retrieval_call | (retrieval_failures | length == 1) and events("EmbeddingEvent") +
+    events("RerankEvent") == []
 call_ids_distinct_across_embedding_events:
   query: 'events("EmbeddingEvent") | length > 1 and (map(.call_id) | distinct)'
 call_ids_distinct_across_rerank_events:
@@ -47,7 +48,7 @@ documents_carried_verbatim:
 document_count_matches_input:
   query: 'retrieval_event.document_count == (retrieval_items | length)'
 top_k_matches_caller_supplied_value:
-  query: 'retrieval_event.top_k == (retrieval_call.top_k | numbers)'
+  query: 'retrieval_event.top_k == planned_top_k'
 top_k_null_when_caller_passed_none:
   query: 'retrieval_event.top_k == null'
 request_params_populated_with_caller_supplied_fields:

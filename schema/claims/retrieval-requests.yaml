@@ -4,17 +4,17 @@
 exactly_one_request_issued:
   query: '.requests | length == 1'
 exactly_one_embed_request_issued:
-  query: '.requests | map(.provider) == ["embedding"]'
+  query: 'exchanges("embedding") | length == 1'
 exactly_two_embed_requests_issued:
-  query: '.requests | map(.provider) == ["embedding", "embedding"]'
+  query: 'exchanges("embedding") | length == 2'
 exactly_three_embed_requests_issued:
-  query: '.requests | map(.provider) == [range(3) | "embedding"]'
+  query: 'exchanges("embedding") | length == 3'
 exactly_one_rerank_request_issued:
-  query: '.requests | map(.provider) == ["rerank"]'
+  query: 'exchanges("rerank") | length == 1'
 exactly_three_rerank_requests_issued:
-  query: '.requests | map(.provider) == [range(3) | "rerank"]'
+  query: 'exchanges("rerank") | length == 3'
 no_retry_loop:
-  query: '(.requests | length == 1) and .outcome == "errored"'
+  query: 'one_retrieval_call | (retrieval_requests | length == 1) and .outcome == "errored"'
 no_embed_request_issued:
   query: '.outcome != null and all(.requests[]; .provider != "embedding")'
 no_rerank_request_issued:
@@ -33,19 +33,19 @@ wire_request_carries_model:
 wire_request_is_array_form:
   query: 'retrieval_sends(chunk_of_body | type == "array")'
 wire_request_input_sent_verbatim:
-  query: 'retrieval_sends(.input == retrieval_items)'
+  query: 'sends_items_in("input")'
 wire_request_texts_match_in_order:
-  query: 'retrieval_sends(.texts == retrieval_items)'
+  query: 'sends_items_in("texts")'
 wire_request_texts_match_documents_in_order:
-  query: 'retrieval_sends(.texts == retrieval_items)'
+  query: 'sends_items_in("texts")'
 wire_request_documents_match_in_order:
-  query: 'retrieval_sends(.documents == retrieval_items)'
+  query: 'sends_items_in("documents")'
 wire_request_documents_sent_as_string_array:
   query: 'retrieval_sends(.documents | arrays | every(type == "string"))'
 wire_request_carries_top_n_from_top_k:
-  query: 'retrieval_sends(.top_n == (retrieval_call.top_k | numbers))'
+  query: 'retrieval_sends(.top_n == planned_top_k)'
 wire_request_omits_top_n_when_top_k_absent:
-  query: 'retrieval_omits("top_n")'
+  query: 'one_retrieval_call | retrieval_omits("top_n")'
 wire_request_carries_dimensions_field: &dimensions
   query: 'retrieval_sends(.dimensions == (retrieval_params.dimensions | numbers))'
 wire_dimensions_is_declared_value_once: *dimensions
@@ -53,7 +53,7 @@ wire_request_carries_output_dimension_field: &output_dimension
   query: 'retrieval_sends(.output_dimension == (retrieval_params.dimensions | numbers))'
 wire_output_dimension_is_declared_value_once: *output_dimension
 wire_request_omits_output_dimension_when_dimensions_absent:
-  query: 'retrieval_omits("output_dimension")'
+  query: 'one_retrieval_call | retrieval_omits("output_dimension")'
 
 # Echoes and truncation.
 wire_request_return_text_false:
@@ -95,7 +95,7 @@ wire_request_carries_prompt_name_query:
 wire_request_carries_prompt_name_passage:
   query: 'retrieval_sends(.prompt_name == "passage")'
 wire_request_omits_prompt_name_when_input_type_absent:
-  query: 'retrieval_omits("prompt_name")'
+  query: 'one_retrieval_call | retrieval_omits("prompt_name")'
 wire_body_stays_minimal_prompt_name_absent:
   query: 'retrieval_omits("prompt_name")'
 mapping_produced_no_prompt_name:
@@ -111,7 +111,7 @@ wire_request_carries_task_retrieval_passage:
 wire_request_carries_task_text_matching:
   query: 'retrieval_sends(.task == "text-matching")'
 wire_request_omits_task_when_input_type_absent:
-  query: 'retrieval_omits("task")'
+  query: 'one_retrieval_call | retrieval_omits("task")'
 wire_request_omits_input_type_field:
   query: 'retrieval_omits("input_type")'
 wire_request_input_carries_query_prefix:
@@ -150,8 +150,8 @@ over_cap_request_chunked_not_sent_whole:
   query: 'retrieval_chunks | length > 1 and add == retrieval_items'
 over_token_chunk_not_sub_chunked_by_tokens: &by_count
   query: >-
-    (retrieval_provider.chunk_size // 2048) as $cap | chunked_as(retrieval_items | [range(0; length;
-    $cap) as $at | .[$at:$at + $cap] | length])
+    (retrieval_provider | .chunk_size // {tei: 32, cohere: 96}[.vendor] // 2048) as $cap
+    | chunked_as(retrieval_items | [range(0; length; $cap) as $at | .[$at:$at + $cap] | length])
 multi_input_chunk_sent_as_one_request_not_token_sub_chunked: *by_count
 token_sub_chunker_would_issue_two_requests_and_fail: *by_count
 both_chunk_requests_reached_wire_before_raise:
@@ -160,8 +160,8 @@ same_query_on_every_chunk_request:
   query: 'retrieval_sends(.query == retrieval_call.query)'
 identical_per_call_params_across_chunks:
   query: >-
-    retrieval_requests | length > 1 and (map(.body | del(.inputs, .input, .texts, .documents)) |
-    same)
+    one_retrieval_call | retrieval_requests | length > 1 and (map(.body | del(.inputs, .input, .texts,
+    .documents)) | same)
 chunk_requests_omit_output_dimension:
   query: 'retrieval_omits("output_dimension")'
 chunk_requests_omit_prompt_name_and_dimensions:

@@ -40,15 +40,15 @@ result_count_matches_response:
     (retrieval_event.result_count, (stored_response.results | length)) ==
     (answered_results[:retrieval_call.top_k] | length)
 result_count_equals_top_k:
-  query: '(stored_response.results | length) == retrieval_call.top_k'
+  query: '(stored_response.results | length) == planned_top_k'
 result_count_below_top_k_permitted:
-  query: '(stored_response.results | arrays | length) < retrieval_call.top_k'
+  query: '(stored_response.results | arrays | length) < planned_top_k'
 result_count_at_most_top_k:
-  query: '(stored_response.results | arrays | length) <= retrieval_call.top_k'
+  query: '(stored_response.results | arrays | length) <= planned_top_k'
 result_count_at_most_document_count:
   query: '(stored_response.results | arrays | length) <= (retrieval_items | length)'
 top_k_exceeding_document_count_permitted:
-  query: 'retrieval_succeeded and retrieval_call.top_k > (retrieval_items | length)'
+  query: 'retrieval_succeeded and planned_top_k > (retrieval_items | length)'
 
 # Echoed documents.
 echoed_documents_preserved_verbatim: &verbatim

@@ -1,16 +1,16 @@
-# The case's one `embed` or `rerank` step. Each definition below gives nothing, and so fails its
-# claim, when the case or the evidence lacks what it names.
-def retrieval_call:
-  [$plan | .. | objects | select(.do == "embed" or .do == "rerank")] | select(length == 1)[0];
+# The block's one `embed` or `rerank` call. Each definition below gives nothing, and so fails its
+# claim, when the evidence lacks what it names.
+def one_retrieval_call: one_call("embed", "rerank");
+def retrieval_call: one_retrieval_call | planned_calls("embed", "rerank")[0].step;
+def planned_top_k: retrieval_call.top_k | assume(. != null; "a call with `top_k`");
 def retrieval_provider: $plan.providers[retrieval_call.provider];
-def retrieval_items: retrieval_call | .input // .documents;
+def retrieval_items: retrieval_call | .input // .documents | assume(. != null; "a call that writes its input");
 def retrieval_extras: retrieval_call.config.extras | objects;
 def retrieval_params: retrieval_call.config // {} | del(.extras);
 
 # The requests to the embedding and rerank mocks, in the order of their replies.
-def retrieval_requests:
-  $block.requests | map(select(.provider | IN("embedding", "rerank"))) | sort_by(.reply_index);
-def retrieval_answers: retrieval_requests | select(length > 0) | map(.response.body);
+def retrieval_requests: exchanges("embedding", "rerank") | sort_by(.reply_index);
+def retrieval_answers: one_retrieval_call | retrieval_requests | select(length > 0) | map(.response.body);
 def retrieval_answer: retrieval_answers | select(length == 1)[0];
 # Holds for the body of every request, of which there is one or more.
 def retrieval_sends(f): retrieval_requests | every(.repeated_member == null and (.body | f));
@@ -18,6 +18,7 @@ def retrieval_omits(names): retrieval_sends(type == "object" and ([has(names)] |
 def chunk_of_body: .inputs // .input // .texts // .documents;
 def retrieval_chunks: retrieval_requests | map(.body | chunk_of_body);
 def chunked_as($sizes): retrieval_chunks | map(length) == $sizes and add == retrieval_items;
+def sends_items_in($key): retrieval_sends(has($key)) and (retrieval_requests | map(.body[$key]) | add) == retrieval_items;
 def forwards_extra($name): retrieval_sends(has($name) and .[$name] == retrieval_extras[$name]);
 def sends_prefixed($prefix): retrieval_chunks | add == (retrieval_items | map(($prefix | strings) + .));
 def merged_embedding_types:
@@ -25,13 +26,13 @@ def merged_embedding_types:
 
 def stored_responses:
   [$block.state | .. | objects | select(.["$record"] | IN("EmbeddingResponse", "RerankResponse"))];
-def stored_response: stored_responses | select(length == 1)[0];
+def stored_response: assume(retrieval_call.as; "a call with `stores_response_in`") | stored_responses | select(length == 1)[0];
 def retrieval_succeeded: $block.outcome == "completed" and (stored_responses | length > 0);
 def keeps_raw: stored_response.raw == (retrieval_answers | if length == 1 then .[0] else . end);
 
 # The call raised this category out of its node, and stored nothing.
 def retrieval_raised($category):
-  $block.outcome == "errored"
+  one_retrieval_call | $block.outcome == "errored"
   and first($block.error | recurse(.cause | objects) | .category | strings | select(startswith("provider_"))) == $category
   and stored_responses == [];
 def retrieval_raised: retrieval_raised(first($block.error | .. | objects | .category | strings | select(startswith("provider_"))));
@@ -76,5 +77,5 @@ def unpacked_floats:
      | (.[2] % 128 * 65536 + .[1] * 256 + .[0] + (if $exponent > 0 then 8388608 else 0 end))
        * pow(2; ([$exponent, 1] | max) - 150) * (if .[3] < 128 then 1 else -1 end)];
 
-def retrieval_event: events("EmbeddingEvent") + events("RerankEvent") | select(length == 1)[0];
+def retrieval_event: one_retrieval_call | events("EmbeddingEvent") + events("RerankEvent") | select(length == 1)[0];
 def retrieval_failures: events("EmbeddingFailedEvent") + events("RerankFailedEvent");

@@ -2,12 +2,17 @@
 
 second_invoke_loads_first_invoke_state: &loads_previous
   query: >-
-    (first_call | session_records("save")[-1].state) as $saved
-    | ($evidence.actions[1] | session_records("load")[0].state) == $saved
-      and ($saved | to_entries | every($evidence.actions[1].visits[0].state[.key] == .value))
+    assume($plan.actions[:2] | length == 2 and (map(.session_id) | same); "two calls in one session")
+    | (first_call | session_records("save")[-1].state) as $saved | ($evidence.actions[1]
+    | session_records("load")[0].state) == $saved and ($saved | to_entries
+    | every($evidence.actions[1].visits[0].state[.key] == .value))
 projected_field_persists_across_invokes: *loads_previous
 saved_record_overwrites_prior:
-  query: '[last_call.sessions[].state] | . == [last_call.state] and . != [first_call.sessions[].state]'
+  query: >-
+    $plan.actions[-1].session_id as $id
+    | assume($id and $id == $plan.actions[0].session_id and $plan.sessions.fields == null;
+             "first and last calls in one session, which saves every field")
+    | last_call.sessions[$id].state | . == last_call.state and . != first_call.sessions[$id].state
 scratch_field_never_persisted:
   query: '[$evidence.actions[] | session_records("save")[], .sessions[]] | every(.state | keys == ($plan.sessions.fields | sort))'
 mid_invoke_save_survives_subsequent_crash:
@@ -22,7 +27,9 @@ no_invoke_attempted: {query: '.raised_at == "registration" and entered_nodes == 
 subgraph_state_fields_match_subgraph_schema: &own_fields {query: 'inner_visits | every(has_own_fields_only)'}
 fan_out_instance_state_fields_match_subgraph_schema: *own_fields
 subgraph_does_not_see_session_state_directly: &session_hidden
-  query: '(session_records("load")[0].state | keys) as $session | inner_visits | every(.state | keys | . - $session == .)'
+  query: >-
+    (session_records("load")[0].state | keys) as $session | inner_visits | every(($session -
+    ($plan.graphs[.graph].fields | keys)) as $private | .state | keys | . - $private == .)
 fan_out_instances_do_not_see_session_state_directly: *session_hidden
 no_inner_session_load_or_save: &only_at_ends {query: 'inner_visits != [] and store_called_only_at_ends'}
 no_per_instance_session_load_or_save: *only_at_ends

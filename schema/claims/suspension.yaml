@@ -75,7 +75,9 @@ session_saves_at_suspend_time:
 resume_sees_session_state_consistent_with_paused_record:
   query: 'first_call.state != null and last_call.visits[0].state == first_call.state + signal_payload'
 paused_record_persists_via_checkpointer_backend:
-  query: 'first_call.record_type == "suspended" and last_call.outcome == "completed" and ([first_call, last_call | .invocation_id] | same)'
+  query: >-
+    resumes | first_call.record_type == "suspended" and last_call.outcome == "completed" and ([first_call,
+    last_call | .invocation_id] | same)
 record_type_distinguishes_suspended_from_checkpointed:
   query: 'first_call.record_type == "suspended" and last_call.record_type != "suspended"'
 middleware_pre_next_block_runs_on_suspending_node:

@@ -4,7 +4,9 @@ no_spans_emitted:
   query: spans == [] and .outcome != null
   attach: [otel]
 no_edge_spans:
-  query: '[$plan.graphs[].nodes[].name] as $nodes | spans | every(is_invocation_span or IN(.name; $nodes[]))'
+  query: >-
+    [($plan.graphs[].nodes[], planned_branches).name] as $nodes
+    | spans | every(is_invocation_span or is_call_span or IN(.name; $nodes[]) or .name == "openarmature.checkpoint.save")
   attach: [otel]
 no_llm_provider_span:
   query: (.requests | length > 0) and (spans | length > 0) and llm_call_spans == []
@@ -37,45 +39,53 @@ no_inner_spans_dropped_under_concurrent_nesting:
       | [.name, instance_indices] | select(.[1] != [])] | sort)
   attach: [otel]
 llm_span_parents_under_own_lineage_calling_node:
-  query: llm_call_spans[] | lies_on_own_lineage and parent.name == event_of_span.node_name and (parent | is_node_span)
+  query: >-
+    llm_call_spans | made_by_nodes[] | lies_on_own_lineage and IN(parent.name; events_of_call[].node_name)
+    and (parent | is_node_span)
   attach: [otel]
 
 # Calls from a wrapper
 
 orphan_llm_span_parents_under_inner_fan_out_instance: &under_own_instance
-  query: llm_call_spans[] | lies_on_own_lineage and (parent | is_instance_span)
+  query: 'llm_call_spans | orphans_below("instance")[] | lies_on_own_lineage and (parent | is_instance_span)'
   attach: [otel]
 orphan_llm_span_parents_under_innermost_fan_out_instance: *under_own_instance
 orphan_llm_span_not_under_coincidentally_indexed_sibling:
-  query: llm_call_spans[] | lies_on_own_lineage
+  query: 'llm_call_spans | orphans(is_inside("instance"); "inside a fan-out")[] | lies_on_own_lineage'
   attach: [otel]
 orphan_llm_span_not_under_fan_out_node_or_invocation: &not_under_shared_span
-  query: llm_call_spans[] | is_under_shared_span | not
+  query: 'llm_call_spans | dispatched_orphans[] | is_under_shared_span | not'
   attach: [otel]
 orphan_llm_span_not_under_dispatcher_node_or_invocation: *not_under_shared_span
 orphan_llm_span_not_under_node_or_invocation: *not_under_shared_span
 orphan_llm_span_sibling_of_calling_node_span: &beside_calling_node
-  query: llm_call_spans[] | is_beside_calling_node
+  query: 'llm_call_spans | orphans_of_nodes[] | is_beside_calling_node'
   attach: [otel]
 orphan_llm_span_sibling_of_guard_node_span: *beside_calling_node
 orphan_llm_span_parents_under_branch_dispatch_span:
-  query: llm_call_spans[] | parent | . != null and is_branch_span
+  query: 'llm_call_spans | orphans_below("branch")[] | parent | . != null and is_branch_span'
   attach: [otel]
 orphan_llm_span_routed_to_correct_branch_by_name:
   doc: The span's branch is the one that sent the request whose response it records.
   query: >-
-    llm_call_spans[] | branches_sending_request as $senders
-    | IN(parent | attr("openarmature.node.branch_name"); $senders[])
+    llm_call_spans | orphans(.branch != null; "inside a branch")[] | branches_sending_request as $senders
+    | IN(enclosing_branches[-1] | values; $senders[])
+      and (ancestors | map(select(is_branch_span))[0] | attr("openarmature.node.branch_name")) == enclosing_branches[-1]
       and (($senders | length == 1) or lies_on_own_lineage)
   attach: [otel]
 orphan_llm_span_not_under_work_branch_dispatch_span:
-  query: llm_call_spans[] | enclosing_branches != [] and (parent | is_branch_span | not)
+  query: >-
+    llm_call_spans | orphans(is_inside("branch") and .around[-1] != "branch"; "nested deeper inside a
+    branch")[] | enclosing_branches != [] and (parent | is_branch_span | not)
   attach: [otel]
 
 # Parallel branches
 
 dispatch_spans_close_in_declaration_order:
-  query: spans[] | select(is_branches_span) | children | sort_by(.end, .export_index) | map(.name)
+  query: >-
+    [$plan.graphs[].nodes[] | select(.parallel_branches)] as $all
+    | [$all[] | select(($all | length == 1) or $written - [.parallel_branches.branches[].name] == []).name] as $nodes
+    | spans[] | select(is_branches_span and IN(.name; $nodes[])) | children | sort_by(.end, .export_index) | map(.name)
   attach: [otel]
   takes_value: true
 dispatch_spans_close_before_node_span:
@@ -83,17 +93,18 @@ dispatch_spans_close_before_node_span:
   attach: [otel]
 same_named_inner_spans_disambiguated_by_dispatch_parent:
   query: >-
-    spans | map(select(is_node_span)) | group_by(.name)[] | select(length > 1)
+    no_dispatch("instance", "subgraph") | assume(planned_middleware("retry") == []; "no retries")
+    | spans | map(select(is_node_span)) | group_by([.trace_id, .name])[] | select(length > 1)
     | (map(.parent) | distinct)
       and every(parent.name == attr("openarmature.node.branch_name") and (parent | is_branch_span))
   attach: [otel]
 callable_branch_renders_one_span_keyed_by_branch_name:
   query: >-
-    spans | map(select(is_branch_span))
-    | (map(.name) | distinct) and every(.name == attr("openarmature.node.branch_name"))
+    callable_branch_spans | (map([.parent, .name]) | distinct) and every(.name ==
+    attr("openarmature.node.branch_name"))
   attach: [otel]
 callable_branch_span_has_no_inner_node_spans:
-  query: spans[] | select(is_branch_span) | children == []
+  query: 'callable_branch_spans[] | children | all(is_call_span)'
   attach: [otel]
 when_skipped_branch_emits_no_span:
   query: >-
@@ -108,15 +119,19 @@ branch_count_is_dispatched_count_not_declared:
 # Retries
 
 sibling_attempt_count_under_invocation:
-  query: invocation_spans[] | children | group_by(.name) | map(length) | max
+  query: 'one_outermost_retry | invocation_spans[] | children | group_by(.name) | map(length) | max'
   attach: [otel]
   takes_value: true
 attempt_indices:
-  query: invocation_spans[] | children | group_by(.name) | max_by(length) | sort_by(.start) | map(attr("openarmature.node.attempt_index"))
+  query: >-
+    one_outermost_retry | invocation_spans[] | children | group_by(.name) | max_by(length) | sort_by(.start)
+    | map(attr("openarmature.node.attempt_index"))
   attach: [otel]
   takes_value: true
 all_attempt_spans_error:
-  query: invocation_spans[] | children | group_by(.name) | max_by(length) | every(.status == "ERROR")
+  query: >-
+    one_outermost_retry | invocation_spans[] | children | group_by(.name) | max_by(length) | every(.status
+    == "ERROR")
   attach: [otel]
 sibling_parallel_branches_node_spans_per_attempt:
   query: spans | map(select(is_branches_span)) | group_by(.parent)[] | map(attr("openarmature.node.attempt_index")) | if distinct then length else . end
@@ -127,26 +142,23 @@ retry_callable_branch_dispatch_span_attempt_index_is_one:
   attach: [otel]
 callable_branch_attempt_index_sourced_from_node_event_not_zero:
   query: >-
-    spans | map(select(is_branch_span))
-    | every(attr("openarmature.node.attempt_index") == (parent | attr("openarmature.node.attempt_index")))
-      and any(attr("openarmature.node.attempt_index") > 0)
+    callable_branch_spans | every(attr("openarmature.node.attempt_index") == (parent
+    | attr("openarmature.node.attempt_index"))) and any(attr("openarmature.node.attempt_index") > 0)
   attach: [otel]
-retrieve_node_attempt_indices_seen:
-  query: '[node_events[] | select(.node_name == "retrieve") | .attempt_index] | unique'
-  takes_value: true
-vector_callable_branch_attempt_indices_seen:
-  query: '[node_events[] | select(.node_name == "vector" and .branch_name == "vector") | .attempt_index] | unique'
+<name>_callable_branch_attempt_indices_seen:
+  query: 'watched_branch($name) | map(select(.node_name == $name)) | values_seen(.attempt_index)'
   takes_value: true
 callable_branch_events_report_current_attempt_index:
   doc: Each event of a branch has the attempt index of the dispatching node's latest start.
   query: >-
-    foreach node_events[] as $event (null;
-      if $event.branch_name == null and $event.phase == "started" then $event.attempt_index else . end;
-      select($event.branch_name != null) | . == $event.attempt_index)
+    assume(all(planned_branches; .steps); "branches that are all callable") | no_dispatch("instance")
+    | foreach node_events[] as $event (null; if $event.branch_name == null and $event.phase == "started"
+    then $event.attempt_index else . end; select($event.branch_name != null) | . == $event.attempt_index)
 callable_branch_started_and_completed_carry_attempt_index_one_on_retry:
   query: >-
-    node_events | map(select(.branch_name != null)) | group_by(.branch_name)[]
-    | map(select(.attempt_index == 1) | .phase) == ["started", "completed"]
+    assume(all(planned_branches; .steps); "branches that are all callable") | no_dispatch("instance")
+    | node_events | map(select(.branch_name != null)) | group_by(.branch_name)[] | map(select(.attempt_index
+    == 1) | .phase) == ["started", "completed"]
 
 # Detached traces
 

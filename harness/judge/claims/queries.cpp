@@ -43,6 +43,12 @@ Json outputs_in(Json answer, const std::string& claim) {
                                    text_member(answer, "limit")));
   }
   const Json& error = member(answer, "error");
+  if (error.contains("assumes")) {
+    throw QueryInvalid(
+        std::format("the claim `{}` does not apply to this case: it assumes {}. Assert the values "
+                    "themselves, or give it a query with --claims",
+                    claim, text_member(error, "assumes")));
+  }
   throw std::runtime_error(error.is_string() ? error.get<std::string>() : json_text(error));
 }
 

@@ -8,8 +8,8 @@
 
 namespace conform::judge {
 
-/// A claim's query that does not compile, or passes a limit. It says nothing about the engine, so
-/// it is no mismatch.
+/// A claim's query that does not compile, passes a limit, or does not apply to its case. It says
+/// nothing about the engine, so it is no mismatch.
 class QueryInvalid : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
