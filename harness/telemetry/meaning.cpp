@@ -17,20 +17,42 @@ enum class Fact : std::uint8_t {
   answering_model,
   either_model,
   response_id,
+  finish_reason,
+  streamed,
   tool,
   tool_call_id,
   agent,
+  session,
+  user,
   input_tokens,
   output_tokens,
   total_tokens,
+  cached_tokens,
+  cache_written_tokens,
+  reasoning_tokens,
   usage_details
 };
 
 /// The names in schema/rules/conventions.yaml, in the order of `Fact` and of `Role`.
-constexpr std::array fact_names{"role",          "requested_model", "answering_model",
-                                "either_model",  "response_id",     "tool",
-                                "tool_call_id",  "agent",           "input_tokens",
-                                "output_tokens", "total_tokens",    "usage_details"};
+constexpr std::array fact_names{"role",
+                                "requested_model",
+                                "answering_model",
+                                "either_model",
+                                "response_id",
+                                "finish_reason",
+                                "streamed",
+                                "tool",
+                                "tool_call_id",
+                                "agent",
+                                "session",
+                                "user",
+                                "input_tokens",
+                                "output_tokens",
+                                "total_tokens",
+                                "cached_tokens",
+                                "cache_written_tokens",
+                                "reasoning_tokens",
+                                "usage_details"};
 constexpr std::array role_names{"other", "generation", "embedding", "tool", "agent"};
 
 /// The value of the most trusted attribute for each fact, found in one pass over the attributes.
@@ -106,34 +128,73 @@ std::optional<std::int64_t> count_in(const Json& value) {
   return value.is_number_integer() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
 }
 
-/// Langfuse's buckets are disjoint, and count as input or output by their names.
+/// Unsigned, so that absurd counts wrap around.
+void add_count(const Json& count, std::optional<std::int64_t>& sum) {
+  sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(sum.value_or(0)) +
+                                  count.get<std::uint64_t>());
+}
+
+/// Langfuse's buckets are disjoint, and count as input or output by their names. It renames
+/// OpenAI's counts, which include their details.
 Usage usage_in_buckets(const Json& buckets) {
-  Usage usage{.total = count_in(member(buckets, "total"))};
+  Usage usage{.input = count_in(member(buckets, "prompt_tokens")),
+              .output = count_in(member(buckets, "completion_tokens"))};
   for (const auto& [name, count] : members_of(buckets)) {
-    const bool is_input = absl::StrContains(name, "input");
-    if (count.is_number_integer() && (is_input || absl::StrContains(name, "output"))) {
-      // Unsigned, so that absurd counts wrap around.
-      std::optional<std::int64_t>& sum = is_input ? usage.input : usage.output;
-      sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(sum.value_or(0)) +
-                                      count.get<std::uint64_t>());
+    if (!count.is_number_integer()) {
+      continue;
+    }
+    const auto has = [&name = name](const char* word) { return absl::StrContains(name, word); };
+    if (name == "total" || name == "total_tokens") {
+      usage.total = count_in(count);
+    } else if (has("input")) {
+      add_count(count, usage.input);
+      if (has("cache")) {
+        add_count(count, has("creation") || has("write") ? usage.cache_written : usage.cached);
+      }
+    } else if (has("output")) {
+      add_count(count, usage.output);
+      if (has("reasoning")) {
+        add_count(count, usage.reasoning);
+      }
     }
   }
   return usage;
 }
 
+Usage usage_in_attributes(const Facts& facts) {
+  return {.input = count_in(facts[Fact::input_tokens]),
+          .output = count_in(facts[Fact::output_tokens]),
+          .total = count_in(facts[Fact::total_tokens]),
+          .cached = count_in(facts[Fact::cached_tokens]),
+          .cache_written = count_in(facts[Fact::cache_written_tokens]),
+          .reasoning = count_in(facts[Fact::reasoning_tokens])};
+}
+
+/// A text, or the first of a list, which Langfuse stores as JSON text.
+std::string_view first_word_in(const Json& value) {
+  const std::string_view text = text_in(value.is_array() && !value.empty() ? value.front() : value);
+  if (!text.starts_with('[')) {
+    return text;
+  }
+  const std::size_t start = std::min(text.find('"'), text.size() - 1) + 1;
+  return text.substr(start, text.find('"', start) - start);
+}
+
 Meaning meaning_in(const Facts& facts, Role role, const Json& buckets) {
   return {.role = role,
+          .streamed = facts[Fact::streamed] == true || text_in(facts[Fact::streamed]) == "true" ||
+                      text_in(facts[Fact::role]).ends_with(".doStream"),
           .requested_model = text_in(facts[Fact::requested_model]),
           .answering_model = text_in(facts[Fact::answering_model]),
           .either_model = text_in(facts[Fact::either_model]),
           .response_id = text_in(facts[Fact::response_id]),
+          .finish_reason = first_word_in(facts[Fact::finish_reason]),
           .tool = text_in(facts[Fact::tool]),
           .tool_call_id = text_in(facts[Fact::tool_call_id]),
           .agent = text_in(facts[Fact::agent]),
-          .usage = buckets.is_object() ? usage_in_buckets(buckets)
-                                       : Usage{count_in(facts[Fact::input_tokens]),
-                                               count_in(facts[Fact::output_tokens]),
-                                               count_in(facts[Fact::total_tokens])}};
+          .session = text_in(facts[Fact::session]),
+          .user = text_in(facts[Fact::user]),
+          .usage = buckets.is_object() ? usage_in_buckets(buckets) : usage_in_attributes(facts)};
 }
 
 }  // namespace

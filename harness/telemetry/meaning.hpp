@@ -17,20 +17,28 @@ struct Usage {
   std::optional<std::int64_t> input;
   std::optional<std::int64_t> output;
   std::optional<std::int64_t> total;
+  std::optional<std::int64_t> cached;
+  std::optional<std::int64_t> cache_written;
+  std::optional<std::int64_t> reasoning;
 };
 
 /// What a span or observation says of itself, in whichever convention. The texts point into it, and
 /// are empty where it does not say.
 struct Meaning {
   Role role = Role::other;
+  bool streamed = false;
   std::string_view requested_model;
   std::string_view answering_model;
   /// From an attribute that does not say which of the two it is.
   std::string_view either_model;
   std::string_view response_id;
+  /// That of the first choice, in the span's own word.
+  std::string_view finish_reason;
   std::string_view tool;
   std::string_view tool_call_id;
   std::string_view agent;
+  std::string_view session;
+  std::string_view user;
   Usage usage;
 
   [[nodiscard]] bool is_model_call() const {
