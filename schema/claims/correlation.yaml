@@ -23,9 +23,10 @@ all_logs_same_trace_id:
     | $ids != [] and ($ids + [.spans[] | select(is_invocation_span).trace_id] | same)
   attach: [logs, otel]
 log_span_ids_match_active_span_at_emission:
-  doc: Each message that a node logs carries the ids of a span of that node.
+  doc: Each message that a node or a callable branch logs carries the ids of one of its spans.
   query: >-
-    $plan.graphs[].nodes[] as $node | $node.steps[]? | select(.do == "log") | .message as $message
+    ($plan.graphs[].nodes[] | ., .parallel_branches.branches[]?) as $node
+    | $node.steps[]? | select(.do == "log") | .message as $message
     | [$block.logs[] | select(.body == $message)]
     | every(IN([.trace_id, .span_id]; spans($node.name)[] | [.trace_id, .id]))
   attach: [logs, otel]
