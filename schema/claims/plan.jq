@@ -12,16 +12,19 @@ def planned_argument($key):
   planned_actions | map(.[$key]) | unique
   | assume(length == 1 and .[0] != null; "that its calls all pass the same \($key)") | .[0];
 
-# Each place of a graph where steps can run, with its `namespace`, its innermost `branch`, and the
-# kinds of dispatch `around` it, outermost first. A node's own place has the `node`.
+def under($middleware): if $middleware and any($middleware[]; .kind == "retry") then .retried = true else . end;
+
+# Each place of a graph where steps can run, with its `namespace`, its innermost `branch`, the kinds
+# of dispatch `around` it, outermost first, and whether it is `retried`. A node's own has the `node`.
 def places_in($name; $outer):
   $plan.graphs[$name] as $graph | $graph.nodes[] | . as $node
-  | ($outer | .namespace += [$node.name]) as $here
+  | ($outer | .namespace += [$node.name] | under($graph.middleware + $node.middleware)) as $here
   | $here + {$node, steps, middleware: ($graph.middleware + .middleware)},
     (.subgraph | values | places_in(.graph; $here | .around += ["subgraph"])),
     (.fan_out | values | ($here | .around += ["instance"]) as $inside
      | $inside + {middleware}, places_in(.graph; $inside)),
-    (.parallel_branches.branches[]? | (($here | .around += ["branch"]) + {branch: .name}) as $inside
+    (.parallel_branches.branches[]? | . as $branch
+     | ($here | .around += ["branch"] | .branch = $branch.name | under($branch.middleware)) as $inside
      | $inside + {middleware},
        if .graph then places_in(.graph; $inside) else $inside + {steps, namespace: ($outer.namespace + [.name])} end);
 def planned_places:
@@ -36,9 +39,11 @@ def planned_calls(kinds):
   [planned_places
    | . + ({step: .steps[]?, wrapper: false}, {step: (.middleware[]? | (.pre, .post, .on_error)[]?), wrapper: true})
    | select(.step.do | IN(kinds))];
-def plans_one_call(kinds):
-  (planned_calls(kinds) | length == 1 and (.[0] | is_inside("instance") | not)) and planned_middleware("retry") == [];
-def one_call(kinds): assume(plans_one_call(kinds); "one `\([kinds] | join("` or `"))` call, outside any fan-out or retried node");
+def is_single: length == 1 and (.[0] | is_inside("instance") or .retried | not);
+def plans_one_call(kinds): planned_calls(kinds) | is_single;
+def only_call(kinds):
+  planned_calls(kinds) | assume(is_single; "one `\([kinds] | join("` or `"))` call, outside any fan-out or retry")[0];
+def one_call(kinds): only_call(kinds) as $call | .;
 def some_call(kinds): assume(planned_calls(kinds) != []; "a call of `\([kinds] | join("` or `"))`");
 def no_call_retry: assume(all(planned_calls("complete")[]; .step.retry == null); "calls without `retry`");
 def no_dispatch(kinds):

@@ -1,7 +1,7 @@
 # The block's one `embed` or `rerank` call. Each definition below gives nothing, and so fails its
 # claim, when the evidence lacks what it names.
 def one_retrieval_call: one_call("embed", "rerank");
-def retrieval_call: one_retrieval_call | planned_calls("embed", "rerank")[0].step;
+def retrieval_call: only_call("embed", "rerank").step;
 def planned_top_k: retrieval_call.top_k | assume(. != null; "a call with `top_k`");
 def retrieval_provider: $plan.providers[retrieval_call.provider];
 def retrieval_items: retrieval_call | .input // .documents | assume(. != null; "a call that writes its input");

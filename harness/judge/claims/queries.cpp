@@ -64,6 +64,13 @@ struct Queries::Values {
     return converted.at(&value).copy();
   }
 
+  jv of(const fixture::Node& written) {
+    if (!converted.contains(&written)) {
+      converted.try_emplace(&written, to_jq(written.peek_json()));
+    }
+    return converted.at(&written).copy();
+  }
+
   /// For a query, even a block of one action has `actions`.
   jv of_block(const Json& block) {
     if (!converted.contains(&block) && !block.contains("actions")) {
@@ -97,7 +104,7 @@ Json Queries::outputs(const spec::Claim& claim, const Reading& reading) {
   for (const jv value :
        {values_->of_block(reading.block),
         used.contains("$evidence") ? values_->of(reading.evidence) : jv_null(),
-        used.contains("$case") ? to_jq(source_.peek_json()) : jv_null(),
+        used.contains("$case") ? values_->of(source_) : jv_null(),
         used.contains("$plan") ? values_->of(reading.plan) : jv_null(),
         used.contains("$mocks") ? values_->of(reading.mocks) : jv_null(),
         to_jq(reading.written.peek_json()), to_jq(within),
