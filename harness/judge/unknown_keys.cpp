@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <format>
 #include <optional>
+#include <set>
+
+#include "harness/judge/judge.hpp"
+#include "harness/plan/make_plan.hpp"
 
 namespace conform::judge {
 namespace {
@@ -58,6 +62,21 @@ bool remove_written_at(fixture::Node& node, fixture::Position position) {
                     }) > 0;
 }
 
+/// Adds the places of the nodes that lead to this one, and says whether an assertion is among them.
+bool note_path_to(const fixture::Node& node, fixture::Position position,
+                  std::set<fixture::Position>& path) {
+  const auto is_there = [&](const fixture::Node& one) { return one.position == position; };
+  if (find_below(node, is_there) == nullptr) {
+    return false;
+  }
+  path.insert(node.position);
+  bool asserts = spec::is_assertion(node);
+  for (const fixture::Node& child : node.children) {
+    asserts = note_path_to(child, position, path) || asserts;
+  }
+  return asserts;
+}
+
 void add_unconsumed(const fixture::Node& node, UnknownKeys& unknown) {
   for (const fixture::Node& child : node.children) {
     if (spec::match_of(child) == spec::Match::prose) {
@@ -96,6 +115,40 @@ void require_known_keys(fixture::Case& fixture_case, const spec::Vocabulary& voc
     }
   }
   unknown.throw_if_any(faults == max_unknown_keys);
+}
+
+std::vector<fixture::Error> errors_of(fixture::Case fixture_case,
+                                      const spec::Vocabulary& vocabulary) {
+  std::vector<fixture::Error> errors;
+  // An error at a mapping that lost a faulty key, such as a required one, follows from the first.
+  std::set<fixture::Position> damaged;
+  bool inputs_whole = true;
+  for (std::size_t round = 0; round < max_unknown_keys; ++round) {
+    try {
+      if (!fixture_case.error) {
+        plan::require_known_version(fixture_case.source);
+        vocabulary.validate(fixture_case.declarations, "case");
+        vocabulary.validate(fixture_case.source, "case");
+      }
+      if (inputs_whole) {
+        prepare(fixture_case, vocabulary);
+      }
+      break;
+    } catch (const fixture::Error& error) {
+      if (!damaged.contains(error.position)) {
+        errors.push_back(error);
+      }
+      inputs_whole = note_path_to(fixture_case.source, error.position, damaged) && inputs_whole;
+      note_path_to(fixture_case.declarations, error.position, damaged);
+      if (error.category == fixture::version_unsupported ||
+          !(remove_written_at(fixture_case.source, error.position) ||
+            remove_written_at(fixture_case.declarations, error.position))) {
+        break;
+      }
+    }
+  }
+  std::ranges::stable_sort(errors, {}, &fixture::Error::position);
+  return errors;
 }
 
 void require_consumed(const fixture::Case& fixture_case) {

@@ -15,4 +15,9 @@ void require_known_keys(fixture::Case& fixture_case, const spec::Vocabulary& voc
 /// Validation knows every key, but one may still have had no effect where it stands.
 void require_consumed(const fixture::Case& fixture_case);
 
+/// Every error that `prepare` would give if each were mended in turn, in the order of the file, as
+/// far as that can be told by leaving out what is at fault.
+std::vector<fixture::Error> errors_of(fixture::Case fixture_case,
+                                      const spec::Vocabulary& vocabulary);
+
 }  // namespace conform::judge

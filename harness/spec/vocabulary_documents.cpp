@@ -71,7 +71,8 @@ Json shape_schema(const Shape& shape) {
     schema["$ref"] = "#/$defs/_claims";
   }
   if (shape.others.empty() || !shape.others[0]->named_by.empty()) {
-    schema["patternProperties"] = {{"absent_keys$", {{"type", "array"}}}};
+    // A pattern would apply to a key that has a row of its own as well.
+    schema["patternProperties"] = {{"absent_keys$", true}};
     // A label is any word that the case binds, which a schema cannot know. Its value is a mapping.
     schema["unevaluatedProperties"] =
         shape.others.empty() ? Json(false) : place_schema(shape.others[0]->type);

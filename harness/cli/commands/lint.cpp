@@ -6,6 +6,7 @@
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/console.hpp"
 #include "harness/judge/judge.hpp"
+#include "harness/judge/unknown_keys.hpp"
 #include "harness/run/selection.hpp"
 #include "harness/spec/vocabulary_documents.hpp"
 
@@ -64,13 +65,15 @@ ExitCode lint_fixtures(const LintOptions& chosen) {
       }
       ++cases;
       try {
-        const judge::PreparedCase prepared = judge::prepare(std::move(one), vocabulary);
+        const judge::PreparedCase prepared = judge::prepare(one, vocabulary);
         if (chosen.plan) {
           print_plan(id, prepared);
         }
-      } catch (const fixture::Error& error) {
+      } catch (const fixture::Error&) {
         ++faulty;
-        say(error.located(path.string()));
+        for (const fixture::Error& error : judge::errors_of(std::move(one), vocabulary)) {
+          say(error.located(path.string()));
+        }
       }
     }
   }
