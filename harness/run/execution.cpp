@@ -13,8 +13,7 @@
 namespace conform::run {
 namespace {
 
-/// The spec's category for a case that needs what the adapter does not have.
-constexpr std::string_view primitive_missing = "harness_primitive_missing";
+using fixture::primitive_missing;
 
 /// Concludes the case if the adapter's description rules it out, and says whether it did.
 bool rule_out(const plan::Lowered& lowered, const protocol::Description& adapter,

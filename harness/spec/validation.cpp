@@ -172,6 +172,11 @@ class Validator {
     if (node.is_null() || (asserting && (is_token(node) || is_value_matcher(node)))) {
       return;
     }
+    if (node.row != nullptr && node.row->backend && node.is_text() && !kind_fits(node, type)) {
+      throw fixture::Error(fixture::primitive_missing, node.position,
+                           std::format("there is no backend called `{}`; `{}` must be {}",
+                                       node.text(), node.key, described(type)));
+    }
     if (!kind_fits(node, type)) {
       const std::string found =
           node.is_scalar() ? json_text(node.scalar) : (node.is_list() ? "a list" : "a mapping");

@@ -124,10 +124,10 @@ void Vocabulary::add_shapes(const Json& table) {
 }
 
 void Vocabulary::add_row(Shape& shape, const std::string& key, const Json& entry) {
-  Row& row = rows_.emplace_back(
-      common_row(key, entry,
-                 {"type", "doc", "reads", "match", "attach", "excludes", "raises", "required",
-                  "one_call", "named_by", "refuted_by", "means", "needs", "becomes", "range"}));
+  Row& row = rows_.emplace_back(common_row(
+      key, entry,
+      {"type", "doc", "reads", "match", "attach", "excludes", "raises", "required", "one_call",
+       "backend", "named_by", "refuted_by", "means", "needs", "becomes", "range"}));
   row.type_text = text_member(entry, "type");
   row.reads = text_member(entry, "reads");
   if (const std::size_t open = row.reads.find('('); open != std::string::npos) {
@@ -143,6 +143,7 @@ void Vocabulary::add_row(Shape& shape, const std::string& key, const Json& entry
   row.named_by = text_member(entry, "named_by");
   row.excludes = text_list(entry, "excludes");
   row.required = member(entry, "required") == true;
+  row.backend = member(entry, "backend") == true;
   row.one_call = member(entry, "one_call") == true;
   std::string_view rest = row.type_text;
   try {

@@ -97,6 +97,8 @@ struct Row {
   Json refuted_by;
   bool required = false;
   bool one_call = false;
+  /// The value names a backend, so one that is not known is missing rather than invalid.
+  bool backend = false;
   std::optional<Claim> claim;
 };
 

@@ -135,15 +135,52 @@ def test_the_editor_schema_and_the_reference_are_those_of_the_loader(conform, re
         assert printed == (repository / file).read_text(), f"conform lint --print {name} > {file}"
 
 
-def test_the_editor_schema_accepts_the_fixtures_and_rejects_a_misspelt_key(repository):
+def test_the_editor_schema_accepts_the_fixtures_and_rejects_a_misspelt_key(repository, shared):
     schema = json.loads((repository / "schema/fixture.schema.json").read_text())
     validator = jsonschema.Draft202012Validator(schema)
     files = sorted(repository.glob("fixtures/observability/1*.yaml"))
+    files += (shared / "corpus/openarmature/spec/observability").rglob("06*.yaml")
     assert files
     for file in files:
         validator.validate(yaml.safe_load(file.read_text()))
     assert not validator.is_valid(yaml.safe_load(PLAIN.replace("update:", "updat:")))
     assert not validator.is_valid(yaml.safe_load(PLAIN.replace("final_state:", "final_stat:")))
+
+
+def faulty_lines(conform, text):
+    done = conform("lint", conform.write("bad.yaml", text))
+    assert "1 case, 1 with an error" in done.stdout
+    return [int(line.split(":")[1]) for line in done.stdout.splitlines()[:-1]]
+
+
+def test_lint_lists_every_bad_key_and_value_and_none_that_follows_from_them(conform):
+    text = """\
+state: {fields: {n: {typ: int}}}
+entry: a
+nodes:
+  a: {updat: {n: 1}}
+  b: {sleep_ms: soon}
+  c: {subgraph: inner}
+subgraps: {inner: {}}
+edges: [{from: a, to: END}]
+expected:
+  execution_order: a
+  final_stat: {n: 1}
+"""
+    assert faulty_lines(conform, text) == [1, 4, 5, 7, 10, 11]
+
+
+def test_lint_lists_every_faulty_assertion(conform):
+    text = PLAIN + '  span_tree:\n    - name: "<re:(>"\n    - name: "<re:[>"\n  final_stat: {}\n'
+    assert faulty_lines(conform, text) == [9, 10, 11]
+
+
+@pytest.mark.parametrize(
+    "keys", ["checkpointer: redis", "checkpointer: {kind: redis}", "session_store: redis"]
+)
+def test_a_backend_that_is_not_known_is_a_missing_primitive(conform, keys):
+    case = conform.cases("run", conform.write("case.yaml", f"{keys}\n{PLAIN}"))["case"]
+    assert (case["verdict"], case["category"]) == ("error", "harness_primitive_missing")
 
 
 def test_a_checkout_of_the_spec_is_searched_under_spec_alone(conform):

@@ -1,7 +1,7 @@
 # Checkpoints: saving, crashing, resuming and migrating.
 
 case:
-  checkpointer: {type: "enum(in_memory, sqlite) | checkpointer", needs: checkpoint, doc: "Registers a checkpointer. `sqlite` is one that stores plain data, which migrations need."}
+  checkpointer: {type: "enum(in_memory, sqlite) | checkpointer", needs: checkpoint, backend: true, doc: "Registers a checkpointer. `sqlite` is one that stores plain data, which migrations need."}
   migrations: {type: list<migration>, needs: checkpoint.migrations, doc: State migrations for checkpoints.}
   seeded_record: {type: seeded_record, doc: A record that the checkpointer holds from the start.}
   populate_checkpointer_via_runs: {type: int, range: [0, 1000], doc: Runs the graph this many times before the call that is judged.}
@@ -27,7 +27,7 @@ fan_out:
 
 checkpointer:
   $doc: A checkpointer with settings.
-  kind: {type: "enum(in_memory, in_memory_batched, sqlite)", required: true, doc: The backend.}
+  kind: {type: "enum(in_memory, in_memory_batched, sqlite)", required: true, backend: true, doc: The backend.}
   fan_out_internal_save_batching: {type: save_batching, needs: checkpoint.batching, doc: Buffers the saves made inside fan-outs.}
   saves_fail: {type: bool, needs: checkpoint.operations, doc: Every save raises.}
 

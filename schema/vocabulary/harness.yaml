@@ -9,7 +9,7 @@ case:
 harness_settings:
   $doc: How the harness is constructed.
   mode: {type: "enum(sessioned, stateless)", doc: Whether it threads a session id. A chat harness always does.}
-  signal_coordinator: {type: enum(in_memory), match: prose, doc: The signal coordinator.}
+  signal_coordinator: {type: enum(in_memory), match: prose, backend: true, doc: The signal coordinator.}
 
 transmission:
   $doc: One inbound transmission, with the assertions that read it.

@@ -1,7 +1,7 @@
 # Sessions: state that lasts from one invocation to the next.
 
 case:
-  session_store: {type: enum(in_memory) | session_store, needs: sessions.store, doc: Registers a session store.}
+  session_store: {type: enum(in_memory) | session_store, needs: sessions.store, backend: true, doc: Registers a session store.}
   auto_save: {type: bool, doc: Whether the engine saves the session when the graph ends.}
   session_state: {type: session_projection, doc: The part of the state that a session keeps.}
   session_migrations: {type: list<migration>, doc: State migrations for sessions.}
@@ -15,7 +15,7 @@ body:
 
 session_store:
   $doc: A session store with settings.
-  type: {type: enum(in_memory), required: true, doc: The backend.}
+  type: {type: enum(in_memory), required: true, backend: true, doc: The backend.}
   behavior: {type: session_store_failures, doc: Operations that fail.}
 
 session_store_failures:
