@@ -8,7 +8,7 @@
 
 namespace conform::check {
 
-inline const std::vector<std::string> default_rule_sets{"structure", "timing", "genai"};
+inline const std::vector<std::string> default_rule_sets{"structure", "timing", "genai", "wire"};
 
 struct CheckSettings {
   Inputs inputs;

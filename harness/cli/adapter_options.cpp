@@ -59,7 +59,8 @@ void AdapterOptions::declare(std::vector<Option>& options) {
                      std::format("How long an adapter has for a case (default: {})", timeout),
                      &timeout});
   options.push_back({"--rules", "SET,...",
-                     "Of structure (the default), timing, genai and semconv; or none", &rules});
+                     "Of structure (the default), timing, genai, wire and semconv; or none",
+                     &rules});
 }
 
 run::WorkerSettings AdapterOptions::settings() const {

@@ -40,7 +40,7 @@ Command check_command() {
   std::vector<Option> options;
   chosen->traces.declare(options, "What the traces must hold, and the mock LLM's replies");
   options.push_back({"--rules", "SET,...",
-                     "Of structure, timing, genai (the defaults) and semconv; or none",
+                     "Of structure, timing, genai, wire (the defaults) and semconv; or none",
                      &chosen->rules});
   options.push_back({"--baseline", "FILE", "Known failures: a file or a folder; may be repeated",
                      &chosen->baselines});

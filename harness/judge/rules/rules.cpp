@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "harness/judge/rules/rule.hpp"
+#include "harness/judge/rules/wire_rules.hpp"
 
 namespace conform::judge {
 namespace {
@@ -23,6 +24,7 @@ std::vector<Rule> all_rules() {
   for (const std::span<const Rule> family : {tree_rules(), genai_rules()}) {
     rules.insert(rules.end(), family.begin(), family.end());
   }
+  std::ranges::copy(wire_rules(), std::back_inserter(rules));
   return rules;
 }
 
@@ -108,6 +110,8 @@ std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Ev
                                   Breaches form) {
   std::vector<Rule> rules = all_rules();
   std::erase_if(rules, [&](const Rule& rule) { return std::ranges::count(sets, rule.set) == 0; });
+  std::vector<Mismatch> of_calls = apply_wire_rules(rules, evidence, form);
+  std::erase_if(rules, [](const Rule& rule) { return rule.test == nullptr; });
   const TraceTree spans =
       span_tree(evidence.actions, {&Telemetry::spans, &Telemetry::global_spans});
   const TraceTree sent_to_langfuse = span_tree(evidence.actions, {&Telemetry::langfuse_spans});
@@ -130,6 +134,7 @@ std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Ev
       mismatches.push_back(mismatch_of(rules[index], offence));
     }
   }
+  std::ranges::move(of_calls, std::back_inserter(mismatches));
   return mismatches;
 }
 
