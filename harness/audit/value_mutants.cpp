@@ -94,6 +94,7 @@ class ValueMutator {
     constexpr std::array by_equality{Match::by_type, Match::json,       Match::any_item,
                                      Match::no_item, Match::every_item, Match::only_item};
     place.interpreted = place.interpreted || std::ranges::count(by_equality, match) == 0;
+    place.interpreted = place.interpreted || spec::is_bounds(node);
     // Among the items of an existence list, the nearest other value may be another item's.
     place.interpreted = place.interpreted || (node.type != nullptr && node.type->name == "some");
     place.parameter = place.parameter || match == Match::parameter;

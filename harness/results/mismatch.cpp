@@ -85,7 +85,7 @@ std::string text_of(const Side& side) {
     case Side::Form::value:
       return shown(&side.value) + side.words;
     case Side::Form::count:
-      return shown(&side.value) + " matching";
+      return side.words + shown(&side.value) + " matching";
     case Side::Form::top:
       return "at the top";
     case Side::Form::under:

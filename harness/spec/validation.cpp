@@ -169,7 +169,9 @@ class Validator {
     if (node.is_null() && !asserting && type.kind == Type::Kind::shape) {
       check_shape(node, *type.shape, asserting);
     }
-    if (node.is_null() || (asserting && (is_token(node) || is_value_matcher(node)))) {
+    const bool bounds_number = (type.name == "int" || type.name == "number") && is_bounds(node);
+    if (node.is_null() ||
+        (asserting && (is_token(node) || is_value_matcher(node) || bounds_number))) {
       return;
     }
     if (node.row != nullptr && node.row->backend && node.is_text() && !kind_fits(node, type)) {
@@ -371,6 +373,13 @@ void Vocabulary::validate(Node& node, std::string_view shape_name) const {
 bool is_value_matcher(const Node& node) {
   return !node.children.empty() && std::ranges::all_of(node.children, [](const Node& child) {
     return child.key == "non_empty_string" || child.key == "harness_parameterized";
+  });
+}
+
+bool is_bounds(const Node& node) {
+  return !node.children.empty() && std::ranges::all_of(node.children, [](const Node& child) {
+    return child.scalar.is_number() && (child.key == "min" || child.key == "max" ||
+                                        child.key == "above" || child.key == "below");
   });
 }
 

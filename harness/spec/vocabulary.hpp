@@ -163,6 +163,9 @@ class Vocabulary {
 /// for a single value.
 bool is_value_matcher(const Node& node);
 
+/// Whether a mapping holds only numbers under `min`, `max`, `above` and `below`.
+bool is_bounds(const Node& node);
+
 /// For `<key>_absent_keys`, the key; for `absent_keys`, an empty string; else nothing.
 std::optional<std::string_view> absent_keys_subject(std::string_view key);
 

@@ -111,6 +111,7 @@ std::string editor_schema_text(const Vocabulary& vocabulary) {
   definitions["_token"] =
       parse_json(R"({"anyOf": [{"type": "null"}, {"type": "string", "pattern": "^<.*>$"},
       {"type": "object", "required": ["non_empty_string"]},
+      {"type": "object", "minProperties": 1, "propertyNames": {"enum": ["min", "max", "above", "below"]}},
       {"type": "object", "required": ["harness_parameterized"]}]})");
   definitions["_claims"] = claims_schema(vocabulary);
   for (const auto& [name, shape] : vocabulary.shapes()) {

@@ -146,7 +146,7 @@ std::vector<Couple> Closeness::couples(const Pattern& list, const Json& items) {
   std::vector<Couple> all;
   for (std::size_t entry = 0; entry < paired.size(); ++entry) {
     matcher_.spend(list.parts[entry].multiplicity() * 10);
-    paired[entry].resize(list.parts[entry].multiplicity());
+    paired[entry].resize(std::max(paired[entry].size(), list.parts[entry].multiplicity()));
     for (const Json* item : paired[entry]) {
       all.push_back({&list.parts[entry], item});
     }
@@ -159,7 +159,12 @@ std::vector<Couple> Closeness::couples(const Pattern& list, const Json& items) {
   }
   couple_closest(lacking, spare);
   for (const Json* item : spare) {
-    all.push_back({nullptr, item});
+    // An item that an entry has room for is reported against it, and not as one too many.
+    const auto roomy = std::ranges::find_if(list.parts, [&](const Pattern& entry) {
+      return list.kind == Kind::unordered && entry.optional_count > 0 && same_name(entry, *item) &&
+             std::cmp_less(std::ranges::count(all, &entry, &Couple::entry), entry.most());
+    });
+    all.push_back({roomy != list.parts.end() ? &*roomy : nullptr, item});
   }
   return all;
 }

@@ -176,8 +176,13 @@ void Diagnosis::explain_occurrences(const Pattern& list, const Json& items, cons
     const std::size_t needed = list.kind == Kind::none ? 0 : entry.multiplicity();
     if (count == 0 && needed > 0) {
       explain_closest(entry, items, where);
-    } else if (count != needed && (list.kind == Kind::none || entry.count)) {
-      report(Fault::count, entry, where, {Side::Form::count, needed}, {Side::Form::count, count})
+    } else if (const std::size_t nearest =
+                   list.kind == Kind::none ? 0 : std::clamp(count, needed, entry.most());
+               count != nearest && (list.kind == Kind::none || entry.count)) {
+      const char* bound = count < nearest ? "at least " : "at most ";
+      report(Fault::count, entry, where,
+             {Side::Form::count, nearest, entry.optional_count > 0 ? bound : ""},
+             {Side::Form::count, count})
           .subject = text_of(wanted(entry));
     }
   }

@@ -86,7 +86,7 @@ PairingProblem candidate_groups(const Pattern& list, const Json& items) {
   std::iota(problem.groups[all_items].begin(), problem.groups[all_items].end(), 0);
   std::map<std::vector<Path>, std::unordered_map<std::size_t, std::size_t>> indexes;
   for (const Pattern& entry : list.parts) {
-    problem.entries.push_back({entry.multiplicity(), all_items});
+    problem.entries.push_back({entry.multiplicity(), all_items, entry.optional_count});
     if (list.parts.size() <= few_entries) {
       continue;
     }

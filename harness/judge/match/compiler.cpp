@@ -74,8 +74,54 @@ void require_literal(const Node& node, const std::string& key) {
   if (node.is_text() && (is_binding_token(node.text()) || format_pattern(node))) {
     node.reject("`" + key + "` takes no token; write the value itself");
   }
+  if (node.is_map() && node.type != nullptr && node.type->kind == Type::Kind::scalar) {
+    node.reject("`" + key + "` takes no bounds; write the value itself");
+  }
   for (const Node& child : node.children) {
     require_literal(child, key);
+  }
+}
+
+std::size_t count_in(const Node& node) {
+  const std::int64_t count = node.integer();
+  if (count < 0 || std::cmp_greater(count, max_entry_count)) {
+    node.reject("`count` must be from 0 to the limit of " + std::to_string(max_entry_count));
+  }
+  return count;
+}
+
+void read_count(const Node& node, Pattern& entry) {
+  if (!node.is_map()) {
+    entry.count = count_in(node);
+    return;
+  }
+  const Node* least = node.find("min");
+  const Node* most = node.find("max");
+  if (node.children.size() != (least != nullptr ? 1U : 0U) + (most != nullptr ? 1U : 0U)) {
+    node.reject("the bounds of `count` are `min` and `max`");
+  }
+  entry.count = least != nullptr ? count_in(*least) : 0;
+  const std::size_t limit = most != nullptr ? count_in(*most) : any_count;
+  if (limit < *entry.count) {
+    node.reject("the `min` of `count` is above its `max`");
+  }
+  entry.optional_count = limit - *entry.count;
+}
+
+/// Refuses a count that the list cannot check, or that would hold whatever happened.
+void require_fitting_count(const Node& node, const Pattern& entry, Kind list) {
+  const bool is_open = entry.most() == any_count;
+  if (entry.most() == 0 && list != Kind::some) {
+    node.reject("an entry with `count: 0` stands for nothing here; remove it");
+  }
+  if (entry.optional_count == 0 || list == Kind::unordered) {
+    return;
+  }
+  if (list != Kind::some && (list != Kind::includes || !is_open)) {
+    node.reject("this list cannot hold `count` to a `max`; use `children` or `spans_anywhere`");
+  }
+  if (is_open && entry.count == 0) {
+    node.reject("any number of items is at least 0; raise `min`, or add `max`");
   }
 }
 
@@ -140,7 +186,10 @@ std::optional<Pattern> Compiler::compared(const Node& node, const Node& holder) 
     // A faulty entry is refused now, and not once the case has run.
     Secrets().add_list(node);
   }
-  if (match == Match::parameter || match == Match::count) {
+  if (match == Match::count) {
+    return std::nullopt;
+  }
+  if (match == Match::parameter) {
     require_literal(node, node.key);
     return std::nullopt;
   }
@@ -189,6 +238,9 @@ std::optional<Pattern> Compiler::start_order(const Node& node, const Node& holde
   // The list is compiled for its own key as well, and counts there.
   const Expectations counted{.written = expectations_.written, .queried = expectations_.queried};
   Pattern pattern = listed(*children);
+  if (std::ranges::any_of(pattern.parts, &Pattern::optional_count)) {
+    node.reject("`" + node.key + "` needs an exact `count` of each child");
+  }
   expectations_.written = counted.written + 1;
   expectations_.queried = counted.queried;
   pattern.kind = Kind::start_order;
@@ -226,7 +278,8 @@ Pattern Compiler::decoded_data(const Node& node, Mode mode) {
 
 Pattern Compiler::typed(const Node& node) {
   const Type& type = *node.type;
-  if (node.is_scalar() || spec::is_value_matcher(node) || type.kind == Type::Kind::data) {
+  if (node.is_scalar() || spec::is_value_matcher(node) || type.kind == Type::Kind::data ||
+      type.kind == Type::Kind::scalar) {
     return data(node, mode_of(type));
   }
   if (type.kind == Type::Kind::shape) {
@@ -249,11 +302,7 @@ Pattern Compiler::shaped(const Node& node, const spec::Shape& shape) {
   Pattern pattern{.kind = Kind::mapping, .node = &node, .tree = shape.tree};
   for (const Node& child : node.children) {
     if (child.row->match == Match::count) {
-      const std::int64_t count = child.integer();
-      if (count < 0 || std::cmp_greater(count, max_entry_count)) {
-        child.reject("`count` must be from 0 to the limit of " + std::to_string(max_entry_count));
-      }
-      pattern.count = count;
+      read_count(child, pattern);
     }
     if (auto part = member(child, node)) {
       add_part(pattern, std::move(*part));
@@ -286,10 +335,8 @@ Pattern Compiler::listed(const Node& node) {
   for (const Node& child : node.children) {
     add_part(pattern, typed(child));
     const Pattern& entry = pattern.parts.back();
-    if (entry.count == 0 && pattern.kind != Kind::some) {
-      child.reject("an entry with `count: 0` stands for nothing here; remove it");
-    }
-    if (entry.multiplicity() > 1 && pattern.kind != Kind::some) {
+    require_fitting_count(child, entry, pattern.kind);
+    if (entry.most() > 1 && pattern.kind != Kind::some) {
       repeat_tokens(entry, expectations_.token_uses);
     }
   }
@@ -304,6 +351,10 @@ Pattern Compiler::listed(const Node& node) {
 Pattern Compiler::data(const Node& node, Mode mode) {
   if (node.is_scalar() || spec::is_value_matcher(node)) {
     return scalar(node, mode);
+  }
+  if (!mode.exact && spec::is_bounds(node)) {
+    ++expectations_.written;
+    return bounds_pattern(node);
   }
   expectations_.written += node.children.empty() ? 1 : 0;
   if (node.is_map()) {

@@ -20,6 +20,17 @@ std::size_t total_count(const Pattern& list) {
   return total;
 }
 
+/// Whether the entries of a complete list allow this many items.
+bool may_stand_for(const Pattern& list, std::size_t items) {
+  const std::size_t least = total_count(list);
+  return least == items ||
+         (least < items && std::ranges::any_of(list.parts, &Pattern::optional_count));
+}
+
+bool pairs_all(const Pairing& pairing) {
+  return pairing.complete && std::ranges::count(pairing.entry_of, unpaired) == 0;
+}
+
 }  // namespace
 
 const Pattern& applicable(const Pattern& pattern, const Json& value) {
@@ -218,7 +229,7 @@ bool Matcher::list_holds(const Pattern& list, const Json& items) {
     case Kind::ordered:
       return total_count(list) == items.size() && sequence_holds(list, items);
     case Kind::unordered:
-      return total_count(list) == items.size() && pair(list, items, true).complete;
+      return may_stand_for(list, items.size()) && pairs_all(pair(list, items, true));
     case Kind::includes:
       return total_count(list) <= items.size() && pair(list, items, true).complete;
     case Kind::subsequence:
@@ -282,7 +293,7 @@ bool Matcher::occurs_enough(const Pattern& entry, const Json& items) {
     return std::ranges::any_of(items, [&](const Json& item) { return holds(entry, {&item}); });
   }
   return count_matches(entry, items, false) >= *entry.count &&
-         count_matches(entry, items, true) <= *entry.count;
+         count_matches(entry, items, true) <= entry.most();
 }
 
 std::size_t Matcher::count_matches(const Pattern& entry, const Json& items, bool doubt_tokens) {

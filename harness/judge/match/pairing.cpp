@@ -156,16 +156,22 @@ class Assignment {
 
 Pairing maximum_pairing(const PairingProblem& problem, bool stop_early) {
   PairingSearch search(problem);
-  bool complete = true;
-  for (std::size_t entry = 0; entry < problem.entries.size(); ++entry) {
-    std::size_t lacking = search.take_free(entry, problem.entries[entry].count);
+  const auto serve = [&](std::size_t entry, std::size_t count) {
+    std::size_t lacking = search.take_free(entry, count);
     while (lacking > 0 && search.augment(entry)) {
       --lacking;
     }
-    complete = complete && lacking == 0;
-    if (!complete && stop_early) {
-      break;
-    }
+    return lacking == 0;
+  };
+  bool complete = true;
+  for (std::size_t entry = 0; entry < problem.entries.size() && (complete || !stop_early);
+       ++entry) {
+    complete = serve(entry, problem.entries[entry].count) && complete;
+  }
+  // Moving items to serve one entry leaves every other with as many as it had.
+  for (std::size_t entry = 0; entry < problem.entries.size() && (complete || !stop_early);
+       ++entry) {
+    serve(entry, problem.entries[entry].optional_count);
   }
   return {search.result(), complete};
 }

@@ -15,6 +15,8 @@ struct PairingProblem {
     std::size_t count = 1;
     /// The index of its candidates in `groups`. Entries that look alike share a group.
     std::size_t group = 0;
+    /// How many more it may take, once every entry has what it needs.
+    std::size_t optional_count = 0;
   };
 
   std::size_t items = 0;

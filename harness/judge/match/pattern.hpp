@@ -22,6 +22,9 @@ struct Source {
 /// Says what is wrong with an observed value, which is nullptr when missing.
 using Check = std::function<std::optional<std::string>(const Json* observed, const Reading&)>;
 
+/// The `most` of an entry whose `count` has no `max`.
+inline constexpr auto any_count = static_cast<std::size_t>(-1);
+
 /// A written value with its meaning made explicit.
 struct Pattern {
   enum class Kind : std::uint8_t {
@@ -57,6 +60,8 @@ struct Pattern {
   std::size_t token = 0;
   /// For an entry of a list: how many items it stands for. Unset is one, or any number in `some`.
   std::optional<std::size_t> count;
+  /// How many more items it may stand for, if `count` has bounds.
+  std::size_t optional_count = 0;
   /// For a mapping or list of tree entries, the noun for an entry.
   std::string_view tree;
   /// For an exact mapping: what applies instead when the observed one is a record.
@@ -76,6 +81,7 @@ struct Pattern {
   bool has_token = false;
 
   [[nodiscard]] std::size_t multiplicity() const { return count.value_or(1); }
+  [[nodiscard]] std::size_t most() const { return multiplicity() + optional_count; }
 };
 
 /// One top-level assertion or block, and the actions that it reads.

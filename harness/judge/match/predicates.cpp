@@ -6,6 +6,7 @@
 #include "harness/base/regex.hpp"
 #include "harness/base/volatile_values.hpp"
 #include "harness/fixture/patterns.hpp"
+#include "harness/telemetry/span.hpp"
 
 namespace conform::judge {
 namespace {
@@ -146,12 +147,25 @@ Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
   return check_pattern(node, (present ? "all of " : "none of ") + shown(&written), check);
 }
 
+/// One of `min`, `max`, `above` and `below`.
+struct Bound {
+  bool lower = false;
+  bool inclusive = true;
+  Json limit;
+
+  [[nodiscard]] bool admits(const Json& value) const {
+    return value.is_number() && (value == limit ? inclusive : (value > limit) == lower);
+  }
+  [[nodiscard]] std::string text() const {
+    const char* open = lower ? "above " : "below ";
+    const char* closed = lower ? "at least " : "at most ";
+    return (inclusive ? closed : open) + shown(&limit);
+  }
+};
+
 Pattern bound_pattern(const Node& node, bool lower) {
-  return accepting(node, (lower ? "at least " : "at most ") + shown(&node.scalar),
-                   [bound = node.number(), lower](const Json& observed) {
-                     return observed.is_number() && (lower ? observed.get<double>() >= bound
-                                                           : observed.get<double>() <= bound);
-                   });
+  const Bound bound{lower, true, node.json()};
+  return accepting(node, bound.text(), [bound](const Json& value) { return bound.admits(value); });
 }
 
 Pattern length_pattern(const Node& node) {
@@ -184,6 +198,24 @@ bool is_binding_token(std::string_view text) {
   static const RE2 token(
       R"(<(trace_id|corr_id|span_id|invocation_id|call_id|path|tool_name|id)_[\w-]+>)");
   return text.starts_with('<') && RE2::FullMatch(text, token);
+}
+
+Pattern bounds_pattern(const Node& node) {
+  std::vector<Bound> bounds;
+  std::string wanted;
+  for (const Node& child : node.items()) {
+    const std::string& key = child.key;
+    bounds.push_back({key == "min" || key == "above", key == "min" || key == "max", child.json()});
+    wanted += (wanted.empty() ? "" : " and ") + bounds.back().text();
+  }
+  return accepting(node, wanted, [bounds, written = node.json()](const Json& value) {
+    if (value.is_object()) {
+      return std::ranges::all_of(members_of(written), [&](const auto& entry) {
+        return same_value(entry.second, member(value, entry.first));
+      });
+    }
+    return std::ranges::all_of(bounds, [&](const Bound& bound) { return bound.admits(value); });
+  });
 }
 
 Pattern any_string_pattern(const Node& node) {

@@ -12,6 +12,10 @@ bool is_binding_token(std::string_view text);
 /// one value, such as `{non_empty_string: true}`. Nothing for any other node.
 std::optional<Pattern> format_pattern(const fixture::Node& node);
 
+/// Accepts a number within the bounds. Users' data may hold just such a mapping, which it accepts
+/// too.
+Pattern bounds_pattern(const fixture::Node& node);
+
 /// Accepts any string but the empty one.
 Pattern any_string_pattern(const fixture::Node& node);
 
