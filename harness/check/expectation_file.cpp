@@ -1,8 +1,12 @@
 #include "harness/check/expectation_file.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <format>
+#include <iterator>
 #include <map>
+
+#include "harness/fixture/yaml.hpp"
 
 namespace conform::check {
 namespace {
@@ -28,7 +32,37 @@ void add_uses(const fixture::Node& node, bool in_observation, const LangfuseReco
   }
 }
 
+void name_places(MockProvider& mock, const std::filesystem::path& path) {
+  for (MockReply& reply : mock.replies) {
+    reply.place = reply.place.empty() ? "" : std::format("{}:{}", path.string(), reply.place);
+  }
+}
+
 }  // namespace
+
+MockProvider load_script(const std::string& path) {
+  using fixture::Node;
+  if (!std::filesystem::exists(path)) {
+    throw std::runtime_error(path + ": no such file");
+  }
+  try {
+    Node source = fixture::read_yaml(path);
+    if (source.is_list()) {
+      source.key = "mock_llm";
+      source = {.kind = Node::Kind::map, .children = {source}};
+    }
+    const Node* replies = source.peek(source.has("mock_llm") ? "mock_llm" : "mock_llm_stream");
+    if (replies == nullptr || replies->is_scalar() || source.has("expected")) {
+      source.reject(
+          "a script is a list of replies, or has them in `mock_llm` and has no `expected`");
+    }
+    ExpectationFile file(
+        {.path = path, .source = std::move(source), .declarations = {.kind = Node::Kind::map}});
+    return std::move(file.prepared.lowered.mocks.front());
+  } catch (const fixture::Error& error) {
+    throw std::runtime_error(error.located(path));
+  }
+}
 
 fixture::Case load_expectation_file(const std::string& path) {
   if (!std::filesystem::exists(path)) {
@@ -49,6 +83,13 @@ ExpectationFile::ExpectationFile(fixture::Case loaded)
   const fixture::Node* expected = source.peek("expected");
   if (expected != nullptr ? expected->children.empty() : prepared.lowered.mocks.empty()) {
     source.reject("this file asserts nothing, so it could never fail; add to `expected`");
+  }
+  for (MockProvider& mock : prepared.lowered.mocks) {
+    name_places(mock, prepared.source->path);
+    if (const fixture::Node* file = source.peek("mock_llm"); file != nullptr && file->is_text()) {
+      std::ranges::move(load_script(prepared.source->path.parent_path() / file->text()).replies,
+                        std::back_inserter(mock.replies));
+    }
   }
   for (const char* key : {"never_exported", "span_tree_include", "log_records_absent"}) {
     if (const fixture::Node* list = assertion(key); list != nullptr && list->children.empty()) {

@@ -12,6 +12,10 @@ namespace conform::check {
 /// the case's `error`.
 fixture::Case load_expectation_file(const std::string& path);
 
+/// The script in a file of its own, which is a list of replies or has `mock_llm`. Throws
+/// std::runtime_error, with the place, for a bad one.
+MockProvider load_script(const std::string& path);
+
 /// An expectation file that is ready to judge by.
 struct ExpectationFile {
   /// Throws fixture::Error.

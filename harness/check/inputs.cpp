@@ -1,7 +1,9 @@
 #include "harness/check/inputs.hpp"
 
 #include <algorithm>
+#include <format>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "harness/base/text.hpp"
@@ -11,10 +13,75 @@
 namespace conform::check {
 namespace {
 
+/// A fault for each endpoint at which the mock had no reply. Those requests are not judged further.
+void report_unanswered(bool has_script, Gathered& gathered) {
+  std::set<std::string> endpoints;
+  std::erase_if(gathered.evidence.actions.front().traffic.requests, [&](const Exchange& request) {
+    if (request.reply_index || request.improvised) {
+      return false;
+    }
+    // The query is left out, since some clients put their key there.
+    const std::string endpoint =
+        valid_utf8(request.method + " " + request.path.substr(0, request.path.find('?')));
+    const char* remedy =
+        request.call ? "add a reply to the script, or end it with `- repeat: true` to let the mock "
+                       "answer the rest"
+        : has_script ? "it does not know that API, so add a reply with a `body` to the script"
+                     : "it does not know that API, so script a reply with a `body` for --mock, or "
+                       "let the command call its provider with --real-llm";
+    if (endpoints.insert(endpoint).second) {
+      gathered.faults.push_back(
+          {{"requests", "unscripted"},
+           "a reply for each request",
+           "no reply",
+           std::format("the mock has no reply for the request {}; {}", endpoint, remedy)});
+    }
+    return true;
+  });
+}
+
+void note_unused_replies(const MockProvider& mock, Gathered& gathered) {
+  constexpr std::size_t longest_list = 300;
+  std::vector<bool> used(mock.replies.size());
+  for (const Exchange& request : gathered.traffic().requests) {
+    if (request.reply_index) {
+      used[*request.reply_index] = true;
+    }
+  }
+  std::vector<std::string> places;
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    const MockReply& reply = mock.replies[index];
+    // One that only takes whatever is left need take nothing.
+    if (!used[index] && !(reply.reusable && reply.when.mentions.empty() && index > 0)) {
+      places.push_back(reply.place);
+    }
+  }
+  if (!places.empty()) {
+    gathered.notes.push_back(std::format("No request took {} of the script: {}.",
+                                         counted(places.size(), "reply", "replies"),
+                                         abridged(join(places, ", "), longest_list)));
+  }
+}
+
+MockScript script_of(const Inputs& inputs, const ExpectationFile* expectation) {
+  MockScript mocks = expectation != nullptr ? expectation->prepared.lowered.mocks : MockScript();
+  if (!inputs.mock.empty()) {
+    if (!mocks.empty()) {
+      throw std::runtime_error("--mock does not go with an expectation file's `mock_llm`");
+    }
+    mocks.push_back(load_script(inputs.mock));
+  }
+  for (MockProvider& mock : mocks) {
+    mock.improvises = Improvises::all_but_generations;
+  }
+  return mocks;
+}
+
 void gather_from_command(const TracedCommand& command, const MockScript& mocks,
                          Gathered& gathered) {
   if (command.real_llm && !mocks.empty()) {
-    throw std::runtime_error("--real-llm does not go with an expectation file's `mock_llm`");
+    throw std::runtime_error(
+        "--real-llm does not go with --mock or an expectation file's `mock_llm`");
   }
   CommandOutcome outcome = trace_command(command, mocks);
   gathered.evidence = evidence_of(std::move(outcome.traffic));
@@ -33,14 +100,9 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
     gathered.faults.push_back(
         {{"command"}, "exited with status 0", outcome.failure, join(account, "\n")});
   }
-  if (mocks.empty() && !gathered.traffic().requests.empty()) {
-    gathered.evidence.actions.front().traffic.requests.clear();
-    gathered.faults.push_back(
-        {{"requests", "unscripted"},
-         "a reply for each request",
-         "no reply",
-         "the command called a model, and no mock answers; write `mock_llm` in an "
-         "--expect file, or let it call its provider with --real-llm"});
+  report_unanswered(!mocks.empty(), gathered);
+  for (const MockProvider& mock : mocks) {
+    note_unused_replies(mock, gathered);
   }
 }
 
@@ -70,10 +132,9 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
   Gathered gathered;
   const bool runs_command = !inputs.command.words.empty();
   if (runs_command) {
-    const MockScript none;
-    gather_from_command(inputs.command,
-                        expectation != nullptr ? expectation->prepared.lowered.mocks : none,
-                        gathered);
+    gather_from_command(inputs.command, script_of(inputs, expectation), gathered);
+  } else if (!inputs.mock.empty()) {
+    throw std::runtime_error("--mock is for a command after `--`");
   } else {
     gathered.evidence = evidence_of(read_trace_files(inputs.files, gathered.notes));
     if (!gathered.evidence.errors.empty()) {

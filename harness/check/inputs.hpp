@@ -16,6 +16,8 @@ struct Inputs {
   TracedCommand command;
   /// The expectation file, or empty.
   std::string expect;
+  /// The file of a script for the mock, or empty.
+  std::string mock;
 };
 
 /// What came of the inputs.

@@ -38,7 +38,7 @@ CommandOutcome trace_command(const TracedCommand& command, MockScript mocks) {
   Reach reach{.hosts = command.allowed_hosts};
   if (mocks.empty()) {
     reach.route = command.real_llm ? LlmRoute::inherited : LlmRoute::this_machine;
-    mocks.push_back({.name = "llm"});
+    mocks.push_back({.name = "llm", .improvises = Improvises::everything});
   }
   const Variables& inherited = inherited_environment();
   const InterruptionGuard guard;

@@ -18,6 +18,7 @@ void TraceOptions::declare(std::vector<Option>& options, const std::string& expe
       {{"traces", "TRACE", "OTLP or Langfuse files, plain or gzipped; - is standard input",
         &given.files},
        {"--expect", "FILE", expect_help, &given.expect},
+       {"--mock", "FILE", "A script of replies for the command's model calls", &given.mock},
        {"--timeout", "SECONDS",
         std::format("How long the command may run (default: {})", command.timeout_seconds),
         &command.timeout_seconds},
@@ -58,6 +59,9 @@ std::vector<std::string> TraceOptions::arguments() const {
   std::vector<std::string> words = given.files;
   if (!given.expect.empty()) {
     append_arguments(words, "--expect", {given.expect});
+  }
+  if (!given.mock.empty()) {
+    append_arguments(words, "--mock", {given.mock});
   }
   if (command.timeout_seconds != check::TracedCommand().timeout_seconds) {
     append_arguments(words, "--timeout", {std::format("{}", command.timeout_seconds)});

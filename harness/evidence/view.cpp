@@ -137,7 +137,7 @@ std::vector<std::string> unscripted_requests(const Json& view) {
   std::vector<std::string> sentences;
   for (const Json& action : member(view, "actions")) {
     for (const Json& request : member(action, "requests")) {
-      if (member(request, "reply_index").is_null()) {
+      if (member(request, "reply_index").is_null() && member(request, "improvised") != true) {
         sentences.push_back(std::format(
             "the mock `{}` has no reply for the request {} {}", text_member(request, "provider"),
             text_member(request, "method"), text_member(request, "path")));

@@ -26,6 +26,7 @@
 
 #include "harness/loopback/http1.hpp"
 #include "harness/loopback/http2.hpp"
+#include "harness/loopback/peer_socket.hpp"
 
 namespace conform {
 namespace {
@@ -104,6 +105,8 @@ class Outlet {
   virtual ~Outlet() = default;
   virtual Task<bool> send(const HttpResponse& response, std::size_t piece) = 0;
   virtual bool client_has_left() = 0;
+  /// Whether the client has yet to read some of what it was sent.
+  virtual bool client_is_behind() { return false; }
 };
 
 /// Lets the time pass, unless the client leaves first. Says whether it stayed.
@@ -121,6 +124,18 @@ Task<bool> client_stays(Outlet& outlet, std::chrono::microseconds time) {
   co_return true;
 }
 
+/// Waits until the client has read what it was sent, unless it leaves first. Says whether it
+/// stayed.
+Task<bool> client_catches_up(Outlet& outlet) {
+  constexpr std::chrono::microseconds longest_wait{5000};
+  std::chrono::microseconds wait{200};
+  bool stays = true;
+  for (; stays && outlet.client_is_behind(); wait = std::min(2 * wait, longest_wait)) {
+    stays = co_await client_stays(outlet, wait);
+  }
+  co_return stays;
+}
+
 /// Delivers a response as it asks. False if its message was left without an end.
 Task<bool> deliver(HttpResponse response, Outlet& outlet) {
   const auto end = [&](bool taken) {
@@ -133,6 +148,9 @@ Task<bool> deliver(HttpResponse response, Outlet& outlet) {
   for (std::size_t piece = 0; going && piece < response.pieces.size(); ++piece) {
     if (const auto wait = piece == 0 ? response.delay : response.pause; wait.count() > 0) {
       going = co_await client_stays(outlet, wait);
+    }
+    if (going && response.paced && piece > 0) {
+      going = co_await client_catches_up(outlet);
     }
     going = going && response.fault != Fault::drop_connection;
     if (piece + 1 == response.pieces.size()) {
@@ -155,6 +173,7 @@ class Http1Outlet final : public Outlet {
     return client_.send(exchange_.framed(response, piece));
   }
   bool client_has_left() override { return client_.peer_has_left(); }
+  bool client_is_behind() override { return peer_has_unread_bytes(client_.socket.native_handle()); }
 
  private:
   Connection& client_;

@@ -57,6 +57,7 @@ Json exchange_view(const Exchange& exchange) {
           {"bytes", bytes},
           {"repeated_member", body ? first_repeated_member(bytes) : Json()},
           {"reply_index", exchange.reply_index ? Json(*exchange.reply_index) : Json()},
+          {"improvised", exchange.improvised},
           {"response", {{"status", exchange.response_status}, {"body", exchange.response_body}}}};
 }
 

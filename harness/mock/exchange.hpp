@@ -32,13 +32,14 @@ struct Exchange {
   bool improvised = false;
   /// 0 if the connection was dropped instead.
   int response_status = 0;
-  /// The JSON body, a raw body as a string, or a stream as the list of its events' data.
+  /// The JSON body, a raw body as a string, or a stream as the list of its events' data. It is
+  /// not kept for an improvised reply.
   Json response_body;
   /// None if the request was not for a model of an API that the mock knows.
   std::optional<ModelCall> call;
 };
 
-/// `{provider, method, url, path, headers, body, bytes, repeated_member, reply_index,
+/// `{provider, method, url, path, headers, body, bytes, repeated_member, reply_index, improvised,
 /// response: {status, body}}`. A header that came twice is a list of its values. `body` is null if
 /// `bytes` is not JSON. `repeated_member` is the first name that an object of the body has twice,
 /// or null. In `bytes`, each byte that is not UTF-8 reads as U+FFFD.

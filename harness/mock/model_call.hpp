@@ -52,6 +52,8 @@ struct ModelCall {
   std::string requested_model;
   /// Every string of the request's system prompt and messages or inputs, one to a line.
   std::string request_text;
+  /// Whether the request asked for JSON, with a schema or without.
+  bool asked_for_schema = false;
 
   CallOutcome outcome = CallOutcome::answered;
   std::string answering_model;
@@ -59,6 +61,7 @@ struct ModelCall {
   Tokens usage;
   /// In the vendor's own word. For the Responses API it is the status, or why it is incomplete.
   std::string finish_reason;
+  std::string text;
   std::vector<ToolCall> tool_calls;
 
   /// False if the client left before the last piece of the reply, or never took it.

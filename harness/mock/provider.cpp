@@ -1,17 +1,23 @@
 #include "harness/mock/provider.hpp"
 
 #include <algorithm>
-#include <format>
+#include <chrono>
+#include <span>
+#include <stdexcept>
+#include <utility>
 
-#include <absl/strings/str_replace.h>
-
-#include "harness/mock/witness.hpp"
+#include "harness/mock/api.hpp"
+#include "harness/mock/improviser.hpp"
+#include "harness/mock/side_endpoints.hpp"
 
 namespace conform {
 namespace {
 
 /// No client retries a 400, so one unscripted call stays one request.
 constexpr int unscripted_status = 400;
+
+/// So that a call's span has a width even by a clock of whole milliseconds.
+constexpr std::chrono::milliseconds least_neutral_delay{2};
 
 bool mentions(const Json& value, const std::string& text) {
   if (value.is_structured()) {
@@ -34,6 +40,12 @@ bool accepts(const RequestMatch& when, const Exchange& request, const Json& body
                              [&](const std::string& text) { return mentions(body, text); });
 }
 
+/// A neutral reply needs an API to be written for, and only an HTTP error suits an embedding.
+bool suits(const std::optional<NeutralReply>& neutral, const Api* api) {
+  return !neutral || (api != nullptr && (api->operation == Operation::generation ||
+                                         (neutral->error && !neutral->error->mid_stream)));
+}
+
 void fill_echo(Json& value, const Echo& echo, const Json& request) {
   if (value.is_structured()) {
     for (Json& item : value) {
@@ -49,76 +61,180 @@ void fill_echo(Json& value, const Echo& echo, const Json& request) {
   }
 }
 
-Json echoed(Json value, const std::vector<Echo>& echoes, const Json& request) {
+void fill_echoes(MockReply& reply, const std::vector<Echo>& echoes, const Json& request) {
   for (const Echo& echo : echoes) {
-    fill_echo(value, echo, request);
+    if (reply.body) {
+      fill_echo(*reply.body, echo, request);
+    }
+    for (StreamEvent& event : reply.stream ? std::span(*reply.stream) : std::span<StreamEvent>()) {
+      fill_echo(event.data, echo, request);
+    }
   }
-  return value;
 }
 
-std::string server_sent_event(const std::string& name, const Json& data) {
-  const std::string text = data.is_string() ? data.get<std::string>() : json_text(data);
-  return std::format("{}data: {}\n\n", name.empty() ? "" : std::format("event: {}\n", name),
-                     absl::StrReplaceAll(text, {{"\n", "\ndata: "}}));
+/// The error takes the place of the event that would finish the answer, and of all after it.
+void break_off(Events& events, const Api& api, const ScriptedError& error) {
+  const auto finish = std::ranges::find_if(events, [&](const StreamEvent& event) {
+    ModelCall call;
+    api.read_reply(event.data, call);
+    return !call.finish_reason.empty();
+  });
+  events.erase(finish, events.end());
+  events.push_back(api.error_event(error));
+  if (events.front().data.contains("sequence_number")) {
+    events.back().data["sequence_number"] = events.size() - 1;
+  }
+}
+
+void make_http_error(MockReply& reply, const Api& api, const ScriptedError& error) {
+  reply.status = error.status;
+  reply.body = api.error(error, reply.headers);
+}
+
+bool is_error_event(const StreamEvent& event) {
+  return !member(event.data, "error").is_null() || member(event.data, "type") == "error" ||
+         event.name.ends_with("Exception");
+}
+
+/// The call, as read back from the reply that is sent.
+ModelCall witnessed(const Api& api, Prompt& prompt, const MockReply& reply) {
+  ModelCall call{.api = api.name,
+                 .operation = api.operation,
+                 .streamed = prompt.streamed,
+                 .requested_model = std::move(prompt.model),
+                 .request_text = std::move(prompt.text),
+                 .asked_for_schema = !prompt.schema.is_null()};
+  if (reply.fault == Fault::drop_connection || reply.status >= 400) {
+    call.outcome =
+        reply.fault == Fault::drop_connection ? CallOutcome::broken : CallOutcome::http_error;
+    return call;
+  }
+  bool has_answer = !reply.stream && reply.body && api.read_reply(*reply.body, call);
+  for (const StreamEvent& event :
+       reply.stream ? std::span(*reply.stream) : std::span<const StreamEvent>()) {
+    has_answer = api.read_reply(event.data, call) || has_answer;
+    call.outcome = is_error_event(event) ? CallOutcome::stream_error : call.outcome;
+  }
+  if (call.outcome == CallOutcome::answered && (reply.fault != Fault::none || !has_answer)) {
+    call.outcome = reply.fault != Fault::none ? CallOutcome::broken : CallOutcome::malformed;
+  }
+  return call;
+}
+
+/// Puts the reply's content into the response, and into the record of what was sent.
+void add_content(MockReply& reply, decltype(Api::frame) frame, const Prompt& prompt,
+                 HttpResponse& response, Json& sent) {
+  if (reply.stream) {
+    frame(*reply.stream, prompt, response);
+    response.paced = true;
+    sent = Json::array();
+    for (StreamEvent& event : *reply.stream) {
+      sent.push_back(std::move(event.data));
+    }
+  } else if (reply.text) {
+    response.content_type = "text/plain";
+    response.pieces = {*reply.text};
+    sent = *reply.text;
+  } else if (reply.body) {
+    response.pieces = {json_text(*reply.body)};
+    sent = std::move(*reply.body);
+  }
 }
 
 }  // namespace
 
 ScriptedProvider::ScriptedProvider(MockProvider script)
-    : script_(std::move(script)), used_(script_.replies.size()) {}
+    : script_(std::move(script)),
+      used_(script_.replies.size()),
+      improviser_(std::make_shared<Improviser>()) {}
 
-std::optional<std::size_t> ScriptedProvider::take_reply(const Exchange& exchange,
-                                                        const Json& body) {
+MockReply ScriptedProvider::choose_reply(Exchange& exchange, const Api* api, const Json& request) {
   for (std::size_t index = 0; index < used_.size(); ++index) {
     const MockReply& reply = script_.replies[index];
-    if (!used_[index] && accepts(reply.when, exchange, body)) {
+    if (!used_[index] && suits(reply.neutral, api) && accepts(reply.when, exchange, request)) {
       used_[index] = !reply.reusable;
-      return index;
+      exchange.reply_index = index;
+      MockReply echoed = reply;
+      fill_echoes(echoed, script_.echoes, request);
+      return echoed;
     }
   }
-  return std::nullopt;
+  const bool is_generation = api != nullptr && api->operation == Operation::generation;
+  if (script_.improvises >=
+      (is_generation ? Improvises::everything : Improvises::all_but_generations)) {
+    if (auto reply = api != nullptr ? MockReply{.neutral = NeutralReply()} : side_reply(exchange)) {
+      exchange.improvised = true;
+      return std::move(*reply);
+    }
+  }
+  return {
+      .status = unscripted_status,
+      .body = Json{{"error", {{"message", "conform: the mock has no reply for this request"}}}}};
+}
+
+MockReply ScriptedProvider::in_wire_form(MockReply reply, const Api& api, const Prompt& prompt) {
+  const bool streams = prompt.streamed && api.stream != nullptr;
+  if (!reply.neutral) {
+    if (ModelCall unused; streams && !reply.stream && reply.status < 300 && reply.body &&
+                          api.read_reply(*reply.body, unused)) {
+      reply.stream = api.stream(*reply.body, prompt);
+    }
+    return reply;
+  }
+  const NeutralReply answer = improviser_->completed(std::move(*reply.neutral), api, prompt);
+  reply.delay = std::max<std::chrono::microseconds>(reply.delay, least_neutral_delay);
+  if (answer.error && reply.headers.empty()) {
+    // The SDKs that heed this retry at once, where they would wait for half a second or more.
+    reply.headers.emplace_back("retry-after-ms", "1");
+  }
+  if (!api.request_id_header.empty()) {
+    reply.headers.emplace_back(api.request_id_header, "req_" + answer.id);
+  }
+  if (answer.error && !(streams && answer.error->mid_stream)) {
+    make_http_error(reply, api, *answer.error);
+    return reply;
+  }
+  try {
+    reply.body = api.body(answer, prompt);
+  } catch (const std::length_error& error) {
+    make_http_error(reply, api, {.status = unscripted_status, .message = error.what()});
+    return reply;
+  }
+  if (streams) {
+    reply.stream = api.stream(*reply.body, prompt);
+    if (answer.error) {
+      break_off(*reply.stream, api, *answer.error);
+    }
+  }
+  return reply;
 }
 
 HttpResponse ScriptedProvider::answer(Exchange& exchange) {
   const Json request = try_parse_json(exchange.bytes).value_or(nullptr);
-  HttpResponse response = respond(exchange, request);
-  if (const Api* api = exchange.method == "POST" ? api_at(exchange.path) : nullptr) {
-    exchange.call = witnessed(*api, api->read_request(exchange.path, request), exchange, response);
-  }
-  return response;
-}
-
-HttpResponse ScriptedProvider::respond(Exchange& exchange, const Json& request) {
-  const MockReply unscripted{
-      .status = unscripted_status,
-      .body = Json{{"error", {{"message", "conform: the mock has no reply for this request"}}}}};
+  const Api* api = exchange.method == "POST" ? api_at(exchange.path, request) : nullptr;
   exchange.url = script_.base_url + exchange.path;
-  exchange.reply_index = take_reply(exchange, request);
-  const MockReply& reply =
-      exchange.reply_index ? script_.replies[*exchange.reply_index] : unscripted;
-
+  MockReply reply = choose_reply(exchange, api, request);
+  Prompt prompt{.path = exchange.path, .request = request};
+  // A script's own events go out as it wrote them, except where there are no server-sent events.
+  const bool is_bedrock = api == &bedrock_converse || api == &bedrock_anthropic;
+  const auto frame =
+      api != nullptr && (!reply.stream || is_bedrock) ? api->frame : frame_server_sent;
+  if (api != nullptr) {
+    api->read_request(prompt);
+    reply = in_wire_form(std::move(reply), *api, prompt);
+    exchange.call = witnessed(*api, prompt, reply);
+  }
   HttpResponse response{.status = reply.status,
                         .content_type = "application/json",
-                        .headers = reply.headers,
-                        .fault = reply.fault};
-  if (reply.fault == Fault::drop_connection) {
-    return response;
-  }
-  exchange.response_status = reply.status;
-  if (reply.stream) {
-    response.content_type = "text/event-stream";
-    exchange.response_body = Json::array();
-    for (const auto& [name, data] : *reply.stream) {
-      exchange.response_body.push_back(echoed(data, script_.echoes, request));
-      response.pieces.push_back(server_sent_event(name, exchange.response_body.back()));
-    }
-  } else if (reply.text) {
-    response.content_type = "text/plain";
-    exchange.response_body = *reply.text;
-    response.pieces = {*reply.text};
-  } else if (reply.body) {
-    exchange.response_body = echoed(*reply.body, script_.echoes, request);
-    response.pieces = {json_text(exchange.response_body)};
+                        .headers = std::move(reply.headers),
+                        .fault = reply.fault,
+                        .delay = reply.delay};
+  if (reply.fault != Fault::drop_connection) {
+    exchange.response_status = reply.status;
+    // Nothing asserts on an improvised body, and a program's embeddings could fill the memory.
+    Json unkept;
+    add_content(reply, frame, prompt, response,
+                exchange.improvised ? unkept : exchange.response_body);
   }
   return response;
 }

@@ -20,6 +20,20 @@ Json match_view(const RequestMatch& when) {
   return view;
 }
 
+Json neutral_view(const NeutralReply& reply) {
+  Json view = Json::object();
+  if (reply.text) {
+    view["text"] = *reply.text;
+  }
+  for (const ToolCall& call : reply.tool_calls) {
+    view["tool_calls"].push_back({{"name", call.name}, {"arguments", call.arguments}});
+  }
+  if (reply.error) {
+    view["error"] = {{"status", reply.error->status}, {"mid_stream", reply.error->mid_stream}};
+  }
+  return view;
+}
+
 Json reply_view(const MockReply& reply) {
   Json view = {{"status", reply.status}};
   if (Json when = match_view(reply.when); !when.empty()) {
@@ -31,7 +45,12 @@ Json reply_view(const MockReply& reply) {
   for (const auto& [name, value] : reply.headers) {
     view["headers"][name] = value;
   }
-  if (reply.stream) {
+  if (reply.delay.count() > 0) {
+    view["delay_ms"] = std::chrono::duration<double, std::milli>(reply.delay).count();
+  }
+  if (reply.neutral) {
+    view["neutral"] = neutral_view(*reply.neutral);
+  } else if (reply.stream) {
     Json& events = view["stream"] = Json::array();
     for (const auto& [name, data] : *reply.stream) {
       events.push_back(name.empty() ? Json{{"data", data}} : Json{{"event", name}, {"data", data}});

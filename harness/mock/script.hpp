@@ -71,7 +71,7 @@ struct MockReply {
   std::optional<Json> body;
   Fault fault = Fault::none;
   std::chrono::microseconds delay{};
-  /// Where it is written, as `file:line`.
+  /// The line at which it is written. `check` puts the file's name before it.
   std::string place;
 };
 

@@ -1,6 +1,9 @@
 #include "harness/plan/llm_provider.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <string>
+#include <tuple>
 #include <utility>
 
 #include "harness/plan/provider_calls.hpp"
@@ -18,8 +21,80 @@ const Node* mock_settings(const Node& source) {
   return settings != nullptr && settings->is_map() ? settings : nullptr;
 }
 
+Tokens scripted_usage(const Node& usage) {
+  Tokens tokens{.cached = usage.integer("cached", 0),
+                .cache_written = usage.integer("cache_written", 0),
+                .reasoning = usage.integer("reasoning", 0)};
+  for (auto [count, key, part] :
+       {std::tuple{&tokens.input, "input", tokens.cached + tokens.cache_written},
+        std::tuple{&tokens.output, "output", tokens.reasoning}}) {
+    if (const Node* whole = usage.find(key)) {
+      if (whole->integer() < part) {
+        whole->reject(
+            "`cached` and `cache_written` are part of `input`, and `reasoning` is part of "
+            "`output`; give the whole");
+      }
+      *count = whole->integer();
+    }
+  }
+  return tokens;
+}
+
+ScriptedError scripted_error(const Node& error) {
+  ScriptedError scripted{.message = "conform: the mock was told to fail this call"};
+  scripted.status =
+      static_cast<int>(error.is_map() ? error.integer("status", scripted.status) : error.integer());
+  if (error.is_map()) {
+    scripted.message = error.text("message", scripted.message);
+    scripted.mid_stream = error.flag("mid_stream");
+  }
+  return scripted;
+}
+
+NeutralReply neutral_reply(const Node& entry) {
+  NeutralReply reply{
+      .id = entry.text("id"), .model = entry.text("model"), .truncated = entry.flag("truncated")};
+  if (const Node* text = entry.find("text")) {
+    reply.text = text->is_text() ? text->text() : json_text(text->json());
+  }
+  for (const Node& call : entry.items("tool_calls")) {
+    reply.tool_calls.push_back(
+        call.is_text() ? ToolCall{.name = call.text()}
+                       : ToolCall{call.text("id"), call.text("name"), call.value("arguments")});
+  }
+  if (const Node* usage = entry.find("usage")) {
+    reply.usage = scripted_usage(*usage);
+  }
+  if (const Node* error = entry.find("error")) {
+    reply.error = scripted_error(*error);
+    if (!reply.error->mid_stream &&
+        (reply.text || !reply.tool_calls.empty() || entry.has("usage"))) {
+      error->reject(
+          "an HTTP error has no content; add `mid_stream: true` to fail after the content");
+    }
+  }
+  return reply;
+}
+
+/// The vocabulary keeps the keys of the two forms apart. An entry with neither is an empty body,
+/// unless it has `delay_ms` or `repeat`.
+bool is_neutral(const Node& entry) {
+  const auto has = [&](auto... keys) { return (entry.has(keys) || ...); };
+  return has("text", "tool_calls", "usage", "error", "id", "model", "truncated", "delay_ms",
+             "repeat") &&
+         !has("status", "body", "stream_body", "raises", "connection_failure");
+}
+
 MockReply llm_reply(const Node& entry) {
+  if (entry.is_text()) {
+    return {.neutral = NeutralReply{.text = entry.text()}};
+  }
   MockReply reply = mock_reply(entry);
+  reply.reusable = entry.flag("repeat");
+  reply.delay = std::chrono::milliseconds(entry.integer("delay_ms", 0));
+  if (is_neutral(entry)) {
+    reply.neutral = neutral_reply(entry);
+  }
   if (const Node* stream = entry.find("stream_body")) {
     reply.stream.emplace();
     for (const Json& event : stream->json()) {
@@ -93,9 +168,13 @@ void lower_llm_mocks(Lowering& lowering) {
   mock.echoes = {
       {"<request_tool_choice_name>", {"/tool_choice/name", "/tool_choice/function/name"}},
       {"*", {"/tool_choice/name"}}};
+  const Node* entries = settings != nullptr ? settings->find("responses") : source.find("mock_llm");
+  // An expectation file may name a file here, which `check` reads.
   for (const Node& entry :
-       settings != nullptr ? settings->items("responses") : source.items("mock_llm")) {
-    mock.replies.push_back(llm_reply(entry));
+       entries != nullptr && !entries->is_text() ? entries->items() : std::span<const Node>()) {
+    MockReply& reply = mock.replies.emplace_back(llm_reply(entry));
+    reply.place = std::to_string(entry.position.line);
+    lowering.sleep_ms += std::chrono::duration<double, std::milli>(reply.delay).count();
   }
   if (const Node* health = settings != nullptr ? settings->find("health_endpoint") : nullptr) {
     mock.replies.push_back(health_reply(*health));
@@ -104,6 +183,7 @@ void lower_llm_mocks(Lowering& lowering) {
     for (const Node& attempt : call.is_map() ? call.items("wire_attempts") : std::span(&call, 1)) {
       MockReply reply = streamed_reply(attempt);
       reply.when.members["stream"] = true;
+      reply.place = std::to_string(attempt.position.line);
       // Streams go before the atomic replies, which would answer a streamed request too.
       const auto atomic = std::ranges::find_if(
           mock.replies, [](const MockReply& other) { return other.when.members.empty(); });
@@ -148,17 +228,23 @@ void add_llm_answer(Lowering& lowering, const std::string& prompt, const std::st
 
 Json tools_called_by_mock(Lowering& lowering) {
   Json tools = Json::array();
+  const auto add = [&](const std::string& name) {
+    const Json tool = {{"name", name}, {"description", name}, {"parameters", {{"type", "object"}}}};
+    if (!name.empty() && std::find(tools.begin(), tools.end(), tool) == tools.end()) {
+      tools.push_back(tool);
+    }
+  };
   for (const Json& document : mock_documents(llm_mock(lowering))) {
     for (const Json& choice : member(document, "choices")) {
       const Json& turn = member(choice, choice.contains("delta") ? "delta" : "message");
       for (const Json& call : member(turn, "tool_calls")) {
-        const std::string name = text_member(member(call, "function"), "name");
-        const Json tool = {
-            {"name", name}, {"description", name}, {"parameters", {{"type", "object"}}}};
-        if (!name.empty() && std::find(tools.begin(), tools.end(), tool) == tools.end()) {
-          tools.push_back(tool);
-        }
+        add(text_member(member(call, "function"), "name"));
       }
+    }
+  }
+  for (const MockReply& reply : llm_mock(lowering).replies) {
+    for (const ToolCall& call : reply.neutral.value_or(NeutralReply()).tool_calls) {
+      add(call.name);
     }
   }
   return tools;

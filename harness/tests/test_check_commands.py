@@ -82,7 +82,7 @@ def test_what_a_command_exports_is_judged(conform: Conform, body: str) -> None:
         ("export(); post(SESSION + '/langfuse/api/public/otel', SPANS)", "takes only spans"),
         ("export(); post(SESSION + '/next-action', b''); export()", "only for adapters"),
         ("export(); socket.create_connection(ADDRESS).send(b'\\x16\\x03')", "not plain HTTP"),
-        ("export(); ask()", "write `mock_llm`"),
+        ("export(); post(os.environ['OPENAI_BASE_URL'] + '/videos', b'')", "not know that API"),
     ],
 )
 def test_a_command_at_fault_fails_the_gate(conform: Conform, body: str, complaint: str) -> None:

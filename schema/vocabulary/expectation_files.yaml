@@ -6,8 +6,8 @@ expectation_file:
   name: {type: string | int, match: prose, doc: Its name in reports; by default the file's stem.}
   description: {type: string, match: prose, doc: What it is for.}
   mock_llm:
-    type: list<llm_mock_reply> | llm_mock
-    doc: The replies that the command gets at `OPENAI_BASE_URL`, one for each request.
+    type: list<string | llm_mock_reply> | llm_mock | string
+    doc: "The replies that the command's model calls get, or the path of a file of them, from this file's folder."
   mock_llm_stream:
     type: list<list<any> | llm_stream_attempts>
     doc: For each streamed call, its OpenAI chunks.

@@ -7,7 +7,7 @@ case:
     doc: The wire mapping under test. For an LLM it is `openai` by default.
   provider: {type: llm_provider, doc: How the LLM provider is constructed.}
   mock_llm:
-    type: list<llm_mock_reply> | llm_mock
+    type: list<string | llm_mock_reply> | llm_mock
     excludes: [mock_provider]
     doc: The mock LLM's replies, one for each request.
   mock_provider: {type: llm_mock, doc: The mock LLM of a case that makes direct calls.}
@@ -56,17 +56,51 @@ repeated_text:
   bytes: {type: int, required: true, range: [0], doc: The most bytes of UTF-8.}
 
 llm_mock_reply:
-  $doc: What the mock LLM answers to one request.
+  $doc: What the mock LLM answers to one request, in no vendor's format or as a wire body. A string stands for `text`.
   $extends: [mock_reply]
   stream_body:
     type: list<any>
     excludes: [body, raises]
     doc: "Server-sent events: a chunk, `{event, data}` or `[DONE]` each."
+  text:
+    type: string | number | bool | map<any> | list<any>
+    excludes: &wire_form [status, body, stream_body, raises, connection_failure]
+    doc: The answer. What is not a string is sent as its JSON.
+  tool_calls: {type: list<string | mock_tool_call>, excludes: *wire_form, doc: The tools that the model calls. A string is a name.}
+  usage: {type: mock_usage, excludes: *wire_form, doc: The counts of tokens.}
+  id: {type: string, excludes: *wire_form, doc: The id of the response.}
+  model: {type: string, excludes: *wire_form, doc: The model that answers.}
+  truncated: {type: bool, excludes: *wire_form, doc: The answer stops at the limit on tokens.}
+  error:
+    - {type: int, range: [400, 599], excludes: *wire_form, doc: "An HTTP error with this status, in the vendor's format."}
+    - {type: mock_error, excludes: *wire_form, doc: An error in the vendor's format.}
+  delay_ms: {type: int, range: [0, 600000], doc: How long the mock waits before it answers.}
+  repeat: {type: bool, doc: "Answers every request that it matches, and not only one."}
+
+mock_tool_call:
+  $doc: A call that the mock LLM makes.
+  name: {type: string, required: true, doc: The tool.}
+  arguments: {type: map<any>, doc: By default the mock makes some that fit the tool's schema.}
+  id: {type: string, doc: The id of the call.}
+
+mock_usage:
+  $doc: Counts of tokens, which the mock writes by each vendor's arithmetic.
+  input: {type: int, range: &count [0, 1000000000000], doc: "All the input, cached or not."}
+  output: {type: int, range: *count, doc: "All the output, with the reasoning."}
+  cached: {type: int, range: *count, doc: The input that was read from a cache.}
+  cache_written: {type: int, range: *count, doc: The input that was written to a cache.}
+  reasoning: {type: int, range: *count, doc: The output that was reasoning.}
+
+mock_error:
+  $doc: An error of the mock LLM.
+  status: {type: int, range: [400, 599], doc: "The HTTP status, which also picks the vendor's word for the error; 500 by default."}
+  message: {type: string, doc: The error's message.}
+  mid_stream: {type: bool, doc: "A stream sends its content, and then the error in place of its end."}
 
 llm_mock:
   $doc: The mock LLM, with what its provider is told.
   responses:
-    type: list<llm_mock_reply>
+    type: list<string | llm_mock_reply>
     doc: One reply for each request. A request that finds none fails the case.
   capabilities: {type: llm_capabilities, doc: What the provider is told about the model.}
   health_endpoint: {type: llm_health_reply, doc: The answer to every `ready()` probe.}
