@@ -135,7 +135,13 @@ post(os.environ["OTEL_EXPORTER_OTLP_LOGS_ENDPOINT"], field(10, field(18, records
 
 def test_the_mock_answers_in_order_and_an_extra_request_fails(conform: Conform) -> None:
     mock = conform.write("mock.yaml", "mock_llm: [{body: {n: 1}}, {body: {n: 2}}]")
-    done = conform("check", "--expect", mock, *program(conform, "export(); print(ask(), ask())"))
+    done = conform(
+        "check",
+        "--rules=none",
+        "--expect",
+        mock,
+        *program(conform, "export(); print(ask(), ask())"),
+    )
     assert done.returncode == 0
     assert """b'{"n":1}' b'{"n":2}'""" in done.stdout
     done = conform("check", "--expect", mock, *program(conform, "export(); ask(); ask(); ask()"))
