@@ -50,8 +50,35 @@ std::string extent_of(const Traffic& traffic, const std::vector<std::string>& ru
       parts.push_back(counted(size, noun));
     }
   }
-  return std::format("Judged {}. Rules: {}.", parts.empty() ? "no span" : join(parts, ", "),
-                     rules.empty() ? "none" : join(rules, ", "));
+  return std::format("Judged {} by {}.", parts.empty() ? "no span" : join(parts, ", "),
+                     judge::described_choice(rules));
+}
+
+/// What breaks the chosen rules. Beside `genai`, the advice that was not chosen is counted in a
+/// note.
+std::vector<Mismatch> broken_rules(const std::vector<std::string>& choice, const Evidence& evidence,
+                                   std::vector<std::string>& notes) {
+  std::vector<std::string> applied = choice;
+  if (std::ranges::count(choice, "genai") > 0) {
+    applied.insert(applied.begin(), "advice");
+  }
+  std::vector<Mismatch> broken;
+  std::set<std::string> advice;
+  std::size_t pieces = 0;
+  for (Mismatch& mismatch : judge::apply_rules(applied, evidence, judge::Breaches::summarised)) {
+    if (judge::is_chosen(choice, mismatch.path[1].name, mismatch.path[2].name)) {
+      broken.push_back(std::move(mismatch));
+    } else {
+      advice.insert(mismatch.path[2].name);
+      ++pieces;
+    }
+  }
+  if (pieces > 0) {
+    notes.push_back(std::format("{} of advice ({}): add `--rules +advice` to see and enforce it.",
+                                counted(pieces, "piece"),
+                                join({advice.begin(), advice.end()}, ", ")));
+  }
+  return broken;
 }
 
 /// Freeing large evidence takes as long as reading it, and nothing needs to wait for that.
@@ -74,11 +101,10 @@ Judgement judge_expectation(const ExpectationFile& expectation, Evidence evidenc
 }
 
 void give_verdict(const CheckSettings& settings, const ExpectationFile* expectation,
-                  Gathered& gathered, CaseResult& result) {
+                  Gathered& gathered, CaseResult& result, std::vector<std::string>& notes) {
   Evidence& evidence = gathered.evidence;
   std::vector<Mismatch> found = std::move(gathered.faults);
-  std::ranges::move(judge::apply_rules(settings.rules, evidence, judge::Breaches::summarised),
-                    std::back_inserter(found));
+  std::ranges::move(broken_rules(settings.rules, evidence, notes), std::back_inserter(found));
   for (Mismatch& mismatch : found) {
     mismatch.position = result.position;
   }
@@ -137,7 +163,7 @@ void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expe
   }
   results.notes.push_back(extent_of(traffic, settings.rules));
   try {
-    give_verdict(settings, expectation, gathered, result);
+    give_verdict(settings, expectation, gathered, result, results.notes);
   } catch (const std::runtime_error& error) {
     result.conclude(Verdict::error, "not_judged", error.what());
   }

@@ -58,9 +58,10 @@ void AdapterOptions::declare(std::vector<Option>& options) {
   options.push_back({"--timeout", "SECONDS",
                      std::format("How long an adapter has for a case (default: {})", timeout),
                      &timeout});
-  options.push_back({"--rules", "SET,...",
-                     "Of structure (the default), timing, genai, wire and semconv; or none",
-                     &rules});
+  options.push_back(
+      {"--rules", "NAME,...",
+       "The sets or rules to apply (default: structure); +NAME adds one, and -NAME drops one",
+       &rules});
 }
 
 run::WorkerSettings AdapterOptions::settings() const {
@@ -70,9 +71,7 @@ run::WorkerSettings AdapterOptions::settings() const {
   run::WorkerSettings chosen{.adapter = run::shell_command(adapter),
                              .timeout_seconds = std::min(timeout, longest_timeout_seconds),
                              .jobs = jobs};
-  if (!rules.empty()) {
-    chosen.rules = judge::parse_rule_sets(rules);
-  }
+  chosen.rules = judge::parse_rule_choice(rules, chosen.rules);
   if (adapter.empty()) {
     chosen.adapter = reference.command();
   } else if (!reference.arguments().empty()) {

@@ -8,7 +8,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace conform;
-  static const auto rules = judge::parse_rule_sets({"structure,timing,genai,semconv"});
+  static const auto rules = judge::parse_rule_choice({"structure,timing,genai,semconv,advice"}, {});
   Traffic traffic;
   try {
     traffic.append(read_telemetry(std::string(data, size)));

@@ -70,7 +70,7 @@ RULE_FAULTS = {
     ),
     "call recorded by two libraries": (
         [
-            span(1, None, "wrapper", values={"openinference.span.kind": "LLM"}),
+            span(1, None, "wrapper", values={"openinference.span.kind": "LLM", "llm.token_count.prompt": 9}),
             span(2, 1, "retry"),
             chat(3, 2),
         ],
@@ -162,7 +162,7 @@ def test_an_expectation_says_what_is_wrong(
         changed(0, parentSpanId=span_id(9), flags=0x300),
         changed(0, span(1, 9, "run", values={"langfuse.internal.as_root": True})),
         agent_run() + agent_run(),
-        changed(1, droppedAttributesCount=7),
+        changed(0, droppedAttributesCount=7),
         changed(1, events=exception("no secret"), status={"code": 2, "message": "none"}),
     ],
     ids=["remote parent", "invented parent", "sent twice", "others dropped", "harmless error"],
@@ -191,7 +191,7 @@ def test_part_of_the_traces_can_be_asserted(conform: Conform, count: int, paths:
 
 
 def test_spans_that_break_a_rule_alike_are_one_mismatch(conform: Conform) -> None:
-    found = findings(conform, json_line([span(n, 99, "step", 20 - n) for n in range(1, 8)]))
+    found = findings(conform, json_line([span(n, 90 + n, "step", 20 - n) for n in range(1, 8)]))
     (message,) = found.values()
     assert span_id(7) in message
     assert "and 6 more" in message
@@ -202,7 +202,7 @@ def test_semconv_applies_only_when_it_is_chosen(conform: Conform) -> None:
     trace = json_line(
         [span(1, None, "a", values=old, droppedAttributesCount=2), span(2, None, "b", values=CHAT)]
     )
-    assert findings(conform, trace) == {}
+    assert list(findings(conform, trace)) == ["rules/genai/attributes_dropped/a"]
     found = findings(conform, trace, "--rules", "semconv")
     assert list(found) == [
         "rules/semconv/missing_attribute/a",
@@ -259,7 +259,6 @@ ROOT = observation("run", None)
                 "timing/no_width/b",
                 "genai/negative_tokens/a",
                 "genai/placeholder_model/a",
-                "genai/recorded_twice/b",
             ],
         ),
     ],

@@ -228,7 +228,7 @@ def test_a_bad_expectation_is_an_error_and_starts_nothing(
         (["."], "folder"),
         (["trace", "--expect", "absent.yaml"], "absent.yaml: no such file"),
         (["trace", "--", "true"], "not both"),
-        (["trace", "--rules", "timeing"], "structure, timing, genai, semconv"),
+        (["trace", "--rules", "timeing"], "the nearest is `timing`"),
         (["--json", "trace", "other"], "not an earlier report"),
         (["--", "./absent"], "cannot start ./absent"),
     ],

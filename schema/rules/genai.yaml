@@ -1,8 +1,11 @@
-# What the `genai` and `semconv` rules know of OpenTelemetry's GenAI conventions, as of v1.41.0.
+# What the `genai` and `semconv` rules know of OpenTelemetry's GenAI and MCP conventions: the registry
+# of semantic-conventions v1.44.0, and the memory spans that semantic-conventions-genai has added.
+# OpenInference's counts and names have their types here too.
 
 # The type of each attribute. A whole `double` may arrive as an integer, as JavaScript sends it.
 types:
   string:
+    - embedding.model_name
     - error.type
     - gen_ai.agent.description
     - gen_ai.agent.id
@@ -10,18 +13,26 @@ types:
     - gen_ai.agent.version
     - gen_ai.conversation.id
     - gen_ai.data_source.id
+    - gen_ai.memory.store.id
     - gen_ai.operation.name
     - gen_ai.output.type
+    - gen_ai.prompt.name
     - gen_ai.provider.name
     - gen_ai.request.model
     - gen_ai.response.id
     - gen_ai.response.model
+    - gen_ai.retrieval.query.text
     - gen_ai.system
     - gen_ai.tool.call.id
     - gen_ai.tool.description
     - gen_ai.tool.name
     - gen_ai.tool.type
     - gen_ai.workflow.name
+    - llm.model_name
+    - mcp.method.name
+    - mcp.protocol.version
+    - mcp.resource.uri
+    - mcp.session.id
   integer:
     - gen_ai.embeddings.dimension.count
     - gen_ai.request.choice.count
@@ -35,12 +46,20 @@ types:
     - gen_ai.usage.output_tokens
     - gen_ai.usage.prompt_tokens
     - gen_ai.usage.reasoning.output_tokens
+    - llm.token_count.completion
+    - llm.token_count.completion_details.reasoning
+    - llm.token_count.prompt
+    - llm.token_count.prompt_details.cache_read
+    - llm.token_count.prompt_details.cache_write
+    - llm.token_count.total
   double:
+    - gen_ai.evaluation.score.value
     - gen_ai.request.frequency_penalty
     - gen_ai.request.presence_penalty
     - gen_ai.request.temperature
     - gen_ai.request.top_k
     - gen_ai.request.top_p
+    - gen_ai.response.time_to_first_chunk
   boolean:
     - gen_ai.request.stream
   list of strings:
@@ -63,6 +82,14 @@ operations:
   create_agent: {named_after: gen_ai.agent.name, required: [gen_ai.provider.name]}
   invoke_agent: {named_after: gen_ai.agent.name, required_of_clients: [gen_ai.provider.name]}
   invoke_workflow: {named_after: gen_ai.workflow.name}
+  retrieval: {named_after: gen_ai.data_source.id}
+  create_memory: {}
+  update_memory: {}
+  upsert_memory: {}
+  search_memory: {}
+  delete_memory: {}
+  create_memory_store: {}
+  delete_memory_store: {}
 
 # Retired attributes, and what took their place.
 renamed:

@@ -1,5 +1,6 @@
 #include "harness/check/check.hpp"
 
+#include <iostream>
 #include <memory>
 
 #include "harness/base/command_keys.hpp"
@@ -16,17 +17,23 @@ struct TraceCheckOptions {
   TraceOptions traces;
   ReportOptions reports;
   std::vector<std::string> rules;
+  bool lists_rules = false;
   std::vector<std::string> baselines;
 };
 
 ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
+  const std::vector<std::string> rules =
+      judge::parse_rule_choice(chosen.rules, check::default_rule_sets);
+  if (chosen.lists_rules) {
+    std::cout << judge::rule_listing(rules);
+    return gate_passes;
+  }
   std::vector<std::string> words;
   append_arguments(words, "--rules", chosen.rules);
   append_arguments(words, "--baseline", chosen.baselines);
   return chosen.reports.publish(check::check_traces(
       {.inputs = chosen.traces.inputs(),
-       .rules =
-           chosen.rules.empty() ? check::default_rule_sets : judge::parse_rule_sets(chosen.rules),
+       .rules = rules,
        .baselines = chosen.baselines,
        .timelines = !chosen.reports.html.empty() || !chosen.reports.json.empty(),
        .rerun = program_name() + " check" + typed_arguments(words) +
@@ -39,14 +46,21 @@ Command check_command() {
   const auto chosen = std::make_shared<TraceCheckOptions>();
   std::vector<Option> options;
   chosen->traces.declare(options, "What the traces must hold, and the mock LLM's replies");
-  options.push_back({"--rules", "SET,...",
-                     "Of structure, timing, genai, wire (the defaults) and semconv; or none",
+  options.push_back({"--rules", "NAME,...",
+                     "The sets or rules to apply (default: structure, timing, genai, wire); +NAME "
+                     "adds one, and -NAME drops one",
                      &chosen->rules});
+  options.push_back(
+      {"--list-rules", "", "Say what breaks each rule, and check nothing", &chosen->lists_rules});
   options.push_back({"--baseline", "FILE", "Known failures: a file or a folder; may be repeated",
                      &chosen->baselines});
   chosen->reports.declare(options);
   return {options, [chosen] { return check_chosen_traces(*chosen); },
-          [chosen] { chosen->reports.discard_old_files(); }};
+          [chosen] {
+            if (!chosen->lists_rules) {
+              chosen->reports.discard_old_files();
+            }
+          }};
 }
 
 }  // namespace conform::cli

@@ -1,53 +1,91 @@
 #include "harness/judge/rules/rules.hpp"
 
 #include <algorithm>
+#include <array>
 #include <format>
 #include <map>
 #include <set>
-#include <sstream>
 #include <tuple>
 
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_join.h>
+
+#include "harness/base/text.hpp"
 #include "harness/judge/rules/rule.hpp"
 #include "harness/judge/rules/wire_rules.hpp"
 
 namespace conform::judge {
 namespace {
 
-/// A span that breaks a rule.
-struct Offence {
-  const TreeNode* span = nullptr;
-  Breach breach;
-};
-
-std::vector<Rule> all_rules() {
-  std::vector<Rule> rules;
-  for (const std::span<const Rule> family : {tree_rules(), genai_rules()}) {
-    rules.insert(rules.end(), family.begin(), family.end());
-  }
-  std::ranges::copy(wire_rules(), std::back_inserter(rules));
-  return rules;
-}
-
 /// The spans that a Langfuse SDK sent stand for their observations: they still have their types,
 /// and times finer than a millisecond.
-std::vector<const TreeNode*> subjects_of(const TraceTree& spans, const TraceTree& sent_to_langfuse,
-                                         const TraceTree& observations) {
-  std::vector<const TreeNode*> subjects;
-  subjects.reserve(spans.nodes().size() + observations.nodes().size());
-  std::set<std::pair<std::string_view, std::string_view>> sent;
+std::array<Subjects, 3> subjects_of(const Evidence& evidence, const TraceTree& spans,
+                                    const TraceTree& sent_to_langfuse,
+                                    const TraceTree& observations) {
+  std::array<Subjects, 3> subjects{{{{}, evidence}, {{}, evidence}, {{}, evidence}}};
+  absl::flat_hash_set<std::pair<std::string_view, std::string_view>> sent;
   for (const TreeNode& span : spans.nodes()) {
-    subjects.push_back(&span);
+    subjects[0].nodes.push_back(&span);
   }
   for (const TreeNode& span : sent_to_langfuse.nodes()) {
-    subjects.push_back(&span);
+    subjects[1].nodes.push_back(&span);
     sent.emplace(span.trace_id, span.id);
   }
   for (const TreeNode& observation : observations.nodes()) {
-    if (!sent.contains({observation.trace_id, observation.id})) {
-      subjects.push_back(&observation);
+    if (!sent.contains(std::pair(observation.trace_id, observation.id))) {
+      subjects[2].nodes.push_back(&observation);
     }
   }
   return subjects;
+}
+
+/// Adds to each rule's offences. Each span is visited once, while it is in the processor's cache.
+void find_offences(std::span<const Rule> rules, const Subjects& subjects,
+                   std::vector<Offences>& offences) {
+  for (const TreeNode* span : subjects.nodes) {
+    for (std::size_t index = 0; index < rules.size(); ++index) {
+      if (auto breach = rules[index].test != nullptr ? rules[index].test(*span) : std::nullopt) {
+        offences[index].push_back({span, std::move(*breach)});
+      }
+    }
+  }
+  for (std::size_t index = 0; index < rules.size() && !subjects.nodes.empty(); ++index) {
+    if (rules[index].compare != nullptr) {
+      std::ranges::move(rules[index].compare(subjects), std::back_inserter(offences[index]));
+    }
+  }
+}
+
+/// A tool is told from others of its name by its tool, and any span by its nearest ancestors.
+std::string whereabouts(const TreeNode& span) {
+  const std::string_view tool = span.meaning.tool;
+  std::string text =
+      span.name.find(tool) == std::string_view::npos ? std::format("the tool {}, ", tool) : "";
+  if (const TreeNode* parent = span.on_cycle ? nullptr : span.parent) {
+    text += std::format("under {}{}{}, ", parent->parent != nullptr ? parent->parent->name : "",
+                        parent->parent != nullptr ? "/" : "", parent->name);
+  }
+  return std::format("{}id {} in trace {}{}{}", text, span.id, span.trace_id,
+                     span.source().empty() ? "" : " of ", span.source());
+}
+
+/// One sentence for all the orphans of one parent, so that a report can say it once.
+std::string orphans_account(const Offences& orphans, std::size_t other_parents) {
+  constexpr std::size_t most_named = 5;
+  std::set<std::string_view> names;
+  for (const Offence& orphan : std::span(orphans).first(std::min(most_named, orphans.size()))) {
+    names.insert(orphan.span->name);
+  }
+  const auto& [first, breach] = orphans.front();
+  return std::format(
+      "{} ({}{}) have {}, {} in trace {}{}{}{}{}",
+      counted(orphans.size(), first->span != nullptr ? "span" : "observation"),
+      absl::StrJoin(names, ", "), orphans.size() > most_named ? ", …" : "", breach.observed,
+      first->parent_id, first->trace_id, first->source().empty() ? "" : " of ", first->source(),
+      breach.detail,
+      other_parents > 0
+          ? "; " + counted(other_parents, "other parent is", "other parents are") + " missing too"
+          : "");
 }
 
 Mismatch mismatch_of(const Rule& rule, const Offence& offence) {
@@ -62,67 +100,51 @@ Mismatch mismatch_of(const Rule& rule, const Offence& offence) {
       .source = std::string(span->source())};
 }
 
-void add_summaries(const Rule& rule, const std::vector<Offence>& offences,
-                   std::vector<Mismatch>& mismatches) {
+void add_summaries(const Rule& rule, const Offences& offences, std::vector<Mismatch>& mismatches) {
   std::map<std::pair<std::string_view, std::string_view>, std::vector<const Offence*>> groups;
+  std::map<std::pair<std::string_view, std::string_view>, Offences> orphans;
   for (const Offence& offence : offences) {
     groups[{offence.span->name, offence.breach.observed}].push_back(&offence);
+    if (rule.name == "missing_parent") {
+      orphans[{offence.span->trace_id, offence.span->parent_id}].push_back(offence);
+    }
   }
+  const auto first_added = std::ssize(mismatches);
   for (const auto& [fault, alike] : groups) {
     const Offence& first = **std::ranges::min_element(alike, {}, [](const Offence* offence) {
       return std::tie(offence->span->start, offence->span->id);
     });
-    mismatches.emplace_back(mismatch_of(rule, first)).account += std::format(
-        " (id {} in trace {}{}{}{})", first.span->id, first.span->trace_id,
-        first.span->source().empty() ? "" : " of ", first.span->source(),
+    Mismatch& mismatch = mismatches.emplace_back(mismatch_of(rule, first));
+    const auto siblings = orphans.find({first.span->trace_id, first.span->parent_id});
+    if (siblings != orphans.end() && siblings->second.size() > 1) {
+      mismatch.account = orphans_account(siblings->second, orphans.size() - 1);
+      continue;
+    }
+    mismatch.account += std::format(
+        " ({}{}{})", whereabouts(*first.span),
+        siblings != orphans.end() ? std::format(", with the parent {}", first.span->parent_id) : "",
         alike.size() > 1 ? std::format(", and {} more of that name", alike.size() - 1) : "");
   }
-}
-
-[[noreturn]] void refuse_rule_set(const std::string& name) {
-  std::string known = "none";
-  std::string_view last;
-  for (const Rule& rule : all_rules()) {
-    known += rule.set == last ? "" : std::format(", {}", rule.set);
-    last = rule.set;
+  if (!orphans.empty()) {
+    std::ranges::stable_sort(mismatches.begin() + first_added, mismatches.end(), {},
+                             &Mismatch::account);
   }
-  throw std::runtime_error(std::format("there is no rule set `{}`: choose from {}", name, known));
 }
 
 }  // namespace
 
-std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words) {
-  std::vector<std::string> sets;
-  for (const std::string& word : words) {
-    std::istringstream names(word + ",");
-    for (std::string name; std::getline(names, name, ',');) {
-      if (std::ranges::count(all_rules(), name, &Rule::set) > 0) {
-        sets.push_back(name);
-      } else if (name != "none") {
-        refuse_rule_set(name);
-      }
-    }
-  }
-  return sets;
-}
-
-std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Evidence& evidence,
+std::vector<Mismatch> apply_rules(const std::vector<std::string>& choice, const Evidence& evidence,
                                   Breaches form) {
-  std::vector<Rule> rules = all_rules();
-  std::erase_if(rules, [&](const Rule& rule) { return std::ranges::count(sets, rule.set) == 0; });
-  std::vector<Mismatch> of_calls = apply_wire_rules(rules, evidence, form);
-  std::erase_if(rules, [](const Rule& rule) { return rule.test == nullptr; });
+  std::vector<Rule> rules;
+  std::ranges::copy_if(all_rules(), std::back_inserter(rules),
+                       [&](const Rule& rule) { return is_chosen(choice, rule.set, rule.name); });
   const TraceTree spans =
       span_tree(evidence.actions, {&Telemetry::spans, &Telemetry::global_spans});
   const TraceTree sent_to_langfuse = span_tree(evidence.actions, {&Telemetry::langfuse_spans});
   const TraceTree observations = observation_tree(evidence.actions);
-  std::vector<std::vector<Offence>> offences(rules.size());
-  for (const TreeNode* span : subjects_of(spans, sent_to_langfuse, observations)) {
-    for (std::size_t index = 0; index < rules.size(); ++index) {
-      if (std::optional<Breach> breach = rules[index].test(*span)) {
-        offences[index].push_back({span, std::move(*breach)});
-      }
-    }
+  std::vector<Offences> offences(rules.size());
+  for (const Subjects& subjects : subjects_of(evidence, spans, sent_to_langfuse, observations)) {
+    find_offences(rules, subjects, offences);
   }
   std::vector<Mismatch> mismatches;
   for (std::size_t index = 0; index < rules.size(); ++index) {
@@ -134,7 +156,10 @@ std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Ev
       mismatches.push_back(mismatch_of(rules[index], offence));
     }
   }
-  std::ranges::move(of_calls, std::back_inserter(mismatches));
+  std::ranges::move(apply_wire_rules(rules, evidence, form), std::back_inserter(mismatches));
+  for (Mismatch& mismatch : mismatches) {
+    rewrite_texts(mismatch, without_credentials);
+  }
   return mismatches;
 }
 

@@ -5,13 +5,10 @@
 #include <vector>
 
 #include "harness/evidence/evidence.hpp"
+#include "harness/judge/rules/choice.hpp"
 #include "harness/results/judgement.hpp"
 
 namespace conform::judge {
-
-/// The rule sets that `--rules` names: each word may be a list with commas, and `none` is no set.
-/// Throws std::runtime_error, listing the known sets, for any other name.
-std::vector<std::string> parse_rule_sets(const std::vector<std::string>& words);
 
 /// What stands for the spans of one name that break a rule in one way.
 enum class Breaches : std::uint8_t {
@@ -21,10 +18,13 @@ enum class Breaches : std::uint8_t {
   summarised,
 };
 
-/// What the spans and Langfuse observations break of the named rule sets. Rules need no
+/// What the spans and Langfuse observations break of the chosen rules. Rules need no
 /// expectation. A mismatch's path is `rules/<set>/<rule>/<span name>`, and its position is left to
 /// the caller.
-std::vector<Mismatch> apply_rules(const std::vector<std::string>& sets, const Evidence& evidence,
+std::vector<Mismatch> apply_rules(const std::vector<std::string>& choice, const Evidence& evidence,
                                   Breaches form);
+
+/// The text with `[hidden]` in place of each key or password that the rule `credential` would find.
+std::string without_credentials(std::string_view text);
 
 }  // namespace conform::judge

@@ -77,19 +77,24 @@ std::optional<Breach> never_ended(const TreeNode& span) {
 }
 
 constexpr std::array structure_and_timing{
-    Rule{"structure", "missing_parent", "an exported parent", missing_parent},
-    Rule{"structure", "missing_id", "a span id and a trace id", missing_id},
-    Rule{"structure", "duplicate_id", "an id of its own",
+    Rule{"structure", "missing_parent", "an exported parent",
+         "A parent that was filtered out or never ended.", missing_parent},
+    Rule{"structure", "missing_id", "a span id and a trace id",
+         "An empty or all-zero span id or trace id.", missing_id},
+    Rule{"structure", "duplicate_id", "an id of its own", "The id of another span of its trace.",
          [](const TreeNode& span) { return breach_if(span.repeats_id, "another span's id"); }},
-    Rule{"structure", "cycle", "a path to a root",
+    Rule{"structure", "cycle", "a path to a root", "A span that is its own ancestor.",
          [](const TreeNode& span) { return breach_if(span.on_cycle, "itself as an ancestor"); }},
-    Rule{"structure", "missing_time", "a start and an end", missing_time},
-    Rule{"structure", "ends_before_start", "an end at or after its start", ends_before_start},
+    Rule{"structure", "missing_time", "a start and an end", "A span without a start time.",
+         missing_time},
+    Rule{"structure", "ends_before_start", "an end at or after its start",
+         "An end before the start, or a start and no end.", ends_before_start},
     Rule{"timing", "starts_before_parent", "a start no earlier than its parent's",
-         starts_before_parent},
-    Rule{"timing", "no_width", "a call that takes time", no_width},
-    Rule{"timing", "never_started", "a start", never_started},
-    Rule{"timing", "never_ended", "an end", never_ended},
+         "A start more than 2 ms before the parent's.", starts_before_parent},
+    Rule{"timing", "no_width", "a call that takes time",
+         "A model or tool call with the same start and end.", no_width},
+    Rule{"timing", "never_started", "a start", "An observation without a start.", never_started},
+    Rule{"timing", "never_ended", "an end", "An observation without an end.", never_ended},
 };
 
 }  // namespace

@@ -20,23 +20,41 @@ struct WireRule {
   std::optional<Disagreement> (*compare)(const CallAndSpan&) = nullptr;
 };
 
-constexpr Rule untraced_call{"wire", "untraced_call", "a model span for each call"};
-constexpr Rule traced_twice{"wire", "traced_twice", "one model span for each call"};
-constexpr Rule untraced_embedding{"advice", "untraced_embedding", "a span for each embedding"};
-constexpr Rule span_without_call{"advice", "span_without_call", "a call for each model span"};
+constexpr Rule untraced_call{"wire", "untraced_call", "a model span for each call",
+                             "A call to the mock without a model span."};
+constexpr Rule traced_twice{"wire", "traced_twice", "one model span for each call",
+                            "A call to the mock with several model spans."};
+constexpr Rule untraced_embedding{"advice", "untraced_embedding", "a span for each embedding",
+                                  "An embedding that the mock served, without a span."};
+constexpr Rule span_without_call{"advice", "span_without_call", "a call for each model span",
+                                 "A model span for which the mock served no call."};
 
 constexpr std::array wire_table{
     WireRule{untraced_call},
     WireRule{traced_twice},
-    WireRule{{"wire", "call_time", "a span that covers its call"}, disagrees_on_time},
-    WireRule{{"wire", "call_model", "the models of its call"}, disagrees_on_model},
-    WireRule{{"wire", "response_id", "the id that was served"}, disagrees_on_response_id},
-    WireRule{{"wire", "token_counts", "the counts that were served"}, disagrees_on_tokens},
-    WireRule{{"wire", "finish_reason", "the reason that was served"}, disagrees_on_finish_reason},
-    WireRule{{"wire", "call_failure", "a failure if its call failed"}, disagrees_on_failure},
+    WireRule{{"wire", "call_time", "a span that covers its call",
+              "A span that does not cover its call in time."},
+             disagrees_on_time},
+    WireRule{{"wire", "call_model", "the models of its call",
+              "A span that names another model than its call had."},
+             disagrees_on_model},
+    WireRule{{"wire", "response_id", "the id that was served",
+              "A span with another response id than was served."},
+             disagrees_on_response_id},
+    WireRule{{"wire", "token_counts", "the counts that were served",
+              "A span with other token counts than were served."},
+             disagrees_on_tokens},
+    WireRule{{"wire", "finish_reason", "the reason that was served",
+              "A span with another finish reason than was served."},
+             disagrees_on_finish_reason},
+    WireRule{{"wire", "call_failure", "a failure if its call failed",
+              "A failed call that is not marked so, or the reverse."},
+             disagrees_on_failure},
     WireRule{untraced_embedding},
     WireRule{span_without_call},
-    WireRule{{"advice", "stream_without_usage", "a stream's usage"}, stream_without_usage},
+    WireRule{{"advice", "stream_without_usage", "a stream's usage",
+              "A stream whose span lacks the usage that was served."},
+             stream_without_usage},
 };
 
 /// Without the query, which may hold a key.
@@ -174,7 +192,10 @@ std::vector<Rule> wire_rules() {
 
 std::vector<Mismatch> apply_wire_rules(std::span<const Rule> chosen, const Evidence& evidence,
                                        Breaches form) {
-  if (std::ranges::none_of(chosen, [](const Rule& rule) { return rule.test == nullptr; }) ||
+  const auto is_on_calls = [](const Rule& rule) {
+    return rule.test == nullptr && rule.compare == nullptr;
+  };
+  if (std::ranges::none_of(chosen, is_on_calls) ||
       std::ranges::none_of(evidence.actions, has_model_calls)) {
     return {};
   }

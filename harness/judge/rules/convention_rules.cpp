@@ -1,11 +1,13 @@
+// Rules on the attributes and names that schema/rules/genai.yaml describes.
+
 #include <algorithm>
 #include <array>
 #include <format>
 #include <set>
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
 
 #include "harness/judge/rules/rule.hpp"
 #include "schema/embedded.hpp"
@@ -13,18 +15,10 @@
 namespace conform::judge {
 namespace {
 
-/// Instrumentations that wrap one another put few spans between their records of a call.
-constexpr int most_spans_between_records = 16;
-
 const Json& genai_conventions() {
   static const Json table =
       parse_json(schema::embedded_files("schema/rules/genai.yaml").at(0).text);
   return table;
-}
-
-/// Sorted, so that the order of the attributes does not show.
-std::optional<Breach> breach_of_all(const std::set<std::string>& faults) {
-  return faults.empty() ? std::nullopt : std::optional(Breach{absl::StrJoin(faults, ", ")});
 }
 
 /// As the table of types names them.
@@ -64,39 +58,18 @@ std::optional<Breach> wrong_attribute_type(const TreeNode& span) {
   return breach_of_all(faults);
 }
 
-std::optional<Breach> negative_tokens(const TreeNode& span) {
-  std::set<std::string> faults;
-  const auto note = [&](const std::string& key, const Json& count) {
-    if (count.is_number() && count.get<double>() < 0) {
-      faults.insert(std::format("{} of {}", key, json_text(count)));
-    }
-  };
-  const auto note_usage = [&](const Json& usage) {
-    for (const auto& [key, count] : members_of(usage)) {
-      note("usage." + key, count);
-    }
-  };
-  if (span.span == nullptr) {
-    note_usage(span.field("usageDetails"));
-    return breach_of_all(faults);
-  }
-  static const auto prefixes =
-      member(conventions(), "usage_prefixes").get<std::vector<std::string>>();
-  for (const auto& entry : members_of(span.attributes())) {
-    const auto starts_key = [&](const std::string& prefix) {
-      return entry.first.starts_with(prefix);
-    };
-    if (entry.second.is_number() && std::ranges::any_of(prefixes, starts_key)) {
-      note(entry.first, entry.second);
-    }
-  }
-  note_usage(stored_value(span.attribute("langfuse.observation.usage_details")));
-  return breach_of_all(faults);
-}
-
 std::optional<Breach> placeholder_model(const TreeNode& span) {
   static const auto placeholders =
       member(genai_conventions(), "placeholder_models").get<std::set<std::string>>();
+  static const auto model_keys = [] {
+    absl::flat_hash_set<std::string_view> keys;
+    for (const char* fact : {"requested_model", "answering_model", "either_model"}) {
+      for (const Json& key : conventions().at("facts").at(fact)) {
+        keys.insert(text_in(key));
+      }
+    }
+    return keys;
+  }();
   std::set<std::string> faults;
   const auto note = [&](std::string_view key, const Json& model) {
     if (model.is_string() && placeholders.contains(absl::AsciiStrToLower(text_in(model)))) {
@@ -107,43 +80,21 @@ std::optional<Breach> placeholder_model(const TreeNode& span) {
     note("model", span.field("model"));
     return breach_of_all(faults);
   }
-  for (const char* fact : {"requested_model", "answering_model", "either_model"}) {
-    for (const Json& key : member(member(conventions(), "facts"), fact)) {
-      note(text_in(key), span.attribute(text_in(key)));
+  for (const auto& [key, value] : members_of(span.attributes())) {
+    if (model_keys.contains(key)) {
+      note(key, value);
     }
   }
   return breach_of_all(faults);
 }
 
-/// Without two response ids the models decide, of which one may add a vendor or a date.
-bool may_be_one_call(const Meaning& inner, const Meaning& outer) {
-  if (!inner.response_id.empty() && !outer.response_id.empty()) {
-    return inner.response_id == outer.response_id;
-  }
-  return inner.model().find(outer.model()) != std::string_view::npos ||
-         outer.model().find(inner.model()) != std::string_view::npos;
-}
-
-/// A tool, an agent or a server between two model calls makes the inner one a call of its own.
-std::optional<Breach> recorded_twice(const TreeNode& span) {
-  const TreeNode* at = span.meaning.is_model_call() && !span.on_cycle ? &span : nullptr;
-  for (int steps = 0; at != nullptr && steps <= most_spans_between_records; ++steps) {
-    const TreeNode* outer = at->has_remote_parent() ? nullptr : at->parent;
-    if (outer != nullptr && outer->meaning.role == span.meaning.role &&
-        may_be_one_call(span.meaning, outer->meaning)) {
-      return Breach{"another record of its model call around it", std::format(", {}", outer->name)};
-    }
-    at = outer != nullptr && outer->meaning.role == Role::other ? outer : nullptr;
-  }
-  return std::nullopt;
-}
-
-std::optional<Breach> error_without_status(const TreeNode& span) {
-  if (span.attribute("error.type").is_null() || span.failed()) {
+std::optional<Breach> attributes_dropped(const TreeNode& span) {
+  if (span.span == nullptr || span.span->dropped_attributes == 0 || !span.meaning.is_model_call()) {
     return std::nullopt;
   }
-  return Breach{std::format("error.type and the {} {}", span.span != nullptr ? "status" : "level",
-                            span.status())};
+  return Breach{"attributes that its SDK dropped",
+                std::format(", {} of them; raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT",
+                            span.span->dropped_attributes)};
 }
 
 /// Whether the conventions speak of this span. Those of Langfuse and OpenInference have their own.
@@ -163,7 +114,9 @@ const Json& operation_of(const TreeNode& span) {
 
 std::optional<Breach> missing_attribute(const TreeNode& span) {
   if (!is_genai_span(span)) {
-    return std::nullopt;
+    const bool calls_tool = text_in(span.attribute("mcp.method.name")) == "tools/call";
+    return breach_if(span.span != nullptr && calls_tool && span.meaning.tool.empty(),
+                     "no gen_ai.tool.name");
   }
   std::set<std::string> faults;
   const auto require = [&](bool applies, std::string_view key) {
@@ -172,7 +125,7 @@ std::optional<Breach> missing_attribute(const TreeNode& span) {
     }
   };
   const bool is_client = span.span->kind == SpanKind::client;
-  require(true, "gen_ai.operation.name");
+  require(span.attribute("mcp.method.name").is_null(), "gen_ai.operation.name");
   require(span.failed(), "error.type");
   require(is_client && !span.attribute("server.address").is_null(), "server.port");
   for (const Json& key : member(operation_of(span), "required")) {
@@ -188,15 +141,27 @@ std::optional<Breach> missing_attribute(const TreeNode& span) {
   return breach;
 }
 
+/// An MCP span may be named after its method, or be a tool's own span with MCP's attributes.
 std::optional<Breach> unconventional_name(const TreeNode& span) {
-  const Json& operation = operation_of(span);
-  if (span.span == nullptr || operation.is_null()) {
+  std::vector<std::string> names;
+  const auto allow = [&](const char* verb_key, std::string_view subject_key) {
+    const std::string_view subject = text_in(span.attribute(subject_key));
+    names.push_back(std::format("{}{}{}", text_in(span.attribute(verb_key)),
+                                subject.empty() ? "" : " ", subject));
+  };
+  if (span.attribute("mcp.method.name").is_string()) {
+    allow("mcp.method.name", span.meaning.tool.empty() ? "gen_ai.prompt.name" : "gen_ai.tool.name");
+    if (span.attribute("mcp.resource.uri").is_string()) {
+      allow("mcp.method.name", "mcp.resource.uri");
+    }
+  }
+  if (const Json& operation = operation_of(span); !operation.is_null()) {
+    allow("gen_ai.operation.name", text_in(member(operation, "named_after")));
+  }
+  if (span.span == nullptr || names.empty() || std::ranges::count(names, span.name) > 0) {
     return std::nullopt;
   }
-  const std::string_view verb = text_in(span.attribute("gen_ai.operation.name"));
-  const std::string_view subject = text_in(span.attribute(text_in(operation.at("named_after"))));
-  const std::string wanted = std::format("{}{}{}", verb, subject.empty() ? "" : " ", subject);
-  return breach_if(span.name != wanted, std::format("another name than `{}`", wanted));
+  return Breach{std::format("another name than `{}`", names.front())};
 }
 
 std::optional<Breach> retired_attribute(const TreeNode& span) {
@@ -210,21 +175,25 @@ std::optional<Breach> retired_attribute(const TreeNode& span) {
   return breach_of_all(faults);
 }
 
-constexpr std::array genai_and_semconv{
-    Rule{"genai", "attribute_type", "the conventions' types", wrong_attribute_type},
-    Rule{"genai", "negative_tokens", "token counts from 0", negative_tokens},
-    Rule{"genai", "placeholder_model", "a model's name, or none", placeholder_model},
-    Rule{"genai", "recorded_twice", "one record of each model call", recorded_twice},
-    Rule{"genai", "error_without_status", "ERROR beside error.type", error_without_status},
-    Rule{"semconv", "missing_attribute", "the required attributes", missing_attribute},
-    Rule{"semconv", "span_name", "the conventions' name", unconventional_name},
-    Rule{"semconv", "retired_attribute", "the attributes' present names", retired_attribute},
+constexpr std::array rules_on_conventions{
+    Rule{"genai", "attribute_type", "the conventions' types",
+         "An attribute of the conventions with the wrong type.", wrong_attribute_type},
+    Rule{"genai", "placeholder_model", "a model's name, or none",
+         "A model such as `unknown` or the empty string.", placeholder_model},
+    Rule{"genai", "attributes_dropped", "all the attributes of a model call",
+         "A model call whose SDK dropped attributes at its limit.", attributes_dropped},
+    Rule{"semconv", "missing_attribute", "the required attributes",
+         "No value for an attribute that the GenAI conventions require.", missing_attribute},
+    Rule{"semconv", "span_name", "the conventions' name",
+         "Another name than the GenAI or MCP conventions give.", unconventional_name},
+    Rule{"semconv", "retired_attribute", "the attributes' present names",
+         "A retired attribute, such as `gen_ai.system`, without its successor.", retired_attribute},
 };
 
 }  // namespace
 
-std::span<const Rule> genai_rules() {
-  return genai_and_semconv;
+std::span<const Rule> convention_rules() {
+  return rules_on_conventions;
 }
 
 }  // namespace conform::judge

@@ -1,0 +1,130 @@
+// The rule on keys and passwords that leave in telemetry. It says where one is, and never quotes
+// it.
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+#include <re2/re2.h>
+
+#include "harness/judge/rules/rule.hpp"
+#include "harness/judge/rules/rules.hpp"
+
+namespace conform::judge {
+namespace {
+
+/// No credential is shorter, even with its name.
+constexpr std::size_t shortest_credential = 12;
+
+std::string credential_part(std::string_view name) {
+  return text_member(fault_table("credentials"), name);
+}
+
+bool is_placeholder(std::string_view value) {
+  static const RE2 placeholder(credential_part("placeholder"), RE2::Latin1);
+  return RE2::PartialMatch(value, placeholder);
+}
+
+/// A key is long and random. A word, or the name of a variable, is not.
+bool looks_like_key(std::string_view value) {
+  static const RE2 made_up("^conform-made-up-");
+  static const RE2 long_run(R"([A-Za-z0-9+/]{12,}|[\w-]{24,})", RE2::Latin1);
+  static const RE2 mixed(R"([A-Za-z]\d|\d[A-Za-z]|[A-Z][a-z]?[A-Z]+[a-z]{1,2}[A-Z])", RE2::Latin1);
+  return RE2::PartialMatch(value, made_up) ||
+         (RE2::PartialMatch(value, long_run) && RE2::PartialMatch(value, mixed) &&
+          !is_placeholder(value));
+}
+
+/// The first credential in the text, or nothing.
+std::string_view credential_in(std::string_view text) {
+  static const RE2 forms(
+      std::format(
+          R"re({}\\*["']?\s*[:=]\s*\\*["']?(?:(?i:bearer|basic|token) )?([\w.~+/=*-]{{12,}})|{})re",
+          credential_part("name"), credential_part("forms")),
+      RE2::Latin1);
+  // A search without groups is many times faster, and nearly every text has nothing.
+  if (text.size() < shortest_credential || !RE2::PartialMatch(text, forms)) {
+    return {};
+  }
+  std::string_view named;
+  std::string_view marked;
+  std::string_view prefixed;
+  std::string_view password;
+  while (RE2::FindAndConsume(&text, forms, &named, &marked, &prefixed, &password)) {
+    const std::string_view found = std::max({named, marked, prefixed, password});
+    if (password.empty() ? looks_like_key(found) : !is_placeholder(found)) {
+      return found;
+    }
+  }
+  return {};
+}
+
+bool is_credential_attribute(std::string_view key, std::string_view text) {
+  static const RE2 name(credential_part("name") + "$", RE2::Latin1);
+  static const RE2 word(R"((?:\w+ )?[\w.~+/=-]{12,})", RE2::Latin1);
+  return RE2::PartialMatch(key, name) && RE2::FullMatch(text, word) && looks_like_key(text);
+}
+
+/// `key` is the name that the value, or the list that holds it, is stored under.
+bool holds_credential(std::string_view key, const Json& value) {
+  if (value.is_array()) {
+    return std::ranges::any_of(value,
+                               [&](const Json& item) { return holds_credential(key, item); });
+  }
+  if (value.is_object()) {
+    return std::ranges::any_of(members_of(value), [](const auto& entry) {
+      return holds_credential(entry.first, entry.second);
+    });
+  }
+  const std::string_view text = text_in(value);
+  return text.size() >= shortest_credential &&
+         (!credential_in(text).empty() || is_credential_attribute(key, text));
+}
+
+std::optional<Breach> credential(const TreeNode& span) {
+  std::set<std::string> places;
+  const auto search = [&](const Json& members, std::string_view whose) {
+    for (const auto& [key, value] : members_of(members)) {
+      if (holds_credential(key, value)) {
+        places.insert(std::format("a credential in {}{}", whose, key));
+      }
+    }
+  };
+  if (!credential_in(span.name).empty()) {
+    places.insert("a credential in its name");
+  }
+  if (span.span == nullptr) {
+    search(span.observation->fields, "its ");
+    return breach_of_all(places);
+  }
+  search(span.attributes(), "");
+  for (const SpanEvent& event : span.span->events) {
+    search(event.attributes, "an event's ");
+  }
+  if (!credential_in(span.span->status_description).empty()) {
+    places.insert("a credential in its status");
+  }
+  return breach_of_all(places);
+}
+
+constexpr std::array rules_on_credentials{
+    Rule{"genai", "credential", "no key or password",
+         "A key, token or password in an attribute, an event or a URL.", credential},
+};
+
+}  // namespace
+
+std::string without_credentials(std::string_view text) {
+  std::string shown;
+  for (std::string_view found; !(found = credential_in(text)).empty();) {
+    shown.append(text.data(), found.data()).append("[hidden]");
+    text.remove_prefix(static_cast<std::size_t>(found.data() - text.data()) + found.size());
+  }
+  return shown.append(text);
+}
+
+std::span<const Rule> credential_rules() {
+  return rules_on_credentials;
+}
+
+}  // namespace conform::judge
