@@ -70,7 +70,12 @@ RULE_FAULTS = {
     ),
     "call recorded by two libraries": (
         [
-            span(1, None, "wrapper", values={"openinference.span.kind": "LLM", "llm.token_count.prompt": 9}),
+            span(
+                1,
+                None,
+                "wrapper",
+                values={"openinference.span.kind": "LLM", "llm.token_count.prompt": 9},
+            ),
             span(2, 1, "retry"),
             chat(3, 2),
         ],
