@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -16,6 +17,15 @@ inline constexpr int version = 1;
 /// The longest line that either side reads. A fan-out of 10,000 replies with about a tenth of it.
 inline constexpr std::size_t max_message_bytes = std::size_t{256} << 20;
 
+/// The whole names of an engine's spans, in which `{name}` stands for the name in the plan.
+struct SpanNames {
+  /// None if nodes have no spans.
+  std::optional<std::string> node = "{name}";
+  /// Of a task or of delegated work, named by its agent's role.
+  std::string agent = "{name}";
+  std::string tool = "{name}";
+};
+
 /// What an adapter says of itself in the handshake.
 struct Description {
   std::string engine_name;
@@ -24,6 +34,8 @@ struct Description {
   std::vector<std::string> features;
   /// Optional behaviour that `requires_capability` selects on. An undeclared one is false.
   std::map<std::string, bool> capabilities;
+  /// Only portable cases read them.
+  SpanNames span_names{};
 };
 
 /// Thrown from `Adapter::run` on meeting something that the engine cannot do.

@@ -7,10 +7,13 @@ namespace conform::protocol {
 namespace {
 
 Json handshake(const Description& description) {
-  return {{"protocol", version},
-          {"engine", {{"name", description.engine_name}, {"version", description.engine_version}}},
-          {"features", description.features},
-          {"capabilities", description.capabilities}};
+  const auto& [node, agent, tool] = description.span_names;
+  return {
+      {"protocol", version},
+      {"engine", {{"name", description.engine_name}, {"version", description.engine_version}}},
+      {"features", description.features},
+      {"capabilities", description.capabilities},
+      {"span_names", {{"node", node ? Json(*node) : Json()}, {"agent", agent}, {"tool", tool}}}};
 }
 
 Json answer(Adapter& adapter, const std::string& line) {

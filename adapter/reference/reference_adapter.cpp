@@ -34,6 +34,7 @@ class ReferenceAdapter final : public protocol::Adapter {
     protocol::Description description;
     description.engine_name = engine_name;
     description.engine_version = engine_version;
+    description.span_names = {.agent = "task.execute", .tool = "tool.execute"};
     for (const Capability& capability : capabilities_) {
       description.features.insert(description.features.end(), capability.features.begin(),
                                   capability.features.end());

@@ -6,18 +6,16 @@
 #include <utility>
 
 #include "harness/explore/generator.hpp"
+#include "harness/explore/portable/document.hpp"
 #include "harness/plan/llm_provider.hpp"
 
 namespace conform::explore {
 namespace {
 
-/// Long enough for a real scheduler to run everything else, and short enough to cost little.
-constexpr int delay_ms = 2;
-
-/// The key of each `Step::Kind`.
-constexpr std::array step_directives{
-    "calls_tool",       "calls_llm", "calls_embed", "calls_rerank",
-    "augment_metadata", "yields",    "sleep_ms",    "awaits_event_delivery"};
+/// The key of each `Step::Kind`. Only a portable case has a user's span.
+constexpr std::array step_directives{"calls_tool",   "calls_llm", "calls_embed",
+                                     "calls_rerank", "",          "augment_metadata",
+                                     "yields",       "sleep_ms",  "awaits_event_delivery"};
 
 std::string retried_prompt(const Step& call) {
   return std::format("Retry {}.", call.number);
@@ -78,7 +76,7 @@ void add_middleware(const Unit& unit, Json& site) {
   Json chain = Json::array();
   if (unit.retried) {
     chain.push_back({{"type", "retry"},
-                     {"max_attempts", 1 + std::max(1, flaky_count(unit))},
+                     {"max_attempts", attempts_of(unit)},
                      {"classifier", "transient_marker"}});
   }
   Json steps = {{"type", "steps"}};
@@ -103,16 +101,6 @@ bool any_step(const Unit& unit, const Test& test) {
   for_each_script(
       unit, [&](const Script& script) { found = found || std::ranges::any_of(script, test); });
   return found;
-}
-
-bool relies_on_lane_lineage(const Unit& root) {
-  bool relies = false;
-  for_each_unit(root, [&](const Unit& unit) {
-    const bool only_pauses = std::ranges::all_of(unit.pre, &Step::is_pause) &&
-                             std::ranges::all_of(unit.post, &Step::is_pause);
-    relies = relies || (unit.is_lane() && !only_pauses);
-  });
-  return relies;
 }
 
 /// Writes graphs, and gathers the subgraphs that they run.
@@ -236,7 +224,24 @@ void add_mock_replies(const Happening& happening, Json& fixture) {
 
 }  // namespace
 
+int attempts_of(const Unit& unit) {
+  return 1 + std::max(1, flaky_count(unit));
+}
+
+bool relies_on_lane_lineage(const Unit& root) {
+  bool relies = false;
+  for_each_unit(root, [&](const Unit& unit) {
+    const bool only_pauses = std::ranges::all_of(unit.pre, &Step::is_pause) &&
+                             std::ranges::all_of(unit.post, &Step::is_pause);
+    relies = relies || (unit.is_lane() && !only_pauses);
+  });
+  return relies;
+}
+
 Document write_document(const Scenario& unlabelled) {
+  if (unlabelled.checks.portable) {
+    return {.fixture = portable_fixture(unlabelled)};
+  }
   const Scenario scenario = labelled(unlabelled);
   const Happening invocation = predict(scenario);
   Actors actors;

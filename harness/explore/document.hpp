@@ -11,6 +11,15 @@ struct Document {
   Actors actors;
 };
 
+/// Long enough for a real scheduler to run everything else, and short enough to cost little.
+inline constexpr int delay_ms = 2;
+
+/// How many attempts a retry around the unit allows, which is enough for all that fails inside it.
+int attempts_of(const Unit& unit);
+
+/// Whether the middleware of some instance or branch does more than pause.
+bool relies_on_lane_lineage(const Unit& root);
+
 /// For a normalised scenario.
 Document write_document(const Scenario& scenario);
 

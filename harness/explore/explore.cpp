@@ -36,7 +36,7 @@ class Explorer {
   explicit Explorer(const Settings& settings)
       : settings_(settings),
         trials_(settings.workers, settings.baselines, settings.count),
-        repertoire_(trials_.engine()),
+        repertoire_(trials_.engine(), settings.portable),
         causes_(trials_, repertoire_) {
     found_.engine = trials_.engine();
     found_.lacking = repertoire_.lacking;
@@ -113,10 +113,14 @@ class Explorer {
     const std::string name =
         std::format("{}-{:06x}.yaml", failure.symptom.slug(), stable_hash(body) & 0xFFFFFFU);
     const std::string header =
-        comment_line(std::format("Found by `conform explore --seed {}` on {} {}:", settings_.seed,
+        comment_line(std::format("Found by `conform explore{} --seed {}` on {} {}:",
+                                 settings_.portable ? " --portable" : "", settings_.seed,
                                  found_.engine.engine_name, found_.engine.engine_version)) +
         comment_line(failure.symptom.sentence() + ".") +
-        comment_line("See " + failure.symptom.clause() + ".");
+        comment_line("See " +
+                     (settings_.portable ? "the lineage rules in conform's docs/portable.md"
+                                         : failure.symptom.clause()) +
+                     ".");
     return {settings_.folder / name, header + "\n" + body};
   }
 

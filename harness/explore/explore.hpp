@@ -16,6 +16,8 @@ struct Settings {
   std::vector<std::string> baselines;
   std::uint64_t seed = 0;
   std::size_t count = 0;
+  /// Generates portable cases, and not those of the spec.
+  bool portable = false;
   /// Where the fixtures go.
   std::filesystem::path folder;
   /// Called as each generated case finishes, one call at a time.

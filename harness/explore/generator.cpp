@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <format>
 #include <stdexcept>
 
 #include "harness/base/random.hpp"
@@ -36,7 +37,7 @@ class ScenarioDrawer {
     fill_graph(scenario.root, 0, budget);
     normalise(scenario);
     // Each observer changes the schedule of the others, and costs as much as the graph itself.
-    if (scenario.checks.spans) {
+    if (scenario.checks.spans && !scenario.checks.portable) {
       scenario.checks.observations = random_.chance(50) && scenario.checks.observations;
       scenario.checks.events = random_.chance(35);
     }
@@ -60,13 +61,14 @@ class ScenarioDrawer {
   }
 
   Unit node(int depth, int budget) {
-    const bool nests = depth < deepest_nesting && budget > 1 && random_.chance(depth < 2 ? 90 : 60);
+    const bool nests = !can_.composites.empty() && depth < deepest_nesting && budget > 1 &&
+                       random_.chance(depth < 2 ? 90 : 60);
     Unit unit = dressed(nests ? random_.pick(can_.composites) : Unit::Kind::function);
     if (unit.kind == Unit::Kind::subgraph) {
       fill_graph(unit, depth + 1, budget - 1);
     } else if (unit.kind == Unit::Kind::fan_out) {
       unit.instances = width(budget, 75);
-      unit.serial = random_.chance(15);
+      unit.serial = random_.chance(15) && !can_.checks.portable;
       unit.units.push_back(dressed(Unit::Kind::instance));
       fill_graph(unit.units.back(), depth + 1, budget / unit.instances);
     } else if (unit.kind == Unit::Kind::branches) {
@@ -100,7 +102,7 @@ class ScenarioDrawer {
     unit.name = repeats_names_ ? random_.pick(shared_names) : "";
     const bool attributable = !unit.is_lane() || can_.lane_middleware;
     for (Script* phase : {&unit.pre, &unit.post}) {
-      if (middleware_ && random_.chance(25)) {
+      if (middleware_ && random_.chance(25) && (!unit.is_lane() || can_.whole_lanes)) {
         *phase = script(attributable);
       }
     }
@@ -108,7 +110,7 @@ class ScenarioDrawer {
       unit.body = script(true);
       unit.flaky = retries_ && random_.chance(40);
     }
-    unit.retried = retries_ && random_.chance(30);
+    unit.retried = retries_ && random_.chance(30) && !(unit.is_lane() && can_.checks.portable);
     return unit;
   }
 
@@ -146,43 +148,93 @@ class ScenarioDrawer {
   const bool repeats_names_;
 };
 
-}  // namespace
+/// Asks what an adapter declares, and notes what it does not.
+class Declarations {
+ public:
+  Declarations(const protocol::Description& adapter, std::vector<std::string>& lacking)
+      : adapter_(adapter), lacking_(lacking) {}
 
-Repertoire::Repertoire(const protocol::Description& adapter)
-    : composites{Unit::Kind::subgraph}, pauses{Step::Kind::yield, Step::Kind::sleep} {
-  const auto noted = [&](const std::string& name, bool declared) {
+  bool noted(const std::string& name, bool declared) {
     if (!declared) {
-      lacking.push_back(name);
+      lacking_.push_back(name);
     }
     return declared;
-  };
-  const auto has = [&](const std::string& feature) {
-    return noted(feature, std::ranges::find(adapter.features, feature) != adapter.features.end());
-  };
-  const auto offer = [&](auto& kinds, auto kind, const std::string& feature) {
+  }
+
+  bool has(const std::string& feature) {
+    return noted(feature, std::ranges::count(adapter_.features, feature) > 0);
+  }
+
+  bool can(const std::string& capability) {
+    const auto found = adapter_.capabilities.find(capability);
+    return noted(capability, found != adapter_.capabilities.end() && found->second);
+  }
+
+  void offer(auto& kinds, auto kind, const std::string& feature) {
     if (has(feature)) {
       kinds.push_back(kind);
     }
-  };
-  if (!has("graph")) {
-    throw std::runtime_error("the adapter does not declare `graph`, which every shape needs");
   }
-  checks = {.spans = has("otel"), .observations = has("langfuse"), .events = true};
-  offer(composites, Unit::Kind::fan_out, "fan_out");
-  offer(composites, Unit::Kind::branches, "parallel_branches");
-  offer(calls, Step::Kind::tool, "tools");
-  offer(calls, Step::Kind::llm, "llm.openai");
-  offer(calls, Step::Kind::embedding, "embedding.openai");
-  offer(calls, Step::Kind::rerank, "rerank.stand_in");
-  offer(pauses, Step::Kind::barrier, "graph.drain_events");
-  callables = has("parallel_branches.callable");
-  middleware = has("middleware");
-  retries = has("middleware.retry");
-  call_retries = has("llm.retry");
-  metadata = has("metadata");
-  const auto lineage = adapter.capabilities.find(boundary_lineage);
-  lane_middleware =
-      noted(boundary_lineage, lineage != adapter.capabilities.end() && lineage->second);
+
+ private:
+  const protocol::Description& adapter_;
+  std::vector<std::string>& lacking_;
+};
+
+void fill_for_the_spec(Repertoire& can, Declarations& adapter) {
+  if (!adapter.has("graph")) {
+    throw std::runtime_error(
+        "the adapter does not declare `graph`, which every shape needs; for an engine that does "
+        "not follow the OpenArmature spec, add --portable");
+  }
+  can.checks = {
+      .spans = adapter.has("otel"), .observations = adapter.has("langfuse"), .events = true};
+  can.composites = {Unit::Kind::subgraph};
+  adapter.offer(can.composites, Unit::Kind::fan_out, "fan_out");
+  adapter.offer(can.composites, Unit::Kind::branches, "parallel_branches");
+  adapter.offer(can.calls, Step::Kind::tool, "tools");
+  adapter.offer(can.calls, Step::Kind::llm, "llm.openai");
+  adapter.offer(can.calls, Step::Kind::embedding, "embedding.openai");
+  adapter.offer(can.calls, Step::Kind::rerank, "rerank.stand_in");
+  adapter.offer(can.pauses, Step::Kind::barrier, "graph.drain_events");
+  can.callables = adapter.has("parallel_branches.callable");
+  can.middleware = adapter.has("middleware");
+  can.retries = adapter.has("middleware.retry");
+  can.call_retries = adapter.has("llm.retry");
+  can.metadata = adapter.has("metadata");
+  can.lane_middleware = adapter.can(boundary_lineage);
+}
+
+void fill_for_any_engine(Repertoire& can, Declarations& adapter) {
+  for (const char* feature : {"graph.core", "tracing", "llm.text"}) {
+    if (!adapter.has(feature)) {
+      throw std::runtime_error(std::format(
+          "the adapter does not declare `{}`, which every portable graph needs", feature));
+    }
+  }
+  can.checks = {.spans = true, .portable = true};
+  can.calls = {Step::Kind::llm};
+  adapter.offer(can.composites, Unit::Kind::subgraph, "graph.subgraphs");
+  adapter.offer(can.composites, Unit::Kind::fan_out, "fan_out.core");
+  adapter.offer(can.composites, Unit::Kind::branches, "parallel_branches.core");
+  adapter.offer(can.calls, Step::Kind::user_span, "tracing.user_span");
+  can.retries = adapter.has("middleware.retry.core");
+  can.middleware = adapter.has("middleware");
+  can.whole_lanes = can.middleware && adapter.has("fan_out") && adapter.has("parallel_branches");
+  can.lane_middleware = can.whole_lanes && adapter.can(boundary_lineage);
+}
+
+}  // namespace
+
+Repertoire::Repertoire(const protocol::Description& adapter, bool portable)
+    : pauses{Step::Kind::yield, Step::Kind::sleep} {
+  Declarations declared(adapter, lacking);
+  if (portable) {
+    fill_for_any_engine(*this, declared);
+    declared.noted("spans for nodes", adapter.span_names.node.has_value());
+  } else {
+    fill_for_the_spec(*this, declared);
+  }
 }
 
 Scenario generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index) {

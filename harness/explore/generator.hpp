@@ -16,7 +16,7 @@ inline constexpr const char* boundary_lineage = "boundary_middleware_lineage";
 /// What an adapter's declarations let a scenario hold.
 struct Repertoire {
   /// Throws std::runtime_error for an adapter that cannot run a graph.
-  explicit Repertoire(const protocol::Description& adapter);
+  Repertoire(const protocol::Description& adapter, bool portable);
 
   /// The features and capabilities that scenarios would use if it declared them.
   std::vector<std::string> lacking;
@@ -30,6 +30,8 @@ struct Repertoire {
   bool retries = false;
   bool call_retries = false;
   bool metadata = false;
+  /// Fan-outs and branches are declared in full, and not just their cores.
+  bool whole_lanes = true;
 };
 
 /// The `index`th scenario of a seed. It depends on nothing but the arguments.

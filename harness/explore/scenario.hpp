@@ -10,7 +10,18 @@ namespace conform::explore {
 /// One thing that a body or a middleware phase does.
 struct Step {
   /// The calls come first, from the one that is shortest to write.
-  enum class Kind : std::uint8_t { tool, llm, embedding, rerank, metadata, yield, sleep, barrier };
+  enum class Kind : std::uint8_t {
+    tool,
+    llm,
+    embedding,
+    rerank,
+    /// A span that the code opens itself, in a portable case.
+    user_span,
+    metadata,
+    yield,
+    sleep,
+    barrier
+  };
 
   Kind kind = Kind::tool;
   /// A call whose reply is late.
@@ -71,13 +82,15 @@ struct Unit {
   [[nodiscard]] int lanes() const;
 };
 
-/// What a fixture asserts. The last two add to each of the first three.
+/// What a fixture asserts. `statuses` and `attributes` add to each of the three before them.
 struct Checks {
   bool spans = false;
   bool observations = false;
   bool events = false;
   bool statuses = true;
   bool attributes = true;
+  /// It is a portable case, which is held to the lineage rules in place of all the above.
+  bool portable = false;
 };
 
 /// All that a generated fixture is made from.

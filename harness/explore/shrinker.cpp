@@ -122,8 +122,9 @@ class Neighbours {
 };
 
 constexpr std::array every_step_kind{
-    Step::Kind::tool,     Step::Kind::llm,   Step::Kind::embedding, Step::Kind::rerank,
-    Step::Kind::metadata, Step::Kind::yield, Step::Kind::sleep,     Step::Kind::barrier};
+    Step::Kind::tool,   Step::Kind::llm,       Step::Kind::embedding,
+    Step::Kind::rerank, Step::Kind::user_span, Step::Kind::metadata,
+    Step::Kind::yield,  Step::Kind::sleep,     Step::Kind::barrier};
 
 Checks only(Surface surface, Checks checks) {
   checks.spans = surface == Surface::spans;

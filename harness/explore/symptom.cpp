@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "harness/judge/lineage/lineage.hpp"
 #include "harness/run/messages.hpp"
 
 namespace conform::explore {
@@ -46,6 +47,9 @@ const ActorWords& words_for(Actor actor) {
 class Subjects {
  public:
   Subjects(const fixture::Node& source, const Actors& actors) : actors_(actors) {
+    if (source.has("portable_graph")) {
+      return;
+    }
     for (const fixture::Node& block : source.at("expected").children) {
       if (block.key == "observers") {
         for (const fixture::Node& collector : block.children) {
@@ -83,6 +87,10 @@ Symptom symptom_of(const Mismatch& mismatch, Symptom symptom) {
   using Kind = Mismatch::Kind;
   const PathStep& last = mismatch.path.back();
   symptom.kind = std::min(mismatch.kind, Kind::value);
+  if (mismatch.path.front().name == judge::lineage_key) {
+    return {.detail = mismatch.path.at(2).name + "-" + mismatch.path.at(1).name,
+            .lineage = judge::lineage_symptom(mismatch.path)};
+  }
   if (symptom.surface == Surface::none) {
     // The path of a broken rule ends in the name of a span.
     const auto end = mismatch.path.end() - (mismatch.kind == Kind::rule ? 1 : 0);
@@ -129,7 +137,7 @@ Symptom Symptom::family() const {
 
 bool Symptom::may_follow_from(const Symptom& other) const {
   if (other.surface == Surface::none) {
-    return other.detail == "raised" && surface != Surface::none;
+    return other.detail == "raised" && (surface != Surface::none || !lineage.empty());
   }
   if (widespread || other.widespread || surface != other.surface || !other.is_structural()) {
     return false;
@@ -151,7 +159,7 @@ std::string Symptom::sentence() const {
     case Kind::value:
       return subject + (detail == leaked_metadata_field ? " has " : " has the wrong ") + detail;
     default:
-      return "the case fails as a whole: " + detail;
+      return lineage.empty() ? "the case fails as a whole: " + detail : lineage;
   }
 }
 

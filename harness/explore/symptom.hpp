@@ -22,6 +22,8 @@ struct Symptom {
   std::string detail;
   /// The engine shows it on the plainest graphs, so it says nothing about any other symptom.
   bool widespread = false;
+  /// The whole sentence, for a breach of a lineage rule.
+  std::string lineage;
 
   auto operator<=>(const Symptom&) const = default;
 

@@ -230,7 +230,8 @@ void detach_graph_observer(Lowering& lowering, const Node& ensemble) {
 }
 
 bool lower_ensemble(Lowering& lowering) {
-  const Node* ensemble = lowering.source.find("ensemble");
+  const Node* ensemble =
+      lowering.source.find(lowering.source.has("ensemble") ? "ensemble" : "portable_ensemble");
   if (ensemble == nullptr) {
     return false;
   }

@@ -11,7 +11,7 @@ const std::vector<Family>& families() {
       node_family(),       failure_family(),   middleware_family(), observer_family(),
       checkpoint_family(), session_family(),   suspension_family(), prompt_family(),
       llm_family(),        retrieval_family(), otel_family(),       langfuse_family(),
-      harness_family(),    ensemble_family()};
+      harness_family(),    ensemble_family(),  portable_family()};
   return all;
 }
 

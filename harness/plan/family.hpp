@@ -82,6 +82,7 @@ Family retrieval_family();
 Family otel_family();
 Family langfuse_family();
 Family ensemble_family();
+Family portable_family();
 
 const std::vector<Family>& families();
 

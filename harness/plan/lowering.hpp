@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 namespace conform::plan {
 
 using fixture::Node;
+
+struct Outline;
 
 /// Says which actions the assertions of a mapping read.
 struct Scope {
@@ -42,6 +45,8 @@ struct Lowered {
   double sleep_ms = 0;
   /// What repeats of text and of calls add to the case as written.
   std::size_t generated_bytes = 0;
+  /// What the trace is held to, in a portable case.
+  std::shared_ptr<const Outline> outline;
 };
 
 /// The work in progress on one case. Each family of directives adds its part. While it lives,

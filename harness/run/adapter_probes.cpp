@@ -62,6 +62,42 @@ ensemble:
 expected: {open_spans: [], spans_anywhere: [{name: task.execute, status: OK}]})",
                                "spans"};
 
+/// For an adapter with only the narrow features.
+constexpr std::array portable_graph_probes{
+    Probe{"runs a graph on the mock, and exports its spans", "",
+          "{portable_graph: {first: [call], second: [call]}, expected: {outcome: completed}}",
+          "spans"},
+    Probe{"reports the engine's error as a result", "",
+          "{portable_graph: {only: [call, fails: raise]}, expected: {outcome: errored}}"},
+    Probe{"runs another plan after that error", "",
+          "{portable_graph: {only: [call]}, expected: {outcome: completed}}", "requests"},
+};
+
+constexpr Probe portable_ensemble_probe{ensemble_probe.name, "", R"(
+portable_ensemble:
+  agents: {Prober: {}}
+  tasks: [{agent: Prober, description: Say hello, turns: [answers: hello]}]
+expected: {outcome: completed})",
+                                        "spans"};
+
+/// The probes that suit what an adapter declares. One that declares no graph and no ensemble gets
+/// those of `graph`, which it then fails.
+std::vector<Probe> probes_for(const protocol::Description& adapter) {
+  const auto declares = [&](const char* feature) {
+    return std::ranges::count(adapter.features, feature) > 0;
+  };
+  std::vector<Probe> probes;
+  if (declares("graph") || (!declares("graph.core") && !declares("ensemble.core"))) {
+    probes.assign(graph_probes.begin(), graph_probes.end());
+  } else if (declares("graph.core")) {
+    probes.assign(portable_graph_probes.begin(), portable_graph_probes.end());
+  }
+  if (declares("ensemble.core")) {
+    probes.push_back(declares("ensemble") ? ensemble_probe : portable_ensemble_probe);
+  }
+  return probes;
+}
+
 /// What is wrong with a result through the adapter's fault, whatever its engine does.
 std::string adapter_complaint(const Probe& probe, const Json& result) {
   if (member(result, "outcome") == "completed" && !probe.node.empty() &&
@@ -109,16 +145,8 @@ ProbeReport probe_adapter(WorkerSettings settings) {
   Worker worker(settings);
   ProbeReport report{worker.start()};
   const spec::Vocabulary vocabulary;
-  const auto declares = [&](const char* feature) {
-    return std::ranges::count(report.adapter.features, feature) > 0;
-  };
-  if (declares("graph") || !declares("ensemble")) {
-    for (const Probe& probe : graph_probes) {
-      report.probes.push_back(run_probe(probe, vocabulary, worker));
-    }
-  }
-  if (declares("ensemble")) {
-    report.probes.push_back(run_probe(ensemble_probe, vocabulary, worker));
+  for (const Probe& probe : probes_for(report.adapter)) {
+    report.probes.push_back(run_probe(probe, vocabulary, worker));
   }
   // Every adapter must run the first, so there `unsupported` is no excuse.
   if (CaseResult& first = report.probes.front(); first.verdict == Verdict::unsupported) {

@@ -7,6 +7,7 @@
 #include "harness/base/out_of_memory.hpp"
 #include "harness/base/text.hpp"
 #include "harness/evidence/view.hpp"
+#include "harness/judge/lineage/lineage.hpp"
 #include "harness/judge/rules/rules.hpp"
 #include "harness/run/messages.hpp"
 
@@ -50,8 +51,8 @@ Evidence gather_evidence(const plan::Lowered& lowered, protocol::Adapter& adapte
   return assemble_evidence(reply, session.finish());
 }
 
-void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::string>& rules,
-                    Execution& execution) {
+void judge_evidence(const judge::PreparedCase& prepared, std::vector<std::string> rules,
+                    const protocol::SpanNames& names, Execution& execution) {
   if (!execution.evidence->errors.empty()) {
     execution.result.conclude(Verdict::error, "evidence_incomplete",
                               join(execution.evidence->errors, "\n"));
@@ -62,6 +63,11 @@ void judge_evidence(const judge::PreparedCase& prepared, const std::vector<std::
       *execution.evidence,
       {.unread = fixture::find_below(prepared.source->source, names_secrets) != nullptr});
   Judgement judgement = judge::judge(prepared, execution.view);
+  if (const auto& outline = prepared.lowered.outline) {
+    std::ranges::move(judge::judge_lineage(*outline, names, *execution.evidence),
+                      std::back_inserter(judgement.mismatches));
+    rules.emplace_back("wire");
+  }
   for (Mismatch& breach : judge::apply_rules(rules, *execution.evidence, judge::Breaches::each)) {
     breach.position = execution.result.position;
     judgement.mismatches.push_back(std::move(breach));
@@ -87,7 +93,7 @@ Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapte
   try {
     if (!rule_out(prepared.lowered, adapter.describe(), result)) {
       execution.evidence = gather_evidence(prepared.lowered, adapter, loopback);
-      judge_evidence(prepared, rules, execution);
+      judge_evidence(prepared, rules, adapter.describe().span_names, execution);
     }
   } catch (const protocol::Unsupported& missing) {
     result.missing_features = {missing.feature()};

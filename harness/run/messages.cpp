@@ -1,7 +1,9 @@
 #include "harness/run/messages.hpp"
 
 #include <algorithm>
+#include <array>
 #include <format>
+#include <utility>
 
 #include "harness/base/text.hpp"
 
@@ -59,6 +61,48 @@ void check_result(const Json& result, const std::string& line) {
   }
 }
 
+/// Each feature on the left includes the narrower one on the right.
+constexpr auto included_features = std::to_array<std::pair<const char*, const char*>>({
+    {"graph", "graph.core"},
+    {"graph", "graph.subgraphs"},
+    {"fan_out", "fan_out.core"},
+    {"parallel_branches", "parallel_branches.core"},
+    {"middleware.retry", "middleware.retry.core"},
+    {"otel", "tracing"},
+    {"ensemble", "ensemble.core"},
+    {"ensemble", "ensemble.delegation"},
+});
+
+void add_included_features(std::vector<std::string>& features) {
+  for (const auto& [wide, narrow] : included_features) {
+    if (std::ranges::count(features, wide) > 0 && std::ranges::count(features, narrow) == 0) {
+      features.emplace_back(narrow);
+    }
+  }
+}
+
+protocol::SpanNames read_span_names(const Json& written, const std::string& line) {
+  protocol::SpanNames names;
+  for (const auto& [key, name] : written.items()) {
+    if (key == "node" && name.is_null()) {
+      names.node.reset();
+    } else if ((key != "node" && key != "agent" && key != "tool") || !name.is_string() ||
+               name.get_ref<const std::string&>().empty()) {
+      refuse_line("must give `span_names` as a mapping of `node`, `agent` and `tool` to names",
+                  line);
+    } else if (key == "node") {
+      names.node = name.get<std::string>();
+    } else {
+      name.get_to(key == "agent" ? names.agent : names.tool);
+    }
+  }
+  // With one name for all, a call could be under any node and pass.
+  if (names.node && names.node->find("{name}") == std::string::npos) {
+    refuse_line("must give `span_names.node` with `{name}` in it, or as null", line);
+  }
+  return names;
+}
+
 }  // namespace
 
 std::string quoted_output(std::string_view text) {
@@ -91,6 +135,8 @@ protocol::Description read_greeting(const std::string& line) {
     refuse_line("must give `features` as a list of strings", line);
   }
   features.get_to(description.features);
+  add_included_features(description.features);
+  description.span_names = read_span_names(member(greeting, "span_names"), line);
   if (const Json& capabilities = member(greeting, "capabilities"); !capabilities.is_null()) {
     if (!capabilities.is_object() || !all_of_type(capabilities, Json::value_t::boolean)) {
       refuse_line("must give `capabilities` as a mapping of names to booleans", line);

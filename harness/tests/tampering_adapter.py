@@ -64,6 +64,16 @@ class Defects:
     def lose_langfuse(self, message: Json) -> None:
         message.get("plan", {}).pop("langfuse", None)
 
+    def drop_an_instance(self, message: Json) -> None:
+        for each in objects(message):
+            if each.get("default") == [0, 1]:
+                each["default"] = [0]
+
+    def declare_narrow(self, message: Json) -> None:
+        if "features" in message:
+            narrow = ["graph.core", "fan_out.core", "tracing", "llm.text", "ensemble.core"]
+            message.update(features=narrow, capabilities={})
+
     def declare_little(self, message: Json) -> None:
         if "features" in message:
             message.update(features=["graph", "fan_out"], capabilities={})

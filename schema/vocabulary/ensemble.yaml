@@ -65,7 +65,7 @@ expected:
     type: unordered<string>
     reads: open_spans
     refuted_by: {open_spans: [a span]}
-    doc: The names of an ensemble's spans that started and never ended.
+    doc: The names of the spans that started and never ended.
   reported_trace_id: {type: string, reads: reported_trace_id, doc: The trace id in the output of an ensemble's run.}
   listener: {type: ensemble_listener, reads: listener, doc: The events that an ensemble's listener received.}
 

@@ -12,7 +12,10 @@ namespace {
 Task<Json> complete_step(const Json& step, Context& context) {
   const llm::Client client(provider::provider_of(step, context), context);
   Json arguments = step;
-  if (!step.contains("messages")) {
+  if (step.contains("text")) {
+    const Json message = {{"role", "user"}, {"content", evaluate(step["text"], context)}};
+    arguments["messages"] = Json::array({message});
+  } else if (!step.contains("messages")) {
     arguments["messages"] = active_prompt_messages(context);
   }
   const Json before = arguments;
@@ -62,8 +65,8 @@ void install_llm(Engine& engine) {
 
 Capability llm_capability() {
   return {.features = {"llm.openai", "llm.anthropic", "llm.gemini", "llm.atomic_stub", "llm.ready",
-                       "llm.stream", "llm.retry", "llm.adaptive_retry", "llm.structured_output",
-                       "caller_metadata_on_events"},
+                       "llm.stream", "llm.text", "llm.retry", "llm.adaptive_retry",
+                       "llm.structured_output", "caller_metadata_on_events"},
           .declared = {{llm::strict_native_schema, true},
                        {llm::prompt_augmentation_fallback, true},
                        {llm::fallback_tool_coercion, true},

@@ -1,6 +1,8 @@
 #include "adapter/reference/capability.hpp"
 
+#include <exception>
 #include <type_traits>
+#include <utility>
 
 #include "adapter/reference/observability/lineage_tree.hpp"
 #include "adapter/reference/observability/metadata.hpp"
@@ -40,13 +42,39 @@ Task<Json> global_span_step(const Json& step, Context& context) {
   co_return nullptr;
 }
 
+/// Provider calls inside it stay under their node, as observability §5.5 requires.
+Task<Json> span_step(const Json& step, Context& context) {
+  const std::string id = context.scheduler().new_uuid();
+  const Json around = std::exchange(context.ambient["user_span"], id);
+  const auto announce = [&](std::string_view type, Json fields) {
+    context.dispatch(
+        TypedEvent{.type = std::string(type), .fields = std::move(fields), .internal = true});
+  };
+  announce(observability::user_span_started,
+           {{"id", id}, {"name", evaluate(step.at("name"), context)}, {"around", around}});
+  std::exception_ptr failure;
+  try {
+    co_await run_steps(member(step, "steps"), context);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  context.ambient["user_span"] = around;
+  announce(observability::user_span_ended, {{"id", id}});
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
+  co_return nullptr;
+}
+
 void attach_otel_observer(Engine& engine, Telemetry& telemetry, const Json& observer) {
   Extensions& extensions = engine.extensions();
   try {
+    const auto backend = std::make_shared<observability::OtelBackend>(
+        telemetry, observability::CallSpanOptions(observer));
     extensions.observers.push_back(std::make_shared<observability::LineageTree>(
-        std::make_shared<observability::OtelBackend>(telemetry,
-                                                     observability::CallSpanOptions(observer)),
-        observability::Detached::of(observer), engine.options()));
+        backend, observability::Detached::of(observer), engine.options()));
+    extensions.after_action.emplace_back(
+        [backend](Json& result) { result["open_spans"] = backend->open_spans(); });
   } catch (const Error& error) {
     extensions.before_invocation.emplace_back([error](const Context& context) {
       context.result()["raised_at"] = "registration";
@@ -65,6 +93,7 @@ void install_observability(Engine& engine) {
   extensions.steps.insert({{"set_metadata", set_metadata_step},
                            {"get_metadata", get_metadata_step},
                            {"log", log_step},
+                           {"span", span_step},
                            {"global_span", global_span_step}});
   extensions.before_invocation.emplace_back(
       [](const Context& context) { observability::validate_metadata(*context.metadata()); });
@@ -86,7 +115,8 @@ void install_observability(Engine& engine) {
 
 Capability observability_capability() {
   return {
-      .features = {"metadata", "otel", "otel.detached", "otel.global", "otel.logs", "otel.metrics"},
+      .features = {"metadata", "otel", "otel.detached", "otel.global", "otel.logs", "otel.metrics",
+                   "tracing.user_span"},
       .declared = {{"boundary_middleware_lineage", true}, {"metadata_augmentation_event", true}},
       .install = install_observability};
 }

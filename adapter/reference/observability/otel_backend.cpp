@@ -93,6 +93,10 @@ std::string budget_excess(const Json& fields) {
       reference::evaluate_token_budget(member(fields, "token_budget"), member(fields, "usage")));
 }
 
+bool is_user_span(const reference::TypedEvent& event) {
+  return event.type == user_span_started || event.type == user_span_ended;
+}
+
 }  // namespace
 
 OtelBackend::OtelBackend(Telemetry& telemetry, CallSpanOptions options)
@@ -131,10 +135,14 @@ bool OtelBackend::renders(const reference::TypedEvent& event) const {
   if (kind == Call::Kind::llm) {
     return options_.llm_spans || !budget_excess(event.fields).empty();
   }
-  return kind.has_value() || event.type == log_event_type;
+  return kind.has_value() || event.type == log_event_type || is_user_span(event);
 }
 
 void OtelBackend::render(const reference::Event& event, const Unit& parent) {
+  if (const auto& typed = *event.as<reference::TypedEvent>(); is_user_span(typed)) {
+    render_user_span(typed, event.time, parent);
+    return;
+  }
   const std::optional<Call> call = Call::of(event);
   if (!call) {
     telemetry_.emit(log_record_of(*event.as<reference::TypedEvent>()), open_.at(parent.id).context,
@@ -165,6 +173,32 @@ void OtelBackend::render_call(const Call& call, const Json& cross_cutting, const
               call["error_type"], call["error_message"], call.end);
   }
   tracer_.end(span, call.end);
+}
+
+void OtelBackend::render_user_span(const reference::TypedEvent& event, reference::Timestamp time,
+                                   const Unit& parent) {
+  const std::string id = text_member(event.fields, "id");
+  if (event.type == user_span_ended) {
+    tracer_.end(user_spans_.at(id), time);
+    user_spans_.erase(id);
+    return;
+  }
+  const auto around = user_spans_.find(text_member(event.fields, "around"));
+  const Span& above = around != user_spans_.end() ? around->second : open_.at(parent.id);
+  user_spans_[id] = tracer_.start(text_member(event.fields, "name"), above.context, time);
+}
+
+std::vector<std::string> OtelBackend::open_spans() const {
+  std::vector<std::string> names;
+  names.reserve(open_.size() + user_spans_.size());
+  for (const auto& [id, span] : open_) {
+    names.push_back(span.name);
+  }
+  for (const auto& [id, span] : user_spans_) {
+    names.push_back(span.name);
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 void OtelBackend::warn_of_budget(const Call& call, const Json& cross_cutting, const Unit& parent) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "adapter/reference/observability/backend.hpp"
 #include "adapter/reference/observability/call_attributes.hpp"
@@ -22,14 +23,20 @@ class OtelBackend final : public Backend {
   bool renders(const reference::TypedEvent& event) const override;
   void render(const reference::Event& event, const Unit& parent) override;
 
+  /// The names of the spans that have started and not ended.
+  std::vector<std::string> open_spans() const;
+
  private:
   void render_call(const Call& call, const Json& cross_cutting, const Unit& parent);
+  void render_user_span(const reference::TypedEvent& event, reference::Timestamp time,
+                        const Unit& parent);
   void warn_of_budget(const Call& call, const Json& cross_cutting, const Unit& parent);
 
   Telemetry& telemetry_;
   Tracer& tracer_;
   CallSpanOptions options_;
   std::unordered_map<std::size_t, Span> open_;    ///< By the unit's id.
+  std::map<std::string, Span> user_spans_;        ///< Those that are open, by their id.
   std::map<std::string, SpanContext> suspended_;  ///< Invocation spans, by invocation id.
 };
 

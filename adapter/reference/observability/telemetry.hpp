@@ -45,6 +45,11 @@ inline constexpr std::string_view log_event_type = "LogEvent";
 /// The record that such an event carries.
 LogRecord log_record_of(const reference::TypedEvent& event);
 
+/// The internal events by which a span of the application's own gets its place among the engine's.
+/// Both have its `id`. The first has its `name`, and the id of such a span `around` it, or null.
+inline constexpr std::string_view user_span_started = "UserSpanStarted";
+inline constexpr std::string_view user_span_ended = "UserSpanEnded";
+
 /// Caller metadata under its attribute names.
 Json user_attributes(const Json& metadata);
 /// What every span and log record of an invocation carries (observability §5.6).

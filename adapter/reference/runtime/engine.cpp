@@ -13,6 +13,12 @@ constexpr std::size_t max_recorded_values = 3'000'000;
 Engine::Engine(const Json& plan, const Options& options) : plan_(plan), options_(options) {}
 
 Json Engine::run() {
+  // A portable case compares each span's times with those that the mock saw.
+  for (const Json& feature : member(plan(), "features")) {
+    if (feature == "tracing" || feature == "ensemble.core") {
+      scheduler_.follow_real_time();
+    }
+  }
   scheduler_.run(run_actions());
   Json reply = {{"results", Json::array()}};
   for (Json& result : results_) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 #include <stdexcept>
+#include <thread>
 
 namespace conform::reference {
 
@@ -70,6 +71,10 @@ void Scheduler::resume(FiberId id) {
   if (found == fibers_.end()) {
     return;
   }
+  if (follows_real_time_) {
+    std::this_thread::sleep_until(origin_ + now());
+    stalled_ = std::max<Duration>(stalled_, std::chrono::system_clock::now() - origin_ - now_);
+  }
   Fiber& fiber = found->second;
   fiber.started = true;
   current_ = id;
@@ -91,7 +96,7 @@ void Scheduler::resume(FiberId id) {
 
 Timestamp Scheduler::timestamp() {
   origin_ += Duration{1};
-  return origin_ + now_;
+  return origin_ + now();
 }
 
 std::string Scheduler::new_uuid() {

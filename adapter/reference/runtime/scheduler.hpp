@@ -46,8 +46,12 @@ class Scheduler {
   /// any fiber comes out of here.
   void run(Task<> main);
 
+  /// Makes sleeps take real time, and the clock's readings keep up with the real clock, so that
+  /// they can be compared with another process's. Fibers still run in the same order.
+  void follow_real_time() { follows_real_time_ = true; }
+
   /// Virtual time since the scheduler was made.
-  Duration now() const { return now_; }
+  Duration now() const { return now_ + stalled_; }
   /// The virtual clock as a calendar time. Each reading is later than the one before.
   Timestamp timestamp();
 
@@ -93,6 +97,8 @@ class Scheduler {
 
   Trampoline trampoline_;
   Duration now_{0};
+  bool follows_real_time_ = false;
+  Duration stalled_{0};  ///< Real time that went by while the timers stood still.
   Timestamp origin_ =
       std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   std::mt19937_64 identifiers_{std::random_device{}()};

@@ -26,6 +26,7 @@ struct ExploreOptions {
   /// As text, since the number of a CI run makes a good seed and may not fit an int.
   std::string seed = "1";
   int count = 200;
+  bool portable = false;
   std::string out = "findings";
   ReportOptions reports;
 };
@@ -44,6 +45,7 @@ explore::Exploration explore_with_progress(const ExploreOptions& chosen) {
                            .baselines = chosen.baselines,
                            .seed = parse_seed(chosen.seed),
                            .count = static_cast<std::size_t>(chosen.count),
+                           .portable = chosen.portable,
                            .folder = chosen.out,
                            .on_progress = [&](const VerdictCounts& finished, std::size_t total) {
                              progress.show(finished, total);
@@ -174,6 +176,8 @@ Command explore_command() {
       {"--seed", "N", std::format("Decides every case (default: {})", chosen->seed), &chosen->seed},
       {"--count", "N", std::format("How many cases to generate (default: {})", chosen->count),
        &chosen->count},
+      {"--portable", "", "Generate cases for any engine, and assert only the lineage rules",
+       &chosen->portable},
       {"--out", "DIR", std::format("Where to write what is found (default: {})", chosen->out),
        &chosen->out},
       {"--baseline", "FILE", "Known failures, which are left out; may be repeated",
