@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from openarmature import prompts as engine
+from pydantic import ValidationError
 
 from conform_kit import Json, pick
 
@@ -32,7 +33,7 @@ def _block(planned: Json) -> Any:
 
 
 def _segment(planned: Json) -> Any:
-    """Skips the constructors' checks: a stored prompt may be invalid until it is rendered."""
+    """Leaves the checks to the prompt's constructor."""
     if "placeholder" in planned:
         return engine.PlaceholderSegment.model_construct(**planned)
     content = planned["content"]
@@ -97,6 +98,9 @@ async def _prompt(name: str, label: str, stored: Json | None) -> engine.Prompt:
         return read
     fields = pick(stored, "name", "label", "version", "template_hash", "metadata")
     if entities := stored.get("observability_entities"):
+        if _fits_langfuse(stored) and "langfuse_prompt" not in (read.observability_entities or {}):
+            # The plan's name stands in for the entity, so only if the backend gave one.
+            entities = {key: value for key, value in entities.items() if key != "langfuse_prompt"}
         fields["observability_entities"] = {
             key: _LangfusePrompt(value) if key == "langfuse_prompt" else value
             for key, value in entities.items()
@@ -104,9 +108,11 @@ async def _prompt(name: str, label: str, stored: Json | None) -> engine.Prompt:
     if "chat_template" not in stored or _fits_langfuse(stored):
         return read.model_copy(update=fields)
     fields["chat_template"] = [_segment(each) for each in stored["chat_template"]]
-    return engine.ChatPrompt.model_construct(
-        **pick(vars(read), "fetched_at", "sampling", "token_budget"), **fields
-    )
+    fields |= pick(vars(read), "fetched_at", "sampling", "token_budget")
+    try:
+        return engine.ChatPrompt(**fields)
+    except ValidationError:  # A stored prompt may be invalid until it is rendered.
+        return engine.ChatPrompt.model_construct(**fields)
 
 
 class _Backend:
