@@ -98,8 +98,8 @@ class Harness:
         return named[1] if named else f"exit code {process.returncode}"
 
 
-def gate(space: Workspace, engine: Engine, adapter: str) -> Harness:
-    """`conform run` on the spec's fixtures and the project's. A test is a fixture file."""
+def gate(space: Workspace, corpus: Path, engine: Engine, adapter: str) -> Harness:
+    """`conform run` on the spec's suites, with the project's cases for them. A test is a file."""
     fixtures, log, evidence = ROOT / "fixtures", space.scratch / "gate.log", space.scratch / "kept"
     baselines = ("reference", f"openarmature-{metadata.version('openarmature')}")
     options = ["--jobs=1", *(f"--baseline={fixtures / 'baselines' / name}" for name in baselines)]
@@ -110,8 +110,9 @@ def gate(space: Workspace, engine: Engine, adapter: str) -> Harness:
             whole, arguments=[*whole.arguments, *arguments], environment=engine.environment
         )
 
+    suites = sorted(str(own) for own in fixtures.iterdir() if (corpus / own.name).is_dir())
     survey = command(
-        [str(fixtures), str(space.corpus), f"--evidence={evidence}"],
+        [*suites, str(corpus), f"--evidence={evidence}"],
         f"{shlex.quote(str(Path(adapter).with_name('python')))} -m benchmark.reach ",
     )
     logging = {**survey.environment, **reach.environment(engine.copy, log)}
@@ -174,7 +175,9 @@ def trial(arguments: argparse.Namespace, scratch: Path) -> None:
     space, engine = Workspace(binary, scratch, arguments.peer, arguments.corpus), Engine(scratch)
     harnesses = []
     if arguments.corpus:
-        harnesses.append(gate(space, engine, arguments.adapter or install_adapter()))
+        harnesses.append(
+            gate(space, arguments.corpus, engine, arguments.adapter or install_adapter())
+        )
     if arguments.peer:
         harnesses.append(peer_harness(space, engine))
     print("index", "place", "change", *(each.title for each in harnesses), sep="\t")
