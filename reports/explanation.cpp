@@ -4,6 +4,7 @@
 #include <cctype>
 #include <format>
 #include <limits>
+#include <set>
 
 #include "harness/base/text.hpp"
 #include "reports/message.hpp"
@@ -66,17 +67,55 @@ void explain_mismatch(const std::string& file, const Mismatch& mismatch, const R
   const std::string message = message_of(mismatch);
   if (message != std::format("expected {}, observed {}", expected, observed)) {
     lines.emplace_back(Tone::plain, "    " + cut(message));
-    if (message.find(expected) != std::string::npos &&
-        message.find(observed) != std::string::npos) {
+    if (mismatch.kind == Mismatch::Kind::moved || (message.find(expected) != std::string::npos &&
+                                                   message.find(observed) != std::string::npos)) {
       return;
     }
   }
   lines.emplace_back(Tone::bad, "    expected: " + cut(expected));
-  lines.emplace_back(Tone::good, "    observed: " + cut(observed));
+  lines.emplace_back(Tone::warning, "    observed: " + cut(observed));
+  for (const std::string& sentence : mismatch.found) {
+    lines.emplace_back(Tone::plain, "    found: " + cut(sentence));
+  }
+}
+
+/// The end of a text, under a heading.
+void quote_end(const std::string& heading, const std::string& text, const Room& room,
+               Lines& lines) {
+  if (const std::vector<std::string> quoted = split_lines(text); !quoted.empty()) {
+    const std::size_t first = quoted.size() - std::min(quoted.size(), room.quoted_lines);
+    lines.emplace_back(Tone::quiet, (first == 0 ? "  " : "  end of ") + heading + ":");
+    quote_lines(quoted, first, room, lines);
+  }
+}
+
+/// Many cases raise on purpose. Their stack is worth a screen only if the error is what differs.
+bool is_about_error(const Mismatch* mismatch) {
+  return std::ranges::any_of(mismatch->path, [](const PathStep& step) {
+    return step.name.starts_with("raise") || step.name.ends_with("expected_error");
+  });
+}
+
+void explain_sources(const CaseResult& result, Lines& lines) {
+  if (const auto& found = result.discovery) {
+    lines.emplace_back(Tone::plain,
+                       std::format("  found with --seed {}; see {}", found->seed, found->clause));
+  } else if (!result.findings.empty() && !(result.companion.empty() && result.sections.empty())) {
+    lines.emplace_back(Tone::plain,
+                       std::format("  see: {}{}{}", result.companion,
+                                   result.companion.empty() || result.sections.empty() ? "" : "; ",
+                                   join(result.sections, ", ")));
+  }
 }
 
 void explain_findings(const CaseResult& result, const Room& room, Lines& lines) {
-  const std::vector<const Mismatch*> mismatches = unexcused(result);
+  std::vector<const Mismatch*> mismatches = unexcused(result);
+  const std::size_t excused = result.findings.size() - mismatches.size();
+  // The orphans of one parent have one account between them.
+  std::set<std::string_view> accounts;
+  std::erase_if(mismatches, [&](const Mismatch* one) {
+    return one->kind == Mismatch::Kind::rule && !accounts.insert(one->account).second;
+  });
   // Several mismatches take a line each, so that none is hidden behind the first.
   const std::size_t in_full = mismatches.size() > room.findings / 2 ? 1 : mismatches.size();
   const std::size_t shown = std::min(mismatches.size(), std::max(room.findings, room.tree_lines));
@@ -85,17 +124,19 @@ void explain_findings(const CaseResult& result, const Room& room, Lines& lines) 
     if (index < in_full) {
       explain_mismatch(result.file, mismatch, room, lines);
     } else {
-      lines.emplace_back(Tone::plain,
-                         abridged(std::format("  line {}: {}: {}", mismatch.position.line,
-                                              text_of(mismatch.path), message_of(mismatch)),
-                                  room.bytes_a_line));
+      lines.emplace_back(
+          Tone::plain,
+          abridged(
+              std::format("  line {}: {}: {}", mismatch.position.line, text_of(mismatch.path),
+                          mismatch.found.empty() ? message_of(mismatch) : mismatch.found.front()),
+              room.bytes_a_line));
     }
   }
   if (shown < mismatches.size()) {
     lines.emplace_back(Tone::warning, std::format("  … and {} more; --verbose shows all",
                                                   mismatches.size() - shown));
   }
-  if (const std::size_t excused = result.findings.size() - mismatches.size(); excused > 0) {
+  if (excused > 0) {
     lines.emplace_back(
         Tone::quiet, "  The baseline excuses " + counted(excused, "mismatch", "mismatches") + ".");
   }
@@ -123,11 +164,11 @@ Lines explain(const CaseResult& result, Detail detail) {
   if (result.verdict == Verdict::stale) {
     lines.emplace_back(Tone::plain, "  Rerun with --prune-baseline to remove what is stale.");
   }
-  if (const std::vector<std::string> errors = split_lines(result.standard_error); !errors.empty()) {
-    const std::size_t first = errors.size() - std::min(errors.size(), room.quoted_lines);
-    lines.emplace_back(Tone::quiet, first == 0 ? "  standard error:" : "  end of standard error:");
-    quote_lines(errors, first, room, lines);
+  if (detail == Detail::everything || std::ranges::any_of(unexcused(result), is_about_error)) {
+    quote_end("the engine's stack", result.stack, room, lines);
   }
+  quote_end("standard error", result.standard_error, room, lines);
+  explain_sources(result, lines);
   if (!result.rerun.empty()) {
     lines.emplace_back(Tone::plain, "  rerun: " + result.rerun);
   }
@@ -182,9 +223,12 @@ std::string assertion_sentence(const RunResults& results) {
     claims.implied += result.claims.implied;
     claims.unobservable += result.claims.unobservable;
   }
-  return std::format("{} checked; claims: {} queried, {} implied, {} unobservable.",
-                     counted(assertions, "assertion"), claims.queried, claims.implied,
-                     claims.unobservable);
+  const std::string checked = counted(assertions, "assertion") + " checked";
+  if (claims.queried + claims.implied + claims.unobservable == 0) {
+    return assertions == 0 ? "" : checked + ".";
+  }
+  return std::format("{}; claims: {} queried, {} implied, {} unobservable.", checked,
+                     claims.queried, claims.implied, claims.unobservable);
 }
 
 }  // namespace conform::reports

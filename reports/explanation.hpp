@@ -26,7 +26,7 @@ std::string verdict_label(const CaseResult& result);
 /// "The gate passes", or that it fails and on how many cases.
 std::string gate_sentence(const RunResults& results);
 
-/// How many assertions were checked, and how many claims of each kind.
+/// How many assertions were checked, and how many claims of each kind. Empty if there was none.
 std::string assertion_sentence(const RunResults& results);
 
 }  // namespace conform::reports

@@ -2,7 +2,9 @@
 
 #include <format>
 #include <random>
+#include <set>
 
+#include "harness/results/causes.hpp"
 #include "reports/explanation.hpp"
 
 namespace conform::reports {
@@ -34,16 +36,25 @@ std::string path_in_workspace(const std::string& file, const std::filesystem::pa
 }  // namespace
 
 std::string github_annotations(const RunResults& results, const std::filesystem::path& workspace) {
-  std::string commands;
-  std::size_t written = 0;
+  // The example of each cause comes first, since few annotations are shown.
+  std::vector<const CaseResult*> ordered;
+  for (const SharedCause& cause : causes_of(results.cases)) {
+    ordered.push_back(cause.cases.front());
+  }
   for (const CaseResult& result : results.cases) {
-    if (!passes_gate(result.verdict) && ++written <= most_annotations) {
+    ordered.push_back(&result);
+  }
+  std::string commands;
+  std::set<const CaseResult*> written;
+  for (const CaseResult* result : ordered) {
+    if (!passes_gate(result->verdict) && written.size() < most_annotations &&
+        written.insert(result).second) {
       commands += std::format(
           "::error file={},line={},title={}::{}\n",
-          annotation_property(path_in_workspace(result.file, workspace)), line_at_fault(result),
+          annotation_property(path_in_workspace(result->file, workspace)), line_at_fault(*result),
           annotation_property(
-              std::format("{} {} on {}", verdict_label(result), result.id(), results.engine())),
-          percent_encoded(plain_text(explain(result, Detail::one_screen)), "%\n"));
+              std::format("{} {} on {}", verdict_label(*result), result->id(), results.title())),
+          percent_encoded(plain_text(explain(*result, Detail::one_screen)), "%\n"));
     }
   }
   return commands;

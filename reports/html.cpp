@@ -25,6 +25,7 @@ Json page_outline(std::span<const RunResults> runs) {
                                   {"gate", gate_sentence(runs[column])},
                                   {"assertions", assertion_sentence(runs[column])}});
   }
+  outline["changes"] = runs.size() > 1 ? change_sentence(matrix) : "";
   for (const Matrix::Suite& suite : matrix.suites) {
     Json written = {{"name", suite.name}};
     for (std::size_t column = 0; column < runs.size(); ++column) {
@@ -36,7 +37,10 @@ Json page_outline(std::span<const RunResults> runs) {
         const CaseResult* result = row.results[column];
         indexes.push_back(result != nullptr ? Json(result - runs[column].cases.data()) : Json());
       }
-      written["rows"].push_back({{"id", row.id}, {"cases", std::move(indexes)}});
+      written["rows"].push_back({{"id", row.id},
+                                 {"cases", std::move(indexes)},
+                                 {"change", name_of(row.change())},
+                                 {"rewritten", row.rewritten()}});
     }
     outline["suites"].push_back(std::move(written));
   }
@@ -67,7 +71,8 @@ std::string html_report(std::span<const RunResults> runs) {
   const std::string data = script_safe(std::format(
       R"({{"outline":{},"runs":[{}]}})", json_text(page_outline(runs)), join(reports, ",")));
   const std::string_view style = asset("report.css");
-  const std::string_view script = asset("report.js");
+  const std::string script =
+      std::format("{}{}{}", asset("elements.js"), asset("case.js"), asset("report.js"));
   return std::vformat(asset("report.html"), std::make_format_args(style, data, script));
 }
 

@@ -4,14 +4,19 @@
 #include <cmath>
 #include <format>
 
+#include "harness/base/text.hpp"
 #include "harness/fixture/yaml.hpp"
-#include "reports/message.hpp"
+#include "reports/cause_list.hpp"
+#include "reports/stored_mismatch.hpp"
 
 namespace conform::reports {
 namespace {
 
 /// 10,000 cases that all fail take about a tenth of this.
 constexpr std::size_t max_results_bytes = std::size_t{512} << 20U;
+
+constexpr std::size_t longest_bar_text = 200;
+constexpr std::size_t longest_attribute = 8000;
 
 /// In the order of `TreeLine::Mark`.
 constexpr std::array<std::string_view, 6> mark_names{"same",  "changed",  "missing",
@@ -31,19 +36,6 @@ void put_unless_empty(Json& object, const char* key, Json value) {
   }
 }
 
-Json finding_json(const Finding& finding) {
-  const Mismatch& mismatch = finding.mismatch;
-  const auto [path, expected, observed] = short_texts(mismatch);
-  Json written = {{"path", path},
-                  {"expected", expected},
-                  {"observed", observed},
-                  {"message", message_of(mismatch)},
-                  {"line", mismatch.position.line},
-                  {"column", mismatch.position.column}};
-  put_unless_empty(written, "excused", finding.excuse);
-  return written;
-}
-
 Json tree_json(const TreeDrawing& tree) {
   Json lines = Json::array();
   for (const TreeLine& line : tree.lines) {
@@ -57,14 +49,36 @@ Json tree_json(const TreeDrawing& tree) {
   return {{"title", tree.title}, {"lines", std::move(lines)}};
 }
 
+Json attributes_json(const std::vector<ShownAttribute>& attributes) {
+  Json pairs;
+  for (const auto& [key, text] : attributes) {
+    pairs.push_back(Json::array({key, abridged(text, longest_attribute)}));
+  }
+  return pairs;
+}
+
+Json bar_json(const Bar& bar) {
+  Json written = {{"depth", bar.depth},
+                  {"name", abridged(bar.name, longest_bar_text)},
+                  {"detail", bar.detail},
+                  {"start_ms", to_thousandths(bar.start_ms)},
+                  {"end_ms", to_thousandths(bar.end_ms)}};
+  put_unless_empty(written, "failed", bar.failed ? Json(true) : Json());
+  put_unless_empty(written, "unended", bar.unended ? Json(true) : Json());
+  put_unless_empty(written, "trace", bar.trace);
+  put_unless_empty(written, "summary", abridged(bar.summary, longest_bar_text));
+  put_unless_empty(written, "attributes", attributes_json(bar.attributes));
+  for (const ShownEvent& event : bar.events) {
+    written["events"].push_back({{"name", event.name}, {"time_ms", to_thousandths(event.time_ms)}});
+    put_unless_empty(written["events"].back(), "attributes", attributes_json(event.attributes));
+  }
+  return written;
+}
+
 Json timeline_json(const Timeline& timeline) {
   Json bars;
   for (const Bar& bar : timeline.bars) {
-    bars.push_back({{"depth", bar.depth},
-                    {"name", bar.name},
-                    {"detail", bar.detail},
-                    {"start_ms", to_thousandths(bar.start_ms)},
-                    {"end_ms", to_thousandths(bar.end_ms)}});
+    bars.push_back(bar_json(bar));
   }
   return bars.empty() ? Json() : Json{{"bars", std::move(bars)}, {"left_out", timeline.left_out}};
 }
@@ -98,6 +112,16 @@ Json case_json(const CaseResult& result) {
   put_unless_empty(written, "observations", timeline_json(result.observations));
   put_unless_empty(written, "standard_error", result.standard_error);
   put_unless_empty(written, "rerun", result.rerun);
+  put_unless_empty(written, "stack", result.stack);
+  put_unless_empty(written, "companion", result.companion);
+  put_unless_empty(written, "sections", result.sections);
+  put_unless_empty(written, "digest", result.digest);
+  if (const auto& found = result.discovery) {
+    written["discovery"] = {{"cause", found->cause},
+                            {"clause", found->clause},
+                            {"seed", found->seed},
+                            {"fixture", found->fixture}};
+  }
   return written;
 }
 
@@ -127,11 +151,31 @@ TreeDrawing read_tree(const Json& written) {
   return tree;
 }
 
+std::vector<ShownAttribute> read_attributes(const Json& holder) {
+  std::vector<ShownAttribute> attributes;
+  for (const Json& pair : member(holder, "attributes")) {
+    attributes.push_back({pair.at(0), pair.at(1)});
+  }
+  return attributes;
+}
+
 Timeline read_timeline(const Json& written) {
   Timeline timeline{.left_out = written.is_null() ? 0 : written.at("left_out").get<std::size_t>()};
   for (const Json& bar : member(written, "bars")) {
-    timeline.bars.push_back(
-        {bar.at("depth"), bar.at("name"), bar.at("detail"), bar.at("start_ms"), bar.at("end_ms")});
+    timeline.bars.push_back({.depth = bar.at("depth"),
+                             .name = bar.at("name"),
+                             .detail = bar.at("detail"),
+                             .start_ms = bar.at("start_ms"),
+                             .end_ms = bar.at("end_ms"),
+                             .failed = bar.value("failed", bar.at("detail") == "ERROR"),
+                             .unended = bar.value("unended", false),
+                             .trace = text_member(bar, "trace"),
+                             .summary = text_member(bar, "summary"),
+                             .attributes = read_attributes(bar)});
+    for (const Json& event : member(bar, "events")) {
+      timeline.bars.back().events.push_back(
+          {event.at("name"), event.at("time_ms"), read_attributes(event)});
+    }
   }
   return timeline;
 }
@@ -156,14 +200,17 @@ CaseResult read_case(const Json& written) {
       .observations = read_timeline(member(written, "observations")),
       .standard_error = text_member(written, "standard_error"),
       .seconds = written.at("seconds"),
-      .rerun = text_member(written, "rerun")};
+      .rerun = text_member(written, "rerun"),
+      .stack = text_member(written, "stack"),
+      .companion = text_member(written, "companion"),
+      .sections = read_texts(written, "sections"),
+      .digest = text_member(written, "digest")};
+  if (const Json& found = member(written, "discovery"); !found.is_null()) {
+    result.discovery = {found.at("cause"), found.at("clause"), found.at("seed"),
+                        found.at("fixture")};
+  }
   for (const Json& found : member(written, "mismatches")) {
-    const Mismatch mismatch{{found.at("path").get<std::string>()},
-                            found.at("expected").get<std::string>(),
-                            found.at("observed").get<std::string>(),
-                            found.at("message"),
-                            {found.at("line"), found.at("column")}};
-    result.findings.push_back({mismatch, text_member(found, "excused")});
+    result.findings.push_back(read_finding(found));
   }
   for (const Json& tree : member(written, "trees")) {
     result.trees.push_back(read_tree(tree));
@@ -184,7 +231,8 @@ RunResults read_run(const Json& written) {
                      .selection = text_member(written, "selection"),
                      .interrupted = written.at("interrupted"),
                      .seconds = written.at("seconds"),
-                     .notes = read_texts(written, "notes")};
+                     .notes = read_texts(written, "notes"),
+                     .label = text_member(written, "label")};
   for (const Json& result : written.at("cases")) {
     results.cases.push_back(read_case(result));
   }
@@ -200,6 +248,7 @@ std::string json_report(const RunResults& results) {
                {"passed", results.passes_gate()},
                {"interrupted", results.interrupted},
                {"seconds", to_thousandths(results.seconds)}};
+  put_unless_empty(head, "label", results.label);
   put_unless_empty(head, "adapter", results.adapter);
   put_unless_empty(head, "shard", results.shard ? results.shard->text() : "");
   put_unless_empty(head, "options", results.options);
@@ -212,6 +261,12 @@ std::string json_report(const RunResults& results) {
   for (const MissingFeature& feature : rank_missing_features(results.cases)) {
     head["missing_features"].push_back(
         {{"name", feature.name}, {"unlocks", feature.unlocks}, {"needed_by", feature.needed_by}});
+  }
+  for (const SharedCause& cause : causes_of(results.cases)) {
+    Json& written = head["causes"].emplace_back(Json{{"title", title_of(cause)}});
+    for (const CaseResult* result : cause.cases) {
+      written["cases"].push_back(result - results.cases.data());
+    }
   }
   // Case by case, so that the whole document is never in memory as a tree.
   std::string text = json_text(head);

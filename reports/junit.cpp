@@ -7,6 +7,7 @@
 #include <pugixml.hpp>
 
 #include "harness/base/text.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/explanation.hpp"
 
 namespace conform::reports {
@@ -54,13 +55,29 @@ void add_properties(pugi::xml_node suite, const RunResults& results) {
   };
   add("engine", results.engine_name);
   add("engine.version", results.engine_version);
+  add("label", results.label);
   add("adapter", results.adapter);
   add("conform.version", CONFORM_VERSION);
   add("shard", results.shard ? results.shard->text() : "");
   add("interrupted", results.interrupted ? "true" : "");
 }
 
-void add_test_case(pugi::xml_node suite, const CaseResult& result) {
+/// For each case, a line for each cause that it shares with others.
+std::map<const CaseResult*, Lines> shared_causes(const RunResults& results) {
+  std::map<const CaseResult*, Lines> shared;
+  for (const SharedCause& cause : causes_of(results.cases)) {
+    const Line line(Tone::plain, std::format("  {} have this cause: {}",
+                                             counted(cause.cases.size(), "case"), title_of(cause)));
+    for (const CaseResult* result : cause.cases) {
+      if (cause.cases.size() > 1) {
+        shared[result].push_back(line);
+      }
+    }
+  }
+  return shared;
+}
+
+void add_test_case(pugi::xml_node suite, const CaseResult& result, const Lines& causes) {
   pugi::xml_node test = suite.append_child("testcase");
   set_attribute(test, "classname", result.fixture_name());
   set_attribute(test, "name", result.name);
@@ -70,7 +87,8 @@ void add_test_case(pugi::xml_node suite, const CaseResult& result) {
     const bool categorised = element == "error" && !result.category.empty();
     set_attribute(outcome, "type", categorised ? result.category : name_of(result.verdict));
     set_attribute(outcome, "message", gist(result));
-    outcome.text().set(plain_text(explain(result, Detail::everything)).c_str());
+    outcome.text().set(
+        (plain_text(causes) + plain_text(explain(result, Detail::everything))).c_str());
   }
   Lines errors;
   for (const std::string& line : split_lines(result.standard_error)) {
@@ -97,9 +115,10 @@ std::string junit_report(const RunResults& results) {
     all.push_back(&unfinished);
     suites[unfinished.suite].push_back(&unfinished);
   }
+  std::map<const CaseResult*, Lines> causes = shared_causes(results);
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("testsuites");
-  set_attribute(root, "name", "conform: " + results.engine());
+  set_attribute(root, "name", "conform: " + results.title());
   set_totals(root, all);
   for (const auto& [name, cases] : suites) {
     const pugi::xml_node suite = root.append_child("testsuite");
@@ -107,7 +126,7 @@ std::string junit_report(const RunResults& results) {
     set_attribute(suite, "skipped", std::to_string(set_totals(suite, cases)["skipped"]));
     add_properties(suite, results);
     for (const CaseResult* result : cases) {
-      add_test_case(suite, *result);
+      add_test_case(suite, *result, causes[result]);
     }
   }
   std::ostringstream text;

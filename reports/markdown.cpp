@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <format>
 #include <map>
+#include <set>
 
 #include "harness/base/text.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/explanation.hpp"
 #include "reports/matrix.hpp"
 
@@ -14,7 +16,7 @@ namespace {
 /// GitHub drops a job summary of more than 1 MiB.
 constexpr std::size_t most_markdown_bytes = 900'000;
 constexpr std::size_t longest_code_span = 300;
-/// Later failures get a row in a table.
+/// Later causes get no example.
 constexpr std::size_t most_explained = 30;
 
 /// More backticks than the text has in a row, so that nothing in it can end the code.
@@ -85,15 +87,7 @@ Table verdicts_by_suite(const RunResults& results) {
   for (const CaseResult& result : results.cases) {
     suites[result.suite].add(result.verdict);
   }
-  Table table{{"Suite"}};
-  table.front().insert(table.front().end(), verdict_names.begin(), verdict_names.end());
-  for (const auto& [suite, verdicts] : suites) {
-    std::vector<std::string>& row = table.emplace_back(1, suite);
-    for (const std::size_t count : verdicts.counts) {
-      row.push_back(count > 0 ? std::to_string(count) : "");
-    }
-  }
-  return table;
+  return verdict_table("Suite", suites);
 }
 
 void add_summary(const RunResults& results, const std::string& engine, MarkdownDocument& document) {
@@ -108,19 +102,34 @@ void add_summary(const RunResults& results, const std::string& engine, MarkdownD
 }
 
 void add_failures(const RunResults& results, MarkdownDocument& document) {
+  const std::vector<SharedCause> causes = causes_of(results.cases);
+  if (causes.size() > 1) {
+    document.add_table(cause_table(causes));
+  }
+  std::set<const CaseResult*> explained;
+  for (const SharedCause& cause : causes) {
+    const CaseResult& example = *cause.cases.front();
+    if (explained.size() == most_explained || !explained.insert(&example).second) {
+      continue;
+    }
+    const std::string body = plain_text(explain(example, Detail::one_screen)) +
+                             plain_text(other_cases(cause, cause.cases.size()));
+    const std::string shared =
+        std::format("{} have this cause: {}\n\n", counted(cause.cases.size(), "case"),
+                    code_span(title_of(cause)));
+    document.add(std::format("### {0} {1}\n\n{4}{2}text\n{3}{2}\n\n", verdict_label(example),
+                             code_span(example.id()), fence_for(body, 3), body,
+                             cause.cases.size() > 1 ? shared : ""));
+  }
+  document.add_table(feature_table(results));
   Table others{{"Case", "Verdict", "Why"}};
-  std::size_t explained = 0;
-  for (const CaseResult& result : results.cases) {
-    if (passes_gate(result.verdict)) {
-      continue;
+  for (const bool unsupported : {false, true}) {
+    for (const CaseResult& result : results.cases) {
+      if (!passes_gate(result.verdict) && !explained.contains(&result) &&
+          (result.verdict == Verdict::unsupported) == unsupported) {
+        others.push_back({result.id(), std::string(name_of(result.verdict)), gist(result)});
+      }
     }
-    if (result.verdict == Verdict::unsupported || ++explained > most_explained) {
-      others.push_back({result.id(), std::string(name_of(result.verdict)), gist(result)});
-      continue;
-    }
-    const std::string body = plain_text(explain(result, Detail::one_screen));
-    document.add(std::format("### {0} {1}\n\n{2}text\n{3}{2}\n\n", verdict_label(result),
-                             code_span(result.id()), fence_for(body, 3), body));
   }
   document.add_table(others);
 }
@@ -130,17 +139,21 @@ void add_failures(const RunResults& results, MarkdownDocument& document) {
 std::string markdown_report(std::span<const RunResults> runs) {
   MarkdownDocument document;
   if (runs.size() == 1) {
-    add_summary(runs.front(), runs.front().engine(), document);
+    add_summary(runs.front(), runs.front().title(), document);
     document.add_table(verdicts_by_suite(runs.front()));
-    document.add_table(feature_table(runs.front()));
     add_failures(runs.front(), document);
+    if (const Table sections = section_table(runs.front()); sections.size() > 2) {
+      document.add("<details><summary>By section of the spec</summary>\n\n");
+      document.add_table(sections);
+      document.add("</details>\n");
+    }
     return document.text();
   }
   const Matrix matrix = matrix_of(runs);
   for (std::size_t column = 0; column < runs.size(); ++column) {
     add_summary(runs[column], matrix.columns[column], document);
   }
-  document.add("## Side by side\n\n");
+  document.add("## Side by side\n\n" + code_span(change_sentence(matrix)) + "\n\n");
   document.add_table(suite_table(matrix));
   document.add_table(case_table(matrix));
   return document.text();

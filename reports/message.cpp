@@ -76,14 +76,19 @@ std::string subtree_of(const Side& extra) {
   return "; below it: " + abridged(join(paths, ", "), longest_subtree);
 }
 
+/// A side, with the ancestors of a parent whose name alone does not say which it is.
+std::string told_apart(const Side& side) {
+  return side.lineage.empty() ? text_of(side) : "under " + side.lineage;
+}
+
 std::string sentence_of(const Mismatch& mismatch) {
   using Kind = Mismatch::Kind;
-  const std::string expected = text_of(mismatch.expected);
+  const std::string expected = told_apart(mismatch.expected);
   if (const auto difference = hidden_difference(mismatch.expected.value, mismatch.observed.value)) {
     return (mismatch.kind == Kind::token ? expected + " has another value elsewhere; " : "") +
            *difference;
   }
-  const std::string observed = text_of(mismatch.observed);
+  const std::string observed = told_apart(mismatch.observed);
   const std::string subject = std::format("the {} {}", mismatch.noun, mismatch.subject);
   switch (mismatch.kind) {
     case Kind::token:

@@ -7,9 +7,12 @@
 
 namespace conform::reports {
 
-/// Each case that fails the gate, and then the summary; with `everything`, each case in full.
-/// Several runs are shown as a matrix instead.
+/// The causes of failure, and then the summary; with `everything`, each case in full. Several runs
+/// are shown as a matrix instead.
 Lines terminal_report(std::span<const RunResults> runs, Detail detail);
+
+/// The cases that changed between two runs, and why each regression fails.
+Lines difference_report(std::span<const RunResults> runs, Detail detail);
 
 /// Whether to colour what goes to a descriptor: on a terminal, or under FORCE_COLOR, but never
 /// under NO_COLOR.

@@ -23,9 +23,9 @@ struct Marking {
 constexpr std::array<Marking, 6> markings{{{' ', Tone::plain, ""},
                                            {'~', Tone::warning, "differs"},
                                            {'-', Tone::bad, "missing"},
-                                           {'+', Tone::good, "not expected"},
+                                           {'+', Tone::warning, "not expected"},
                                            {'-', Tone::bad, "expected here"},
-                                           {'+', Tone::good, "observed here"}}};
+                                           {'+', Tone::warning, "observed here"}}};
 
 /// Keeps the marked lines and up to `ancestry` of the ancestors of each. A line that counts them
 /// stands for each run of the others.
@@ -59,7 +59,9 @@ std::vector<TreeLine> folded(const std::vector<TreeLine>& tree, std::size_t ance
   return lines;
 }
 
-/// The rules and corners before each line. It works upwards, to know which levels go on below.
+}  // namespace
+
+// It works upwards, to know which levels go on below.
 std::vector<std::string> branches(const std::vector<TreeLine>& tree) {
   std::vector<std::string> drawn(tree.size());
   std::vector<bool> goes_on;
@@ -78,8 +80,6 @@ std::vector<std::string> branches(const std::vector<TreeLine>& tree) {
   }
   return drawn;
 }
-
-}  // namespace
 
 void draw_tree(const TreeDrawing& tree, std::size_t room, Lines& lines) {
   std::vector<TreeLine> shown = tree.lines;

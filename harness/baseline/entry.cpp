@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <format>
 
-#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
 #include "harness/fixture/case.hpp"
 
@@ -94,10 +93,7 @@ std::string CaseDigests::of(const CaseResult& result) {
   if (is_new) {
     for (const fixture::Case& one : fixture::load_cases(result.file)) {
       if (!one.error) {
-        Json source = one.source.peek_json();
-        source.erase("description");
-        const std::string text = json_text(source) + json_text(one.declarations.peek_json());
-        file->second[one.name] = std::format("{:016x}", stable_hash(text));
+        file->second[one.name] = case_digest(one);
       }
     }
   }

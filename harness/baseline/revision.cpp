@@ -5,6 +5,7 @@
 
 #include "harness/base/replace_file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/baseline/engine_wide.hpp"
 #include "harness/fixture/yaml.hpp"
 
 namespace conform {
@@ -62,6 +63,13 @@ void BaselineRevision::prune(const CaseResult& result) {
   }
 }
 
+void BaselineRevision::generalise(std::span<const CaseResult> results) {
+  for (EngineWideFault& fault : engine_wide_faults(results, baseline_)) {
+    added_cases_.push_back({{"every_case", std::move(fault.excuses)}, {"reason", unexplained}});
+    generalised_.merge(fault.findings);
+  }
+}
+
 void BaselineRevision::update(const CaseResult& result) {
   const Assessment assessment = baseline_.assess(result, adapter_);
   tighten(result, assessment);
@@ -99,6 +107,16 @@ Json BaselineRevision::new_case_entry(const CaseResult& result) const {
 }
 
 void BaselineRevision::excuse_mismatches(const CaseResult& result, const Assessment& assessment) {
+  Json excuses = Json::array();
+  for (std::size_t index = 0; index < result.findings.size(); ++index) {
+    if (assessment.excusers[index].entry == nullptr &&
+        !generalised_.contains(&result.findings[index])) {
+      excuses.push_back(excuse_for(result.findings, index));
+    }
+  }
+  if (excuses.empty()) {
+    return;
+  }
   // A case that now fails in another way keeps the entry, and so the reason, that it had.
   const auto outdated = std::ranges::find_if(
       assessment.stale, [](const auto& stale) { return !stale.first->excuses.empty(); });
@@ -116,10 +134,8 @@ void BaselineRevision::excuse_mismatches(const CaseResult& result, const Assessm
       }
     }
   }
-  for (std::size_t index = 0; index < result.findings.size(); ++index) {
-    if (assessment.excusers[index].entry == nullptr) {
-      entry["mismatches"].push_back(excuse_for(result.findings, index));
-    }
+  for (Json& excuse : excuses) {
+    entry["mismatches"].push_back(std::move(excuse));
   }
 }
 

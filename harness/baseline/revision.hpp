@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ class BaselineRevision {
 
   /// Removes what the result shows to be stale.
   void prune(const CaseResult& result);
+  /// Gives each fault that is engine-wide one entry, for every case. Call it before `update`.
+  void generalise(std::span<const CaseResult> results);
   /// As `prune`, excuses what the result fails on, and pins anew what a loose pin excuses. Errors
   /// and flaky cases are never excused.
   void update(const CaseResult& result);
@@ -45,6 +48,7 @@ class BaselineRevision {
   std::map<std::string, std::vector<Json>> revised_;
   std::set<std::string> added_features_;
   std::vector<Json> added_cases_;
+  std::set<const Finding*> generalised_;
 };
 
 }  // namespace conform

@@ -126,8 +126,9 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
                      list->position});
   }
   if (settings.timelines) {
-    result.spans = timeline_of(span_tree(evidence.actions), evidence.epoch);
-    result.observations = timeline_of(observation_tree(evidence.actions), evidence.epoch);
+    result.spans = timeline_of(span_tree(evidence.actions), evidence.epoch, settings.scope);
+    result.observations =
+        timeline_of(observation_tree(evidence.actions), evidence.epoch, settings.scope);
   }
   Judgement judgement;
   if (expectation != nullptr && !gathered.is_empty()) {
@@ -208,6 +209,7 @@ RunResults check_traces(const CheckSettings& settings) {
   baseline.apply(result);
   std::ranges::move(baseline.notes(results.cases, result.verdict != Verdict::error),
                     std::back_inserter(results.notes));
+  rewrite_texts(result, judge::without_credentials);
   results.engine_name = abridged(results.engine_name, longest_engine_name);
   results.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   result.seconds = results.seconds;

@@ -18,6 +18,7 @@ struct CheckSettings {
   bool timelines = false;
   /// A shell command that checks the same again.
   std::string rerun;
+  TimelineScope scope;
 };
 
 /// Judges the inputs as one case. No text of `never_exported` is in the results. Throws

@@ -11,6 +11,7 @@ namespace conform::cli {
 /// The options of a command that runs fixture files: which cases, on what, against which baseline.
 struct GateOptions {
   std::vector<std::string> paths;
+  bool bundled = false;
   std::string filter;
   std::string shard;
   std::vector<std::string> claims;

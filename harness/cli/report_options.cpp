@@ -10,11 +10,13 @@
 #include "harness/base/replace_file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/cli/console.hpp"
+#include "reports/cause_list.hpp"
 #include "reports/github.hpp"
 #include "reports/html.hpp"
 #include "reports/json.hpp"
 #include "reports/junit.hpp"
 #include "reports/markdown.hpp"
+#include "reports/matrix.hpp"
 #include "reports/terminal.hpp"
 
 namespace conform::cli {
@@ -55,6 +57,8 @@ void ReportOptions::declare(std::vector<Option>& options) {
     options.push_back({report.option, "FILE", report.help, &(this->*report.file)});
   }
   options.push_back({"--verbose", "", "Print every case, and each failure in full", &verbose});
+  options.push_back({"--by-section", "", "Count verdicts by section of the spec", &by_section});
+  options.push_back({"--label", "NAME", "A name for the run; give one for each run", &labels});
 }
 
 void ReportOptions::discard_old_files(const std::vector<std::string>& inputs) {
@@ -85,7 +89,15 @@ void ReportOptions::discard_old_files(const std::vector<std::string>& inputs) {
   }
 }
 
-bool ReportOptions::write_files(Runs runs) const {
+bool ReportOptions::write_files(std::span<RunResults> runs) const {
+  if (!labels.empty() && labels.size() != runs.size()) {
+    throw std::runtime_error(std::format("give --label once for each run: {} named for {}",
+                                         counted(labels.size(), "label"),
+                                         counted(runs.size(), "run")));
+  }
+  for (std::size_t index = 0; index < labels.size(); ++index) {
+    runs[index].label = labels[index];
+  }
   bool all_written = true;
   for (const FileReport& report : file_reports) {
     try {
@@ -100,10 +112,20 @@ bool ReportOptions::write_files(Runs runs) const {
   return all_written;
 }
 
-ExitCode ReportOptions::publish(Runs runs) const {
+ExitCode ReportOptions::publish(std::span<RunResults> runs) const {
   const bool all_written = write_files(runs);
-  print(reports::terminal_report(
-      runs, verbose ? reports::Detail::everything : reports::Detail::one_screen));
+  const auto detail = verbose ? reports::Detail::everything : reports::Detail::one_screen;
+  if (by_section) {
+    reports::Lines lines;
+    reports::list_table(reports::section_table(runs.back()), lines);
+    print(lines);
+  }
+  if (difference) {
+    print(reports::difference_report(runs, detail));
+    const bool regressed = reports::matrix_of(runs).count(Change::regressed) > 0;
+    return all_written ? (regressed ? gate_fails : gate_passes) : nothing_judged;
+  }
+  print(reports::terminal_report(runs, detail));
   if (under_github_actions()) {
     for (const RunResults& results : runs) {
       std::cout << reports::github_annotations(results, environment_variable("GITHUB_WORKSPACE"));

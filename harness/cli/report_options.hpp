@@ -17,6 +17,11 @@ struct ReportOptions {
   std::string markdown;
   std::string html;
   bool verbose = false;
+  bool by_section = false;
+  /// One for each run, or none.
+  std::vector<std::string> labels;
+  /// Set by `report --diff`: two runs are given, and only a regression fails.
+  bool difference = false;
   OldReports old_reports;
 
   void declare(std::vector<Option>& options);
@@ -26,12 +31,12 @@ struct ReportOptions {
   void discard_old_files(const std::vector<std::string>& inputs = {});
 
   /// Writes the files that were asked for, prints the terminal report, and gives the exit code.
-  [[nodiscard]] ExitCode publish(std::span<const RunResults> runs) const;
-  [[nodiscard]] ExitCode publish(const RunResults& results) const { return publish({&results, 1}); }
+  [[nodiscard]] ExitCode publish(std::span<RunResults> runs) const;
+  [[nodiscard]] ExitCode publish(RunResults results) const { return publish({&results, 1}); }
 
-  /// Writes the files alone, for a command that prints a report of its own. Says whether all were
-  /// written, having complained of any that was not.
-  [[nodiscard]] bool write_files(std::span<const RunResults> runs) const;
+  /// Labels the runs and writes the files, for a command that prints a report of its own. Says
+  /// whether all were written, having complained of any that was not.
+  [[nodiscard]] bool write_files(std::span<RunResults> runs) const;
 };
 
 }  // namespace conform::cli

@@ -172,6 +172,8 @@ class Explorer {
                                 found_.interrupted ? "the file was written without being run"
                                                    : "this did not happen again in every run");
     }
+    discovery.result.discovery = {discovery.sentence, chosen->symptom.clause(),
+                                  std::to_string(settings_.seed), file.text};
     for (const Symptom& symptom : cause.symptoms) {
       if (symptom != chosen->symptom) {
         discovery.other_symptoms.push_back(symptom.sentence());

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "harness/judge/lineage/lineage.hpp"
+#include "harness/results/causes.hpp"
 #include "harness/run/messages.hpp"
 
 namespace conform::explore {
@@ -92,9 +93,7 @@ Symptom symptom_of(const Mismatch& mismatch, Symptom symptom) {
             .lineage = judge::lineage_symptom(mismatch.path)};
   }
   if (symptom.surface == Surface::none) {
-    // The path of a broken rule ends in the name of a span.
-    const auto end = mismatch.path.end() - (mismatch.kind == Kind::rule ? 1 : 0);
-    return {.detail = text_of(Path(mismatch.path.begin(), end))};
+    return {.detail = signature_of(mismatch).field};
   }
   if (last.form == PathStep::Form::item) {
     symptom.kind = Kind::missing;

@@ -35,8 +35,8 @@ void add_shard(ShardsByIndex& shards, StoredRun& added) {
   }
   if (const auto [earlier, is_new] = shards.emplace(shard.index, &added); !is_new) {
     throw std::runtime_error(std::format("shard {} of {} is repeated: in {} and in {}",
-                                         shard.text(), added.results.engine(),
-                                         earlier->second->file, added.file));
+                                         shard.text(), added.results.title(), earlier->second->file,
+                                         added.file));
   }
 }
 
@@ -45,11 +45,12 @@ RunResults joined_shards(const ShardsByIndex& shards) {
   RunResults whole{.engine_name = any.engine_name,
                    .engine_version = any.engine_version,
                    .adapter = any.adapter,
-                   .selection = any.selection};
+                   .selection = any.selection,
+                   .label = any.label};
   for (Shard wanted{1, any.shard->count}; wanted.index <= wanted.count; ++wanted.index) {
     if (!shards.contains(wanted.index)) {
       throw std::runtime_error(std::format("shard {} of {} is missing: pass the results of all {}",
-                                           wanted.text(), whole.engine(), wanted.count));
+                                           wanted.text(), whole.title(), wanted.count));
     }
     RunResults& part = shards.at(wanted.index)->results;
     whole.interrupted = whole.interrupted || part.interrupted;
@@ -67,14 +68,14 @@ std::vector<RunResults> merge_shards(std::vector<StoredRun> stored) {
   std::map<std::string, ShardsByIndex> by_engine;
   for (StoredRun& run : stored) {
     if (run.results.shard) {
-      add_shard(by_engine[run.results.engine()], run);
+      add_shard(by_engine[run.results.title()], run);
     }
   }
   std::vector<RunResults> runs;
   for (StoredRun& run : stored) {
     if (!run.results.shard) {
       runs.push_back(std::move(run.results));
-    } else if (auto shards = by_engine.extract(run.results.engine())) {
+    } else if (auto shards = by_engine.extract(run.results.title())) {
       runs.push_back(joined_shards(shards.mapped()));
     }
   }

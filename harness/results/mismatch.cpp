@@ -109,6 +109,7 @@ void rewrite_texts(Mismatch& mismatch, const std::function<std::string(std::stri
   }
   for (Side* side : {&mismatch.expected, &mismatch.observed}) {
     side->words = rewrite(side->words);
+    side->lineage = rewrite(side->lineage);
     const std::string text = json_text(side->value);
     if (const std::string rewritten = rewrite(text); rewritten != text) {
       side->value = try_parse_json(rewritten).value_or(Json(rewritten));
@@ -116,6 +117,9 @@ void rewrite_texts(Mismatch& mismatch, const std::function<std::string(std::stri
   }
   mismatch.account = rewrite(mismatch.account);
   mismatch.subject = rewrite(mismatch.subject);
+  for (std::string& sentence : mismatch.found) {
+    sentence = rewrite(sentence);
+  }
 }
 
 }  // namespace conform

@@ -61,6 +61,8 @@ struct Side {
   Form form = Form::absent;
   Json value;
   std::string words;
+  /// For `under`: the parent with enough of its ancestors to tell it from others of its name.
+  std::string lineage;
 };
 
 /// One way in which the evidence differs from what is written. `reports::message_of` words it.
@@ -107,6 +109,8 @@ struct Mismatch {
   /// The file and the trace of the span or observation at fault, where several files were read.
   std::string source;
   std::string trace_id;
+  /// For a claim: what its query found, in a few sentences.
+  std::vector<std::string> found;
 };
 
 /// A value as a message shows it: short, and `absent` for nullptr.

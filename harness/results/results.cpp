@@ -6,7 +6,9 @@
 #include <numeric>
 #include <tuple>
 
+#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/results/causes.hpp"
 
 namespace conform {
 
@@ -32,6 +34,16 @@ void CaseResult::conclude(Judgement judgement) {
   for (Mismatch& mismatch : judgement.mismatches) {
     findings.push_back({std::move(mismatch)});
   }
+  const std::vector<bool> symptoms = symptoms_among(findings);
+  std::vector<Finding> causes_first;
+  for (const bool symptom : {false, true}) {
+    for (std::size_t index = 0; index < findings.size(); ++index) {
+      if (symptoms[index] == symptom) {
+        causes_first.push_back(std::move(findings[index]));
+      }
+    }
+  }
+  findings = std::move(causes_first);
   trees = std::move(judgement.trees);
   assertions = judgement.assertions;
   claims = judgement.claims;
@@ -44,6 +56,26 @@ void CaseResult::conclude(const fixture::Error& error) {
   conclude(Verdict::error, error.category, error.what());
 }
 
+void rewrite_texts(CaseResult& result, const std::function<std::string(std::string)>& rewrite) {
+  const auto change = [&](auto&... texts) { ((texts = rewrite(std::move(texts))), ...); };
+  change(result.message, result.rerun, result.standard_error, result.stack);
+  for (Finding& finding : result.findings) {
+    rewrite_texts(finding.mismatch, rewrite);
+  }
+  for (TreeDrawing& tree : result.trees) {
+    std::ranges::for_each(tree.lines, [&](TreeLine& line) { change(line.label, line.written); });
+  }
+  rewrite_texts(result.spans, rewrite);
+  rewrite_texts(result.observations, rewrite);
+}
+
+std::string case_digest(const fixture::Case& fixture_case) {
+  Json source = fixture_case.source.peek_json();
+  source.erase("description");
+  const std::string text = json_text(source) + json_text(fixture_case.declarations.peek_json());
+  return std::format("{:016x}", stable_hash(text));
+}
+
 CaseResult result_for(const fixture::Case& fixture_case) {
   return {.suite = fixture_case.suite,
           .stem = fixture_case.stem,
@@ -54,6 +86,10 @@ CaseResult result_for(const fixture::Case& fixture_case) {
 
 std::string RunResults::engine() const {
   return engine_version.empty() ? engine_name : engine_name + " " + engine_version;
+}
+
+std::string RunResults::title() const {
+  return label.empty() ? engine() : std::format("{} ({})", label, engine());
 }
 
 bool RunResults::judged_nothing() const {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,6 +35,16 @@ struct Finding {
   Mismatch mismatch;
   /// The reason of the baseline entry that excuses it, or empty.
   std::string excuse;
+};
+
+/// What `explore` says of a fixture that it wrote.
+struct Discovered {
+  std::string cause;
+  /// Where the spec fixes what was violated.
+  std::string clause;
+  std::string seed;
+  /// The file's text.
+  std::string fixture;
 };
 
 struct CaseResult {
@@ -73,6 +84,15 @@ struct CaseResult {
   /// A shell command that runs this case alone.
   std::string rerun;
 
+  /// Where the engine raised, in a case that fails. The origin is last.
+  std::string stack;
+  /// The `.md` beside the fixture, and the sections of the spec that the case cites.
+  std::string companion;
+  std::vector<std::string> sections;
+  /// Of the case's text, as `case_digest` gives it. Empty if it is not known.
+  std::string digest;
+  std::optional<Discovered> discovery;
+
   /// `<suite>.<file stem>`, as JUnit and baselines have it.
   [[nodiscard]] std::string fixture_name() const { return suite + "." + stem; }
   [[nodiscard]] std::string id() const { return case_id(fixture_name(), name); }
@@ -83,6 +103,12 @@ struct CaseResult {
   void conclude(Judgement judgement);
   void conclude(const fixture::Error& error);
 };
+
+/// Passes every text that came from the engine or the command line through `rewrite`.
+void rewrite_texts(CaseResult& result, const std::function<std::string(std::string)>& rewrite);
+
+/// A digest that the case's layout, comments and description do not change.
+std::string case_digest(const fixture::Case& fixture_case);
 
 /// A result that names the case and has no verdict yet.
 CaseResult result_for(const fixture::Case& fixture_case);
@@ -98,14 +124,18 @@ struct RunResults {
   std::string options;
   /// A digest of the cases selected before sharding, which the shards of one run share.
   std::string selection;
-  /// A signal stopped the run, so cases are missing.
+  /// A signal or `--fail-fast` stopped the run, so cases are missing.
   bool interrupted = false;
   double seconds = 0;
   /// Remarks about the run as a whole.
   std::vector<std::string> notes;
   std::vector<CaseResult> cases;
+  /// The user's name for the run, or empty.
+  std::string label;
 
   [[nodiscard]] std::string engine() const;
+  /// The engine, after the label if there is one.
+  [[nodiscard]] std::string title() const;
   /// There is no case, or every one was skipped.
   [[nodiscard]] bool judged_nothing() const;
   [[nodiscard]] bool passes_gate() const;

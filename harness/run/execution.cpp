@@ -51,6 +51,21 @@ Evidence gather_evidence(const plan::Lowered& lowered, protocol::Adapter& adapte
   return assemble_evidence(reply, session.finish());
 }
 
+/// Each error's stack and then its message, down to the cause that began it.
+std::string stacks_in(const Evidence& evidence) {
+  std::string text;
+  for (const ActionEvidence& action : evidence.actions) {
+    for (const Json* link = &member(action.result, "error"); link->is_object();
+         link = &member(*link, "cause")) {
+      if (const std::string_view stack = text_in(member(*link, "stack")); !stack.empty()) {
+        text += std::format("{}{}{}: {}\n", stack, stack.ends_with('\n') ? "" : "\n",
+                            text_in(member(*link, "type")), text_in(member(*link, "message")));
+      }
+    }
+  }
+  return text;
+}
+
 void judge_evidence(const judge::PreparedCase& prepared, std::vector<std::string> rules,
                     const protocol::SpanNames& names, Execution& execution) {
   if (!execution.evidence->errors.empty()) {
@@ -73,14 +88,19 @@ void judge_evidence(const judge::PreparedCase& prepared, std::vector<std::string
     judgement.mismatches.push_back(std::move(breach));
   }
   execution.result.conclude(std::move(judgement));
+  if (execution.result.verdict == Verdict::fail) {
+    execution.result.stack = judge::without_credentials(stacks_in(*execution.evidence));
+  }
 }
 
 }  // namespace
 
-void Execution::draw_timelines() {
+void Execution::draw_timelines(const TimelineScope& scope) {
   if (evidence) {
-    result.spans = timeline_of(span_tree(evidence->actions), evidence->epoch);
-    result.observations = timeline_of(observation_tree(evidence->actions), evidence->epoch);
+    result.spans = timeline_of(span_tree(evidence->actions), evidence->epoch, scope);
+    result.observations = timeline_of(observation_tree(evidence->actions), evidence->epoch, scope);
+    rewrite_texts(result.spans, judge::without_credentials);
+    rewrite_texts(result.observations, judge::without_credentials);
   }
 }
 

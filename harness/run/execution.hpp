@@ -22,7 +22,7 @@ struct Execution {
   Json view;
 
   /// Adds to the result the spans and observations that the HTML report draws.
-  void draw_timelines();
+  void draw_timelines(const TimelineScope& scope = {});
 };
 
 /// Gives the case's plan to the adapter, and judges what comes back by the case's expectations and

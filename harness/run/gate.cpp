@@ -12,6 +12,7 @@
 #include "harness/base/text.hpp"
 #include "harness/baseline/revision.hpp"
 #include "harness/process/interruption.hpp"
+#include "harness/results/citations.hpp"
 #include "harness/run/evidence_folder.hpp"
 #include "harness/run/selection.hpp"
 #include "harness/run/served_case.hpp"
@@ -22,6 +23,21 @@ namespace {
 /// A case with more generated text than this is queued alone, since a full queue of such cases
 /// would exhaust memory.
 constexpr std::size_t most_queued_bytes_a_case = std::size_t{1} << 20U;
+
+/// In a run of more cases, the spans of those that pass lose their attributes, to keep the HTML
+/// report small.
+constexpr std::size_t most_cases_in_detail = 2000;
+
+void drop_attributes_if_passed(CaseResult& result) {
+  for (Timeline* timeline : {&result.spans, &result.observations}) {
+    for (Bar& bar : timeline->bars) {
+      if (result.verdict == Verdict::pass) {
+        bar.attributes = std::vector<ShownAttribute>();
+        bar.events = std::vector<ShownEvent>();
+      }
+    }
+  }
+}
 
 std::vector<std::filesystem::path> baselines_and_claims(const Baseline& baseline,
                                                         const GateSettings& settings) {
@@ -48,14 +64,17 @@ class Gate {
 
   void run_on_workers() {
     Workers workers(settings_.workers, settings_.filter.empty() ? inventory_.files.size() : 1);
-    load([&](judge::PreparedCase prepared) {
+    load([&](judge::PreparedCase prepared, const CaseResult& named) {
       const double sleep_ms = prepared.lowered.sleep_ms;
       if (prepared.lowered.generated_bytes > most_queued_bytes_a_case) {
         workers.wait();
       }
       return workers.submit(
-          [this, &workers, prepared = std::move(prepared)](Worker& worker) {
-            run_case(prepared, workers.engine(),
+          [this, &workers, named, prepared = std::move(prepared)](Worker& worker) {
+            if (gives_up()) {
+              return;
+            }
+            run_case(prepared, named, workers.engine(),
                      [&](const judge::PreparedCase& same) { return worker.execute(same); });
           },
           sleep_ms);
@@ -66,8 +85,10 @@ class Gate {
 
   void serve() {
     std::optional<judge::PreparedCase> selected;
-    load([&](judge::PreparedCase prepared) {
+    CaseResult selected_name;
+    load([&](judge::PreparedCase prepared, const CaseResult& named) {
       const std::scoped_lock lock(mutex_);
+      selected_name = named;
       selected = std::move(prepared);
       return true;
     });
@@ -78,7 +99,7 @@ class Gate {
     if (selected) {
       ServedCase served(selected->lowered, settings_.evidence_folder, std::cerr);
       Loopback loopback;
-      run_case(*selected, adapter_, [&](const judge::PreparedCase& same) {
+      run_case(*selected, selected_name, adapter_, [&](const judge::PreparedCase& same) {
         Execution execution = execute(same, served, loopback, settings_.workers.rules);
         adapter_ = served.describe();
         return execution;
@@ -87,11 +108,26 @@ class Gate {
     results_.adapter.clear();
   }
 
+  std::vector<CaseResult> list() {
+    load([&](const judge::PreparedCase&, const CaseResult& named) {
+      record(named);
+      return true;
+    });
+    require_selection();
+    sort_cases(results_.cases);
+    return std::move(results_.cases);
+  }
+
   RunResults finish() {
-    results_.interrupted = interrupted();
-    if (!any_selected_ && !results_.interrupted) {
-      throw std::runtime_error(std::format(
-          "no case selected: --filter `{}` is in no <suite>.<file stem>/<case>", settings_.filter));
+    results_.interrupted = interrupted() || gave_up_;
+    if (gave_up_) {
+      results_.notes.emplace_back("--fail-fast stopped the run at its first failure.");
+    }
+    if (!results_.interrupted) {
+      require_selection();
+    }
+    if (found_ > most_cases_in_detail) {
+      std::ranges::for_each(results_.cases, drop_attributes_if_passed);
     }
     results_.engine_name = adapter_.engine_name.empty() ? "unknown engine" : adapter_.engine_name;
     results_.engine_version = adapter_.engine_version;
@@ -111,8 +147,27 @@ class Gate {
   }
 
  private:
-  /// Takes a case that is ready to run, and says whether to go on.
-  using Receiver = std::function<bool(judge::PreparedCase)>;
+  /// Takes a case that is ready to run, with a result that names it, and says whether to go on.
+  using Receiver = std::function<bool(judge::PreparedCase, const CaseResult&)>;
+
+  void require_selection() const {
+    if (!any_selected_) {
+      throw std::runtime_error(
+          settings_.ids
+              ? "no case selected: none of these failed when it last ran on this adapter"
+              : std::format("no case selected: --filter `{}` is in no <suite>.<file stem>/<case>",
+                            settings_.filter));
+    }
+  }
+
+  /// Whether to leave out the case in hand, because an earlier one failed.
+  bool gives_up() {
+    const bool stops = settings_.fail_fast && any_failed_;
+    if (stops) {
+      gave_up_ = true;
+    }
+    return stops;
+  }
 
   void load(const Receiver& receive) {
     vocabulary_.emplace(settings_.claim_files);
@@ -122,16 +177,25 @@ class Gate {
   }
 
   bool load_file(fixture::Inventory::File& file, const Receiver& receive) {
-    for (fixture::Case& loaded : fixture::load_cases(file.path)) {
+    std::vector<fixture::Case> cases = fixture::load_cases(file.path);
+    std::vector<CaseResult> named;
+    std::ranges::transform(cases, std::back_inserter(named), result_for);
+    add_citations(named);
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+      fixture::Case& loaded = cases[index];
+      CaseResult& result = named[index];
       // A file that cannot be read may hold any case, so no filter passes it over.
       const bool unreadable = loaded.error.has_value();
       if (!unreadable) {
         file.cases.insert(loaded.name);
       }
-      CaseResult result = result_for(loaded);
       if (!select(result, unreadable)) {
         continue;
       }
+      if (gives_up()) {
+        return false;
+      }
+      result.digest = unreadable ? "" : case_digest(loaded);
       std::optional<judge::PreparedCase> prepared;
       try {
         prepared = judge::prepare(std::move(loaded), *vocabulary_);
@@ -143,7 +207,7 @@ class Gate {
       if (!prepared) {
         baseline_.apply(result);
         record(std::move(result));
-      } else if (!receive(std::move(*prepared))) {
+      } else if (!receive(std::move(*prepared), result)) {
         return false;
       }
     }
@@ -153,7 +217,8 @@ class Gate {
   /// Says whether this run is to judge the case. The digest also counts other shards' cases.
   bool select(const CaseResult& named, bool whatever_the_filter) {
     const std::string id = named.id();
-    if (!whatever_the_filter && !filter_.takes(id, named.name)) {
+    if (!whatever_the_filter &&
+        (!filter_.takes(id, named.name) || (settings_.ids && !settings_.ids->contains(id)))) {
       return false;
     }
     any_selected_ = true;
@@ -194,13 +259,19 @@ class Gate {
     return worst;
   }
 
-  void run_case(const judge::PreparedCase& prepared, const protocol::Description& adapter,
-                const Executor& execute_once) {
+  void run_case(const judge::PreparedCase& prepared, const CaseResult& named,
+                const protocol::Description& adapter, const Executor& execute_once) {
     judge::Secrets secrets = command_keys_;
     secrets.add_lists_below(prepared.source->source);
     Execution execution = repeat_case(prepared, adapter, execute_once, secrets);
+    execution.result.companion = named.companion;
+    execution.result.sections = named.sections;
+    execution.result.digest = named.digest;
     if (settings_.all_timelines || !passes_gate(execution.result.verdict)) {
-      execution.draw_timelines();
+      execution.draw_timelines(settings_.scope);
+      if (found_ > most_cases_in_detail) {
+        drop_attributes_if_passed(execution.result);
+      }
       secrets.hide_in_result(execution.result);
     }
     if (!settings_.evidence_folder.empty()) {
@@ -224,6 +295,7 @@ class Gate {
     }
     const std::scoped_lock lock(mutex_);
     finished_.add(result.verdict);
+    any_failed_ = finished_.failing() > 0;
     results_.cases.push_back(std::move(result));
     if (settings_.on_progress) {
       settings_.on_progress(finished_, found_);
@@ -232,7 +304,7 @@ class Gate {
 
   /// Whether the run was wide enough for an entry that excused nothing to be worth a note.
   [[nodiscard]] bool ran_whole_folders() const {
-    return settings_.filter.empty() && !settings_.shard &&
+    return settings_.filter.empty() && !settings_.ids && !settings_.shard &&
            std::ranges::all_of(settings_.paths, [](const std::filesystem::path& path) {
              return std::filesystem::is_directory(path);
            });
@@ -245,6 +317,11 @@ class Gate {
     // Read anew, so that what was written there during a long run is kept.
     baseline_ = Baseline(settings_.baselines, settings_.update_baseline);
     BaselineRevision revision(baseline_, inventory_, adapter_);
+    // A part of the cases cannot show that a fault is in all of them.
+    if (settings_.update_baseline && settings_.filter.empty() && !settings_.ids &&
+        !settings_.shard) {
+      revision.generalise(results_.cases);
+    }
     for (const CaseResult& result : results_.cases) {
       settings_.update_baseline ? revision.update(result) : revision.prune(result);
     }
@@ -289,6 +366,8 @@ class Gate {
   judge::Secrets command_keys_;
 
   std::atomic<bool> any_selected_ = false;
+  std::atomic<bool> any_failed_ = false;
+  std::atomic<bool> gave_up_ = false;
   std::atomic<std::uint64_t> selection_digest_ = 0;
   std::atomic<std::size_t> found_ = 0;
 
@@ -309,6 +388,10 @@ RunResults run_gate(const GateSettings& settings) {
   RunResults results = gate.finish();
   results.seconds = std::chrono::duration<double>(Clock::now() - began).count();
   return results;
+}
+
+std::vector<CaseResult> list_cases(const GateSettings& settings) {
+  return Gate(settings).list();
 }
 
 }  // namespace conform::run

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,10 +18,14 @@ using Executor = std::function<Execution(const judge::PreparedCase&)>;
 struct GateSettings {
   std::vector<std::filesystem::path> paths;
   std::string filter;
+  /// If set, only the cases with these ids are selected.
+  std::optional<std::set<std::string>> ids;
   std::optional<Shard> shard;
   std::vector<std::filesystem::path> claim_files;
   WorkerSettings workers;
   int repeat = 1;
+  /// Start no further case once one fails the gate.
+  bool fail_fast = false;
   /// If set, it is called in place of each run of a case, and may run it any number of times.
   std::function<Execution(const judge::PreparedCase&, const protocol::Description&,
                           const Executor&)>
@@ -33,6 +39,7 @@ struct GateSettings {
   std::filesystem::path evidence_folder;
   /// Keep the timelines of passing cases too.
   bool all_timelines = false;
+  TimelineScope scope;
   /// Start no adapter: hand the one selected case to somebody who runs theirs by hand.
   bool serve = false;
 
@@ -52,5 +59,8 @@ struct GateSettings {
 /// std::runtime_error if nothing can be judged. Under an InterruptionGuard, a signal makes it
 /// return what has finished.
 RunResults run_gate(const GateSettings& settings);
+
+/// The cases that `run_gate` would judge, without verdicts. It starts no adapter.
+std::vector<CaseResult> list_cases(const GateSettings& settings);
 
 }  // namespace conform::run

@@ -38,7 +38,8 @@ class Conform:
         """This process's environment, without what would change the binary's output."""
         hidden = ("GITHUB_", "NO_COLOR", "FORCE_COLOR")
         kept = {name: text for name, text in os.environ.items() if not name.startswith(hidden)}
-        return {**kept, **(extra or {})}
+        cache = str(self.folder.parent / "cache")
+        return {**kept, "XDG_CACHE_HOME": cache, **(extra or {})}
 
     def write(self, name: str, text: str) -> Path:
         """Writes a file, such as a fixture, under the test's folder."""

@@ -171,7 +171,7 @@ def test_several_implementations_make_a_matrix(conform: Conform) -> None:
     done = conform("report", "a.json", "b.json")
     rows = [line.split() for line in done.stdout.splitlines()]
     assert done.returncode == 1
-    assert ["s.f/one", "pass", "unsupported"] in rows
-    assert ["t.g/extra", "pass", "\N{EN DASH}"] in rows
+    assert ["s.f/one", "pass", "unsupported", "regressed"] in rows
+    assert ["t.g/extra", "pass", "\N{EN DASH}", "removed"] in rows
     assert ["s", "2/2", "1/2"] in rows
     assert conform("report", "a.json", "b.json", "--junit", "r.xml").returncode == 2

@@ -1,205 +1,205 @@
-"use strict";
+// The views of the page, and what the address says of them.
 
 const { outline, runs } = JSON.parse(document.getElementById("data").textContent);
-const GATE_FAILS = ["fail", "error", "unsupported", "stale"];
-// More would bury the list, and each open case costs a few hundred elements.
-const MOST_OPENED = 5;
+const IS_MATRIX = runs.length > 1;
+// Each list is in the order in which its cases deserve attention.
+const VERDICTS = ["fail", "error", "stale", "unsupported", "known", "skipped", "pass"];
+const CHANGES = ["regressed", "fixed", "changed", "added", "removed"];
+const FIRST_ROWS = 100;
+// With more causes, the page starts without an open example, which would push them off the screen.
+const FEW_CAUSES = 3;
 
-/** The only way that elements are made. A child that is a string becomes a text node. */
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  for (const child of children.flat(2)) {
-    if (child) made.append(child);
+/** A case, with its result in each run. `tags` are what the buttons choose by. */
+const rows = outline.suites.flatMap((suite) => suite.rows.map((row) => {
+  const results = row.cases.map((index, column) => runs[column].cases[index]);
+  const verdicts = results.filter(Boolean).map((result) => result.verdict);
+  const urgency = Math.min(...verdicts.map((verdict) => VERDICTS.indexOf(verdict)));
+  return {
+    ...row, results, causes: [], tags: [row.change, ...verdicts],
+    rank: row.change ? CHANGES.indexOf(row.change) : CHANGES.length + urgency,
+  };
+})).sort((left, right) => left.rank - right.rank);
+
+// The causes are those of the last run.
+const rowOfResult = new Map(rows.map((row) => [row.results.at(-1), row]));
+const causes = (runs.at(-1).causes ?? []).map(({ title, cases }) => {
+  const members = cases.map((index) => rowOfResult.get(runs.at(-1).cases[index]));
+  for (const row of members) row.causes.push(title);
+  return { title, members };
+});
+
+const TAGS = [...CHANGES, ...VERDICTS].filter((tag) => rows.some((row) => row.tags.includes(tag)));
+const VIEWS = [
+  causes.length > 0 && { name: "causes", title: "Causes", draw: causesView },
+  { name: "cases", title: IS_MATRIX ? "Matrix" : "Cases", draw: casesView },
+  { name: "sections", title: "Suites and sections", draw: sectionsView },
+].filter(Boolean);
+if (IS_MATRIX) VIEWS.sort((left, right) => (right.name === "cases") - (left.name === "cases"));
+
+// The address holds all of the page's state: view, only, section, q and case.
+const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const address = (wanted) =>
+  `#${new URLSearchParams(Object.entries(wanted).filter(([, value]) => value))}`;
+
+function go(changes, how = "pushState") {
+  history[how](null, "", address({ ...state(), case: "", ...changes }));
+  draw();
+}
+
+// These only steer the drawing, and "missing" or "same" must not find every tree.
+const UNSEARCHED = new Set(["steps", "kind", "of", "mark", "only", "digest"]);
+
+function textsIn(value, texts) {
+  if (typeof value === "string") texts.push(value);
+  else if (value && typeof value === "object") {
+    for (const key in value) if (!UNSEARCHED.has(key)) textsIn(value[key], texts);
   }
-  return made;
+  return texts;
 }
 
-function styled(made, properties) {
-  for (const [name, value] of Object.entries(properties)) made.style.setProperty(name, value);
-  return made;
+const sectionsOf = (row) => row.results.findLast(Boolean).sections ?? [];
+const suiteOf = (row) => row.results.findLast(Boolean).suite;
+
+function searched({ q = "", section }) {
+  const words = q.toLowerCase().split(/\s+/).filter(Boolean);
+  const has = (row, word) => {
+    row.text ??= textsIn([row.id, row.change, row.causes, row.results], []).join("\n").toLowerCase();
+    return row.text.includes(word);
+  };
+  return rows.filter((row) => words.every((word) => has(row, word)) &&
+    (!section || suiteOf(row) === section || sectionsOf(row).includes(section)));
 }
 
-const indent = (depth) => styled(element("span", "indent"), { "--depth": depth });
-const occurring = (counts) => Object.entries(counts).filter(([, count]) => count > 0);
-
-function featureRanking(features) {
-  const row = (tag, cells) => element("tr", "", cells.map((cell) => element(tag, "", `${cell}`)));
-  return element("details", "",
-    element("summary", "", `Missing features: ${features.length}`),
-    element("table", "",
-      row("th", ["Feature", "Cases it unlocks", "Cases that need it"]),
-      features.map((feature) => row("td", [feature.name, feature.unlocks, feature.needed_by]))));
+function shares(counts) {
+  return element("div", "shares", VERDICTS.filter((verdict) => counts[verdict] > 0)
+    .map((verdict) => styled(element("span", verdict), { flex: counts[verdict] })));
 }
+
+const tally = (counts) => VERDICTS.filter((verdict) => counts[verdict] > 0)
+  .map((verdict) => `${counts[verdict].toLocaleString("en")} ${verdict}`).join(", ");
 
 function runCard(run, column) {
   const { title, gate, assertions } = outline.columns[column];
-  const counts = occurring(run.counts);
-  const tally = counts.map(([verdict, count]) => `${count} ${verdict}`).join(", ");
   return element("section", "run",
     element("h1", "", title, run.shard && `, shard ${run.shard}`),
     element("p", run.passed ? "gate pass" : "gate fail", gate),
-    element("div", "shares",
-      counts.map(([verdict, count]) => styled(element("span", verdict), { flex: count }))),
-    element("p", "quiet", `${tally} in ${run.seconds.toFixed(2)} s. ${assertions}`),
-    run.adapter && element("p", "quiet", "Adapter: ", element("code", "", run.adapter)),
+    shares(run.counts),
+    element("p", "quiet", `${tally(run.counts)} in ${run.seconds.toFixed(2)} s. ${assertions}`),
     (run.notes ?? []).map((note) => element("p", "quiet", note)),
-    run.missing_features && featureRanking(run.missing_features));
+    run.adapter && foldable("quiet", "Adapter", () => copyable(run.adapter)),
+    run.missing_features && foldable("quiet", counted(run.missing_features.length, "missing feature"),
+      () => table(["Feature", "Cases it unlocks", "Cases that need it"], run.missing_features.map(
+        (feature) => [feature.name, `${feature.unlocks}`, `${feature.needed_by}`]))));
 }
 
-function mismatchView(mismatch) {
-  const fields = ["path", "expected", "observed", "excused"].filter((name) => name in mismatch);
-  return element("div", mismatch.excused ? "mismatch known" : "mismatch fail",
-    element("p", "", element("span", "quiet", `line ${mismatch.line} `), mismatch.message),
-    element("dl", "",
-      fields.map((name) => [element("dt", "", name), element("dd", "", mismatch[name])])));
+function caseRow(row, open) {
+  const cells = row.results.map((result) =>
+    element("span", `cell ${result?.verdict ?? ""}`, result?.verdict ?? "–"));
+  const notes = [row.change, row.rewritten && "its text changed"].filter(Boolean);
+  const name = element("span", "name", element("span", "id", row.id),
+    notes.map((note) => element("span", `badge ${note === row.change ? note : ""}`, note)));
+  const details = () => row.results.flatMap((result, column) => !result ? [] : caseDetail(
+    result, IS_MATRIX && `${outline.columns[column].title}: ${result.verdict}`,
+    address({ view: "cases", case: row.id })));
+  const view = foldable("case", [name, cells], details, open);
+  view.classList.toggle("linked", row.id === state().case);
+  view.firstChild.addEventListener("click", () =>
+    history.replaceState(null, "", address({ ...state(), case: view.open ? "" : row.id })));
+  return view;
 }
 
-/** For each side, the marks that it shows, with the sign and the remark that each gets there. */
-const SIDES = {
-  expected: {
-    same: [" ", ""], changed: ["~", "differs"],
-    missing: ["-", "missing"], expected: ["-", "expected here"],
-  },
-  observed: {
-    same: [" ", ""], changed: ["~", "differs"],
-    extra: ["+", "not expected"], moved: ["+", "observed here"],
-  },
-};
-
-/** Both sides have a row for every line, so that what they share stays level. */
-function treeSide(tree, side) {
-  const rows = tree.lines.map(({ depth, label, mark, only = side, written = label }) => {
-    if (only !== side || !(mark in SIDES[side])) return element("div", "gap");
-    const [sign, remark] = SIDES[side][mark];
-    const name = side === "expected" ? written : label;
-    return element("div", mark, `${sign} `, indent(depth), name, remark && `  ← ${remark}`);
-  });
-  return element("div", "", element("h3", "", `${tree.title}, ${side}`), element("div", "tree", rows));
+/** The list reaches as far as the case that the address names, or else starts with it. */
+function caseList(listed, first, opensFirst) {
+  const place = listed.findIndex((row) => row.id === state().case);
+  const ordered = place < 2 * FIRST_ROWS ? listed : [listed[place], ...listed.toSpliced(place, 1)];
+  const drawRow = (row, index) =>
+    caseRow(row, state().case ? row.id === state().case : opensFirst && index === 0);
+  return paged(ordered, drawRow, place < 2 * FIRST_ROWS ? Math.max(first, place + 1) : first);
 }
 
-function waterfall(title, { bars, left_out: leftOut }) {
-  const first = Math.min(...bars.map((bar) => bar.start_ms));
-  const length = Math.max(...bars.map((bar) => bar.end_ms)) - first || 1;
-  const share = (milliseconds) => `${(100 * Math.max(milliseconds, 0)) / length}%`;
-  const rows = bars.map((bar) => {
-    const duration = bar.end_ms - bar.start_ms;
-    const figure = `${bar.detail} ${duration.toFixed(2).padStart(7)} ms`;
-    const drawn = element("span", bar.detail === "ERROR" ? "error" : "");
-    const row = element("div", "",
-      element("span", "name", indent(bar.depth), bar.name),
-      element("span", "track",
-        styled(drawn, { left: share(bar.start_ms - first), width: share(duration) })),
-      element("span", "figure", figure));
-    row.title = `${bar.name}: ${figure}`;
-    return row;
-  });
-  return [
-    element("h3", "", title, leftOut > 0 && ` (and ${leftOut} more, not drawn)`),
-    element("div", "waterfall", rows),
-  ];
+function causesView(shown) {
+  const isShown = new Set(shown);
+  const found = causes
+    .map(({ title, members }) => ({ title, members: members.filter((row) => isShown.has(row)) }))
+    .filter(({ members }) => members.length > 0)
+    .sort((left, right) => right.members.length - left.members.length);
+  const linked = found.findIndex(({ members }) => members.some((row) => row.id === state().case));
+  const drawCause = ({ title, members }, index) => foldable("cause", [
+    element("span", "count", counted(members.length, "case")),
+    element("span", "name", title),
+    styled(element("span", "size"), { "--share": members.length / found[0].members.length }),
+  ], () => caseList(members, 5, index > 0 || found.length <= FEW_CAUSES), index === Math.max(linked, 0));
+  return found.length > 0 && paged(found, drawCause, Math.max(FIRST_ROWS, linked + 1));
 }
 
-function caseDetail(result, column) {
-  const block = (title, text) => text && [element("h3", "", title), element("pre", "", text)];
-  return element("div", "detail",
-    runs.length > 1 && element("h2", "", `${outline.columns[column].title}: ${result.verdict}`),
-    element("p", "quiet",
-      `${result.file}:${result.line} · ${result.assertions} assertions · ${result.seconds} s`),
-    block("Flaky: the verdict varied between runs", result.flaky),
-    block(result.category ?? "Why", result.message),
-    (result.mismatches ?? []).map(mismatchView),
-    block("Baseline", result.baseline?.join("\n")),
-    (result.trees ?? []).map((tree) =>
-      element("div", "sides", treeSide(tree, "expected"), treeSide(tree, "observed"))),
-    result.spans && waterfall("Spans", result.spans),
-    result.observations && waterfall("Langfuse observations", result.observations),
-    block("The adapter's standard error", result.standard_error),
-    block("Rerun", result.rerun));
+function casesView(shown) {
+  const titles = outline.columns.map(({ title }) => element("span", "cell", title));
+  return shown.length > 0 && element("section", "cases",
+    element("div", "heading",
+      element("span", "name", counted(shown.length, "case")), IS_MATRIX && titles),
+    caseList(shown, FIRST_ROWS, shown.length === 1));
 }
 
-function caseRow(row) {
-  const results = row.cases.map((index, column) => runs[column].cases[index]);
-  const view = element("details", "case",
-    element("summary", "",
-      element("span", "name", row.id),
-      results.map((result) =>
-        element("span", `cell ${result?.verdict ?? ""}`, result?.verdict ?? "–"))));
-  const fill = () => {
-    if (view.children.length > 1) return;
-    results.forEach((result, column) => result && view.append(caseDetail(result, column)));
-  };
-  view.addEventListener("toggle", fill);
-  const present = results.filter(Boolean);
-  const words = present.flatMap((result) => [
-    result.file, result.message,
-    (result.mismatches ?? []).map((mismatch) => `${mismatch.path} ${mismatch.message}`),
-  ]);
-  const verdicts = present.map((result) => result.verdict);
-  return {
-    view, fill, verdicts,
-    failing: verdicts.some((verdict) => GATE_FAILS.includes(verdict)),
-    text: `${row.id} ${words.join(" ")}`.toLowerCase(),
-  };
-}
-
-const failingFirst = (left, right) => right.failing - left.failing;
-
-function suiteSection(suite) {
-  const rows = suite.rows.map(caseRow).sort(failingFirst);
-  const scores = suite.scores.map((score, column) =>
-    element("span", "cell",
-      runs.length > 1 && element("div", "", outline.columns[column].title), `${score} pass`));
-  const view = element("section", "suite",
-    element("div", "heading", element("h2", "", suite.name), scores), rows.map((row) => row.view));
-  return { view, rows, failing: rows.some((row) => row.failing) };
-}
-
-function applyFilters(suites, shown) {
-  const words = document.getElementById("search").value.toLowerCase().split(/\s+/);
-  for (const suite of suites) {
-    for (const { view, verdicts, text } of suite.rows) {
-      view.hidden = !verdicts.some((verdict) => shown.has(verdict)) ||
-        !words.every((word) => text.includes(word));
+function countsBy(heading, shown, namesOf) {
+  const groups = new Map();
+  for (const row of shown) {
+    for (const name of namesOf(row)) {
+      if (!groups.has(name)) groups.set(name, runs.map(() => ({})));
+      row.results.forEach((result, column) => {
+        const counts = groups.get(name)[column];
+        if (result) counts[result.verdict] = (counts[result.verdict] ?? 0) + 1;
+      });
     }
-    suite.view.hidden = suite.rows.every((row) => row.view.hidden);
   }
-  document.getElementById("nothing").hidden = suites.some((suite) => !suite.view.hidden);
+  const names = [...groups.keys()].sort(new Intl.Collator("en", { numeric: true }).compare);
+  return names.length > 0 && table([heading, ...outline.columns.map(({ title }) => title)],
+    names.map((name) => [
+      button("link", () => go({ view: "cases", section: name }), name),
+      ...groups.get(name).map((counts) => [shares(counts), element("span", "quiet", tally(counts))]),
+    ]));
 }
 
-function addFilters(suites) {
-  const rows = suites.flatMap((suite) => suite.rows);
-  const counts = occurring(Object.fromEntries(Object.keys(runs[0].counts).map((verdict) =>
-    [verdict, rows.filter((row) => row.verdicts.includes(verdict)).length])));
-  const shown = new Set(counts.map(([verdict]) => verdict));
-  for (const [verdict, count] of counts) {
-    const button = element("button", verdict, `${verdict} ${count}`);
-    button.type = "button";
-    button.setAttribute("aria-pressed", true);
-    button.addEventListener("click", () => {
-      if (!shown.delete(verdict)) shown.add(verdict);
-      button.setAttribute("aria-pressed", shown.has(verdict));
-      applyFilters(suites, shown);
-    });
-    document.getElementById("verdicts").append(button);
-  }
-  document.getElementById("search").addEventListener("input", () => applyFilters(suites, shown));
-  document.getElementById("filters").addEventListener("submit", (event) => event.preventDefault());
+function sectionsView(shown) {
+  return shown.length > 0 && element("div", "counts",
+    countsBy("Suite", shown, (row) => [suiteOf(row)]),
+    countsBy("Section of the spec", shown, sectionsOf));
 }
 
-function drawReport() {
-  document.title = `conform: ${outline.columns.map((column) => column.title).join(", ")}`;
-  document.getElementById("runs").append(...runs.map(runCard));
-  const suites = outline.suites.map(suiteSection).sort(failingFirst);
-  document.getElementById("suites").append(...suites.map((suite) => suite.view));
-  addFilters(suites);
-  const rows = suites.flatMap((suite) => suite.rows);
-  const worthOpening = rows.length === 1 ? rows : rows.filter((row) => row.failing);
-  // A matrix is read across its rows, so there every case starts closed.
-  for (const row of runs.length === 1 ? worthOpening.slice(0, MOST_OPENED) : []) {
-    row.fill();
-    row.view.open = true;
-  }
+/** The buttons stay from one drawing to the next, so that the keyboard keeps its place. */
+const viewButtons = VIEWS.map(({ name, title }) => button("", () => go({ view: name }), title));
+const tagButtons = TAGS.map((tag) => button(tag, () =>
+  go(state().only === tag ? { only: "" } : { only: tag, view: "cases" })));
+const sectionButton = button("section", () => go({ section: "" }));
+const search = document.getElementById("search");
+
+function draw() {
+  const now = state();
+  const view = VIEWS.find(({ name }) => name === now.view) ?? VIEWS[0];
+  const found = searched(now);
+  search.value = now.q ?? "";
+  VIEWS.forEach((one, index) => viewButtons[index].setAttribute("aria-pressed", one === view));
+  TAGS.forEach((tag, index) => {
+    const count = found.filter((row) => row.tags.includes(tag)).length;
+    tagButtons[index].textContent = `${tag} ${count}`;
+    tagButtons[index].setAttribute("aria-pressed", tag === now.only);
+  });
+  sectionButton.hidden = !now.section;
+  sectionButton.textContent = `${now.section} ✕`;
+  const shown = found.filter((row) => !now.only || row.tags.includes(now.only));
+  document.getElementById("view").replaceChildren(
+    view.draw(shown) || element("p", "nothing", "No case matches in this view."));
+  document.querySelector(".linked")?.scrollIntoView();
 }
 
-drawReport();
+document.title = `conform: ${outline.columns.map((column) => column.title).join(", ")}`;
+styled(document.body, { "--runs": runs.length }).classList.toggle("matrix", IS_MATRIX);
+document.getElementById("runs").append(...runs.map(runCard));
+if (IS_MATRIX) document.getElementById("runs").append(element("p", "changes", outline.changes));
+document.getElementById("views").append(...viewButtons);
+document.getElementById("verdicts").append(sectionButton, ...tagButtons);
+document.getElementById("filters").addEventListener("submit", (event) => event.preventDefault());
+// A search is one step back, however many keys it took.
+search.addEventListener("input", () =>
+  go({ q: search.value }, state().q ? "replaceState" : "pushState"));
+addEventListener("popstate", draw);
+draw();

@@ -19,6 +19,7 @@ struct TraceCheckOptions {
   std::vector<std::string> rules;
   bool lists_rules = false;
   std::vector<std::string> baselines;
+  bool payloads = false;
 };
 
 ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
@@ -37,7 +38,8 @@ ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
        .baselines = chosen.baselines,
        .timelines = !chosen.reports.html.empty() || !chosen.reports.json.empty(),
        .rerun = program_name() + " check" + typed_arguments(words) +
-                typed_arguments(without_keys(chosen.traces.arguments()))}));
+                typed_arguments(without_keys(chosen.traces.arguments())),
+       .scope = {.payloads = chosen.payloads}}));
 }
 
 }  // namespace
@@ -54,6 +56,8 @@ Command check_command() {
       {"--list-rules", "", "Say what breaks each rule, and check nothing", &chosen->lists_rules});
   options.push_back({"--baseline", "FILE", "Known failures: a file or a folder; may be repeated",
                      &chosen->baselines});
+  options.push_back(
+      {"--payloads", "", "Keep prompts and replies in --html and --json", &chosen->payloads});
   chosen->reports.declare(options);
   return {options, [chosen] { return check_chosen_traces(*chosen); },
           [chosen] {

@@ -8,6 +8,7 @@ namespace conform::cli {
 Command run_command();
 Command check_command();
 Command record_command();
+Command show_command();
 Command lint_command();
 Command audit_command();
 Command explore_command();

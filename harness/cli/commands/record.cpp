@@ -6,6 +6,7 @@
 
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/console.hpp"
+#include "harness/cli/fixture_options.hpp"
 #include "harness/cli/trace_options.hpp"
 
 namespace conform::cli {
@@ -34,7 +35,13 @@ Command record_command() {
   const auto chosen = std::make_shared<TraceOptions>();
   std::vector<Option> options;
   chosen->declare(options, "A file whose mock LLM is served, and kept with its never_exported");
-  return {options, [chosen] { return print_recording(*chosen); }};
+  options.front().help += ". Or a fixture, whose `expected` is printed";
+  const auto fixture = std::make_shared<FixtureOptions>();
+  fixture->declare(options);
+  return {options, [chosen, fixture] {
+            return names_fixture(*chosen) ? record_fixture(*fixture, *chosen)
+                                          : print_recording(*chosen);
+          }};
 }
 
 }  // namespace conform::cli

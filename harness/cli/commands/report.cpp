@@ -8,6 +8,7 @@
 #include "harness/cli/report_options.hpp"
 #include "harness/results/merge.hpp"
 #include "reports/json.hpp"
+#include "reports/matrix.hpp"
 
 namespace conform::cli {
 namespace {
@@ -36,6 +37,21 @@ void refuse_to_replace_input(const ReportOptions& chosen) {
   }
 }
 
+/// No regression is found in what a run did not reach, and that must not pass for none.
+void require_comparable(const std::vector<RunResults>& runs) {
+  if (runs.size() != 2) {
+    throw std::runtime_error("--diff takes two runs, the older first: `--diff OLD.json NEW.json`");
+  }
+  if (runs.back().interrupted || runs.back().judged_nothing()) {
+    throw std::runtime_error(
+        "--diff needs a whole run as the newer one; this one was cut short or judged nothing");
+  }
+  if (reports::matrix_of(runs).count(Change::added) == runs.back().cases.size()) {
+    throw std::runtime_error(
+        "--diff needs runs of the same fixtures; these have no case in common");
+  }
+}
+
 ExitCode report_stored_runs(MergeOptions& chosen) {
   if (chosen.files.empty()) {
     throw std::runtime_error("name one or more files that `--json` wrote");
@@ -50,7 +66,11 @@ ExitCode report_stored_runs(MergeOptions& chosen) {
       throw std::runtime_error(file + " is repeated: name each file once");
     }
   }
-  return chosen.reports.publish(merge_shards(std::move(stored)));
+  std::vector<RunResults> runs = merge_shards(std::move(stored));
+  if (chosen.reports.difference) {
+    require_comparable(runs);
+  }
+  return chosen.reports.publish(runs);
 }
 
 }  // namespace
@@ -58,7 +78,9 @@ ExitCode report_stored_runs(MergeOptions& chosen) {
 Command report_command() {
   const auto chosen = std::make_shared<MergeOptions>();
   std::vector<Option> options{
-      {"results", "RESULTS.json", "Every shard of a run, or runs to compare", &chosen->files}};
+      {"results", "RESULTS.json", "Every shard of a run, or runs to compare", &chosen->files},
+      {"--diff", "", "List what changed between two runs, and fail only on a regression",
+       &chosen->reports.difference}};
   chosen->reports.declare(options);
   return {options, [chosen] { return report_stored_runs(*chosen); }};
 }

@@ -8,7 +8,9 @@
 
 #include "harness/base/text.hpp"
 #include "harness/cli/commands/commands.hpp"
+#include "harness/cli/console.hpp"
 #include "harness/cli/gate_options.hpp"
+#include "harness/cli/last_failures.hpp"
 #include "harness/cli/report_options.hpp"
 #include "harness/explore/interleavings.hpp"
 #include "harness/process/interruption.hpp"
@@ -29,6 +31,10 @@ struct RunOptions {
   bool prune_baseline = false;
   std::string evidence;
   bool serve = false;
+  bool list = false;
+  bool fail_fast = false;
+  bool last_failed = false;
+  bool payloads = false;
 };
 
 void refuse_contradictions(const RunOptions& chosen) {
@@ -42,6 +48,12 @@ void refuse_contradictions(const RunOptions& chosen) {
   if (chosen.interleavings && chosen.serve) {
     throw std::runtime_error("--interleavings does not go with --serve");
   }
+  if (chosen.fail_fast && (chosen.update_baseline || chosen.prune_baseline)) {
+    throw std::runtime_error("--fail-fast does not go with a change to the baseline");
+  }
+  if (chosen.reports.labels.size() > 1) {
+    throw std::runtime_error("a run takes one --label");
+  }
   if (chosen.update_baseline && chosen.prune_baseline) {
     throw std::runtime_error("choose --update-baseline or --prune-baseline, not both");
   }
@@ -50,7 +62,7 @@ void refuse_contradictions(const RunOptions& chosen) {
   }
 }
 
-/// The options that make a case run more than once, each with a space before it.
+/// The options that change how a case is run, each with a space before it.
 std::string rerunning_options(const RunOptions& chosen) {
   std::string text = chosen.repeat > 1 ? std::format(" --repeat {}", chosen.repeat) : "";
   if (chosen.interleavings) {
@@ -58,6 +70,10 @@ std::string rerunning_options(const RunOptions& chosen) {
     if (chosen.max_placements != RunOptions().max_placements) {
       text += std::format(" --max-placements {}", chosen.max_placements);
     }
+  }
+  if (chosen.serve) {
+    text += " --serve";
+    text += chosen.evidence.empty() ? "" : typed_arguments({"--evidence", chosen.evidence});
   }
   return text;
 }
@@ -73,10 +89,28 @@ std::string deciding_options(const RunOptions& chosen, const run::WorkerSettings
          rerunning_options(chosen);
 }
 
+ExitCode print_cases(const run::GateSettings& settings) {
+  reports::Lines lines;
+  for (const CaseResult& result : run::list_cases(settings)) {
+    lines.emplace_back(reports::Tone::plain, result.id());
+  }
+  print(lines);
+  return gate_passes;
+}
+
 ExitCode run_fixtures(const RunOptions& chosen) {
   refuse_contradictions(chosen);
   run::GateSettings settings = chosen.gate.settings("run");
+  const LastFailures last_failures(chosen.gate.adapter.adapter);
+  if (chosen.last_failed) {
+    settings.ids = last_failures.ids();
+  }
+  if (chosen.list) {
+    return print_cases(settings);
+  }
   settings.repeat = chosen.repeat;
+  settings.fail_fast = chosen.fail_fast;
+  settings.scope.payloads = chosen.payloads;
   settings.update_baseline = chosen.update_baseline;
   settings.prune_baseline = chosen.prune_baseline;
   settings.evidence_folder = chosen.evidence;
@@ -95,7 +129,10 @@ ExitCode run_fixtures(const RunOptions& chosen) {
     interleavings.sum_up(results);
   }
   results.options = results.shard ? deciding_options(chosen, settings.workers) : "";
-  const ExitCode code = chosen.reports.publish(results);
+  if (!chosen.serve) {
+    last_failures.remember(results);
+  }
+  const ExitCode code = chosen.reports.publish(std::move(results));
   if (!unwritten.empty()) {
     throw std::runtime_error(unwritten);
   }
@@ -110,7 +147,10 @@ Command run_command() {
   chosen->gate.declare(options);
   options.insert(
       options.end(),
-      {{"--update-baseline", "", "Make the baseline excuse what fails now, keeping its reasons",
+      {{"--list", "", "Print the selected cases, and run nothing", &chosen->list},
+       {"--last-failed", "", "Only the cases that failed when they last ran", &chosen->last_failed},
+       {"--fail-fast", "", "Start no case after the first that fails", &chosen->fail_fast},
+       {"--update-baseline", "", "Make the baseline excuse what fails now, keeping its reasons",
         &chosen->update_baseline},
        {"--prune-baseline", "", "Remove what is stale from the baseline, and add nothing",
         &chosen->prune_baseline},
@@ -123,10 +163,15 @@ Command run_command() {
         &chosen->max_placements},
        {"--evidence", "DIR", "Keep each case's plan and evidence here", &chosen->evidence},
        {"--serve", "", "Write one case's plan, keep its mocks up, and judge a reply file",
-        &chosen->serve}});
+        &chosen->serve},
+       {"--payloads", "", "Keep prompts and replies in --html and --json", &chosen->payloads}});
   chosen->reports.declare(options);
   return {options, [chosen] { return run_fixtures(*chosen); },
-          [chosen] { chosen->reports.discard_old_files(); }};
+          [chosen] {
+            if (!chosen->list) {
+              chosen->reports.discard_old_files();
+            }
+          }};
 }
 
 }  // namespace conform::cli

@@ -227,19 +227,8 @@ void Secrets::hide_in_value(Json& value) const {
 }
 
 void Secrets::hide_in_result(CaseResult& result) const {
-  if (entries_.empty()) {
-    return;
-  }
-  const auto hide = [&](auto&... texts) { ((texts = hidden_in(std::move(texts))), ...); };
-  hide(result.message, result.rerun, result.standard_error);
-  for (Finding& finding : result.findings) {
-    rewrite_texts(finding.mismatch, [&](std::string text) { return hidden_in(std::move(text)); });
-  }
-  for (TreeDrawing& tree : result.trees) {
-    std::ranges::for_each(tree.lines, [&](TreeLine& line) { hide(line.label, line.written); });
-  }
-  for (Timeline* timeline : {&result.spans, &result.observations}) {
-    std::ranges::for_each(timeline->bars, [&](Bar& bar) { hide(bar.name); });
+  if (!entries_.empty()) {
+    rewrite_texts(result, [this](std::string text) { return hidden_in(std::move(text)); });
   }
 }
 

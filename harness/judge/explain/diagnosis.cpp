@@ -115,6 +115,10 @@ void Diagnosis::explain(const Pattern& pattern, Observed observed, const Path& p
   for (Mismatch& mismatch : std::span(judgement.mismatches).subspan(before)) {
     if (pattern.source.claim != nullptr && mismatch.kind == Fault::value) {
       mismatch.kind = Fault::claim;
+      // Any other value speaks for itself.
+      if (mismatch.observed.value.is_boolean()) {
+        mismatch.found = observation.findings_of(pattern, value);
+      }
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "harness/judge/explain/diagnosis.hpp"
+#include "harness/telemetry/span.hpp"
 
 namespace conform::judge {
 namespace {
@@ -19,11 +20,25 @@ const Pattern* child_list(const Pattern& entry) {
   return found != entry.parts.end() ? &*found : nullptr;
 }
 
+/// The tool that a span calls, unless its name says so already.
+std::string tool_of(const Json& span) {
+  for (const auto& [key, value] : members_of(member(span, "attributes"))) {
+    if (key.ends_with("tool.name") &&
+        text_member(span, "name").find(text_in(value)) == std::string::npos) {
+      return std::string(text_in(value));
+    }
+  }
+  return "";
+}
+
 /// What tells a span or observation from siblings of its name.
 std::string distinction(const Json& holder) {
   const Json& index = holder.contains("attributes")
                           ? member(member(holder, "attributes"), "openarmature.node.fan_out_index")
                           : member(member(holder, "metadata"), "fan_out_index");
+  if (const std::string tool = tool_of(holder); !tool.empty()) {
+    return " [" + tool + "]";
+  }
   return index.is_number() ? " [" + json_text(index) + "]" : "";
 }
 
@@ -44,9 +59,8 @@ struct Vertex : Couple {
   /// An item with a field that differs.
   bool changed = false;
 
-  /// Where its children are.
-  [[nodiscard]] Side place() const {
-    return {parent == nullptr ? Side::Form::top : Side::Form::under, {}, name};
+  [[nodiscard]] std::string label() const {
+    return item != nullptr ? name + distinction(*item) : name;
   }
 };
 
@@ -76,6 +90,7 @@ class TreeComparison {
       Vertex& found = found_.emplace_back(
           Vertex{{.item = &item}, &parent, text_member(item, "name", "(no name)")});
       found_of_[&item] = &found;
+      ++uses_of_name_[found.name];
       parent.children.push_back(&found);
       add_found(found, member(item, "children"));
     }
@@ -196,12 +211,25 @@ class TreeComparison {
     }
   }
 
+  /// Where the children of a vertex are. If other spans have its name, its ancestors are named too.
+  Side place_of(const Vertex& vertex) {
+    Side place(vertex.parent == nullptr ? Side::Form::top : Side::Form::under, {}, vertex.name);
+    if (vertex.parent != nullptr && uses_of_name_[vertex.name] > 1) {
+      place.lineage = vertex.label();
+      for (const Vertex* above = vertex.parent; above->parent != nullptr; above = above->parent) {
+        place.lineage.insert(0, above->label() + "/");
+      }
+    }
+    return place;
+  }
+
   void report_place(Mismatch::Kind kind, const Pattern& pattern, const Path& path,
                     const Vertex& subject, Side expected, Side observed) {
     Mismatch& mismatch =
         diagnosis_.report(kind, pattern, path, std::move(expected), std::move(observed));
     mismatch.noun = roots_.tree;
-    mismatch.subject = subject.name;
+    const std::string tool = subject.item != nullptr ? tool_of(*subject.item) : "";
+    mismatch.subject = tool.empty() ? subject.name : subject.label();
   }
 
   void report_written(const Vertex& parent) {
@@ -210,7 +238,7 @@ class TreeComparison {
         report_partners(*written);
       } else if (parent.partner != nullptr) {
         report_place(Mismatch::Kind::missing, *written->entry, written->path, *written,
-                     parent.place(), {});
+                     place_of(parent), {});
         locate(parent.partner->item);
       }
       report_written(*written);
@@ -221,8 +249,8 @@ class TreeComparison {
     const Pattern& entry = *written.entry;
     Vertex& found = *written.partner;
     if (written.moved) {
-      report_place(Mismatch::Kind::moved, entry, written.path, found, written.parent->place(),
-                   found.parent->place());
+      report_place(Mismatch::Kind::moved, entry, written.path, found, place_of(*written.parent),
+                   place_of(*found.parent));
       locate(found.item);
     }
     const std::size_t before = diagnosis_.judgement.mismatches.size();
@@ -264,7 +292,7 @@ class TreeComparison {
       const Path where = below(path, names.next(found->name, PathStep::Form::extra));
       if (found->unlisted) {
         const Pattern* entry = parent.partner->entry;
-        Side observed = parent.place();
+        Side observed = place_of(parent);
         observed.value = Json::array();
         add_unlisted_below(*found, "", observed.value);
         std::sort(observed.value.begin(), observed.value.end());
@@ -281,7 +309,7 @@ class TreeComparison {
   static void draw_observed(const Vertex& parent, Sides sides, Mark mark, int depth,
                             std::vector<TreeLine>& lines) {
     for (const Vertex* found : parent.children) {
-      TreeLine line{depth, found->name + distinction(*found->item), Mark::same, 0, Sides::observed};
+      TreeLine line{depth, found->label(), Mark::same, 0, Sides::observed};
       if (const Vertex* written = found->partner) {
         line.mark = written->moved ? Mark::moved : mark_of_fields(*found);
         line.line = written->entry->node->position.line;
@@ -327,6 +355,7 @@ class TreeComparison {
   std::deque<Vertex> written_;
   std::deque<Vertex> found_;
   std::unordered_map<const Json*, Vertex*> found_of_;
+  std::unordered_map<std::string, std::size_t> uses_of_name_;
   std::vector<Vertex*> open_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/judge/claims/findings.hpp"
 #include "harness/judge/claims/queries.hpp"
 #include "harness/judge/match/predicates.hpp"
 
@@ -137,6 +138,24 @@ Observed ObservedValues::find(const Pattern& pattern, const Json& enclosing) {
     value = &*found;
   }
   return {value};
+}
+
+std::vector<std::string> ObservedValues::findings_of(const Pattern& claim, const Json* outputs) {
+  const auto place = std::ranges::find_if(
+      derived_, [&](const auto& derived) { return &derived.second.value == outputs; });
+  if (place == derived_.end()) {
+    return {};
+  }
+  spec::Claim asking{.query = findings_query(claim.source.claim->query)};
+  if (claim.source.claim->neighbours) {
+    asking.neighbours = std::make_shared<std::vector<std::string>>(1, asking.query);
+  }
+  try {
+    return queries_->outputs(asking, reading(claim, place->first.second));
+  } catch (const std::exception&) {
+    // Not every query can be taken apart, and the verdict does not depend on it.
+    return {};
+  }
 }
 
 Observed ObservedValues::decode(const Pattern& pattern, const Json& text) {

@@ -47,6 +47,9 @@ class ObservedValues {
   /// The value that the pattern's source finds from the enclosing one.
   Observed read(const Pattern& pattern, const Json& enclosing);
 
+  /// What the query of a claim found, given the `outputs` that `read` returned for it.
+  std::vector<std::string> findings_of(const Pattern& claim, const Json* outputs);
+
   /// The string read as JSON.
   Observed decode(const Pattern& pattern, const Json& text);
 
