@@ -149,6 +149,11 @@ class CallPairer {
       attach_retries(true);
       attach_retries(false);
     }
+    // A failed call has only its time to go by, so a span at the wrong time is the last resort.
+    Pool unanswered = calls_where([](const Traits& call, const PairedCall& paired) {
+      return call.failed && paired.spans.empty();
+    });
+    pass(unanswered, spans, by_model | by_failure, Cover::nothing, 0);
     for (int records = 1; records < most_records_of_a_call; ++records) {
       Pool calls = calls_where([&](const Traits& /*call*/, const PairedCall& paired) {
         return !paired.retried && std::ssize(paired.spans) == records;

@@ -18,7 +18,7 @@ TEST_CASE("a greeting gives the engine, its features and its capabilities") {
   const protocol::Description adapter = read_greeting(R"({"id": 0, "protocol": 1,
       "engine": {"name": "e", "version": "2"}, "features": ["graph"], "capabilities": {"c": true}})");
   CHECK(adapter.engine_name == "e");
-  CHECK(adapter.features == std::vector<std::string>{"graph"});
+  CHECK(adapter.features == std::vector<std::string>{"graph", "graph.core", "graph.subgraphs"});
   CHECK(adapter.capabilities.at("c"));
   CHECK_THROWS_WITH(read_greeting(R"({"id": 0, "protocol": 2})"), ContainsSubstring("protocol"));
 }

@@ -18,9 +18,9 @@ using plan::Activity;
 /// A holder is an activity whose span is known by its name: a node, a task or delegated work.
 class Ancestry {
  public:
-  Ancestry(const plan::Outline& outline, const protocol::SpanNames& names, const LeafSpans& leaves,
-           LineageFindings& findings)
-      : activities_(outline.activities), leaves_(leaves), findings_(findings) {
+  Ancestry(const plan::Outline& outline, const protocol::SpanNames& names, const TraceTree& tree,
+           const LeafSpans& leaves, LineageFindings& findings)
+      : activities_(outline.activities), tree_(tree), leaves_(leaves), findings_(findings) {
     for (const Activity& activity : activities_) {
       std::string& name = span_names_.emplace_back();
       if (activity.kind == Activity::Kind::node && names.node) {
@@ -69,6 +69,12 @@ class Ancestry {
     return holders;
   }
 
+  [[nodiscard]] std::vector<const TreeNode*> named_ancestors(const TreeNode& span) const {
+    std::vector<const TreeNode*> named = ancestors_of(span);
+    std::erase_if(named, [&](const TreeNode* up) { return !holder_names_.contains(up->name); });
+    return named;
+  }
+
   /// Middleware may run inside or outside the span of the node that it wraps.
   [[nodiscard]] bool is_owed(std::size_t holder, std::size_t leaf) const {
     return activities_[holder].kind != Activity::Kind::delegation &&
@@ -78,8 +84,7 @@ class Ancestry {
   /// Gives each holder on the leaf's path the next ancestors of its name. There may be several, as
   /// when the span of an instance is named for its fan-out. Says whether the path fits.
   bool place(std::size_t leaf) {
-    std::vector<const TreeNode*> named = ancestors_of(*leaves_[leaf]);
-    std::erase_if(named, [&](const TreeNode* span) { return !holder_names_.contains(span->name); });
+    const std::vector<const TreeNode*> named = named_ancestors(*leaves_[leaf]);
     std::vector<std::pair<const TreeNode*, std::size_t>> taken;
     std::vector<std::string> wanted;
     bool fits = true;
@@ -109,12 +114,17 @@ class Ancestry {
 
   void report_ancestors(std::size_t leaf, const std::vector<const TreeNode*>& named,
                         const std::vector<std::string>& wanted) {
-    findings_.add(
-        "wrong_ancestors", activities_[leaf],
-        named.empty() ? "under none of them" : place_below(named),
-        std::format("{} is {}, and belongs {}", phrase_for(activities_[leaf]),
+    std::string account =
+        std::format("{} is {}, and belongs under {}", phrase_for(activities_[leaf]),
                     place_below(ancestors_of(*leaves_[leaf])),
-                    wanted.empty() ? "under no other node" : "under " + join(wanted, " > ")));
+                    wanted.empty() ? "no other node" : join(wanted, " > "));
+    if (std::ranges::none_of(tree_.nodes(), [&](const TreeNode& span) {
+          return holder_names_.contains(span.name);
+        })) {
+      account += "; no span has such a name, so look at `span_names` in the adapter's greeting";
+    }
+    findings_.add("wrong_ancestors", activities_[leaf],
+                  named.empty() ? "under none of them" : place_below(named), std::move(account));
   }
 
   [[nodiscard]] std::span<const Claim> claims_on(const TreeNode* span) const {
@@ -218,18 +228,25 @@ class Ancestry {
                          }));
   }
 
-  /// Whether a sibling of the span has its name, and is not another execution's.
+  /// Whether the node has another span, under the same holders. One that no leaf claims counts,
+  /// unless a twin may have been cancelled before its first leaf.
   [[nodiscard]] bool has_span_apart(const TreeNode& span, const Activity& attempt) const {
-    return span.parent != nullptr &&
-           std::ranges::any_of(span.parent->children, [&](const TreeNode* sibling) {
-             const std::span<const Claim> claims = claims_on(sibling);
-             return sibling != &span && sibling->name == span.name &&
-                    (claims.empty() ||
-                     activities_[claims[0].holder].execution == attempt.execution);
-           });
+    const bool all_have_leaves = std::ranges::none_of(activities_, [&](const Activity& other) {
+      return other.may_be_cut_short && other.name == attempt.name;
+    });
+    return std::ranges::any_of(tree_.nodes(), [&](const TreeNode& other) {
+      if (&other == &span || other.name != span.name ||
+          named_ancestors(other) != named_ancestors(span)) {
+        return false;
+      }
+      const std::span<const Claim> claims = claims_on(&other);
+      return claims.empty() ? all_have_leaves
+                            : activities_[claims[0].holder].execution == attempt.execution;
+    });
   }
 
   const std::vector<Activity>& activities_;
+  const TraceTree& tree_;
   const LeafSpans& leaves_;
   LineageFindings& findings_;
   /// By activity; empty for one that is no holder.
@@ -248,8 +265,8 @@ class Ancestry {
 }  // namespace
 
 void check_ancestry(const plan::Outline& outline, const protocol::SpanNames& names,
-                    const LeafSpans& leaves, LineageFindings& findings) {
-  Ancestry(outline, names, leaves, findings).check();
+                    const TraceTree& tree, const LeafSpans& leaves, LineageFindings& findings) {
+  Ancestry(outline, names, tree, leaves, findings).check();
 }
 
 }  // namespace conform::judge

@@ -36,7 +36,7 @@ class LineageJudge {
       }
     }
     check_one_trace();
-    check_ancestry(outline_, names_, leaves_, findings_);
+    check_ancestry(outline_, names_, tree_, leaves_, findings_);
     if (!tree_.roots().empty() && !whole().fails) {
       findings_.check_mark(whole(), is_marked_failed(*tree_.roots().front()));
     }

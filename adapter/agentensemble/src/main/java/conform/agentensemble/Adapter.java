@@ -15,7 +15,8 @@ import java.util.Map;
 /** Speaks the protocol of schema/protocol on standard input and output. */
 public final class Adapter {
   /** No run of AgentEnsemble 3.6.1 can show the other `ensemble.*` features. */
-  private static final List<String> FEATURES = List.of("ensemble");
+  private static final List<String> FEATURES =
+      List.of("ensemble", "ensemble.core", "ensemble.delegation");
 
   private Adapter() {}
 
@@ -49,7 +50,8 @@ public final class Adapter {
   private static Map<String, Object> greeting() {
     String version = Adapter.class.getPackage().getImplementationVersion();
     var engine = Map.of("name", "agentensemble", "version", version);
-    return Map.of("protocol", 1, "engine", engine, "features", FEATURES);
+    var spanNames = Map.of("agent", "task.execute", "tool", "tool.execute");
+    return Map.of("protocol", 1, "engine", engine, "features", FEATURES, "span_names", spanNames);
   }
 
   private static Map<String, Object> run(JsonNode plan) {
