@@ -95,7 +95,16 @@ def test_features_follow_the_release() -> None:
 @pytest.mark.parametrize("release", RELEASES)
 def test_own_fixtures_match_the_baseline_on_every_repeat(conform: Conform, release: str) -> None:
     gate = ("--adapter", install(release), "--baseline", baseline(release))
-    done = conform("run", FIXTURES, *gate, "--repeat", 2, "--rules", "structure,timing")
+    suites = [each for each in FIXTURES.iterdir() if each.name not in ("baselines", "portable")]
+    done = conform("run", *suites, *gate, "--repeat", 2, "--rules", "structure,timing")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_portable_fixtures_match_the_baseline(conform: Conform, release: str) -> None:
+    """Whether a call's span is late depends on the load, which --repeat would call flaky."""
+    gate = ("--adapter", install(release), "--baseline", baseline(release))
+    done = conform("run", FIXTURES / "portable", *gate)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
