@@ -52,9 +52,8 @@ void add_hints(const Node& node, Hints& hints) {
     hints.words.insert(node.scalar.get<std::string>());
   }
   if (node.row != nullptr) {
-    add_code_words(
-        node.row->claim ? judge::linked(node.row->claim->query).text : "." + node.row->reads,
-        hints);
+    const std::string& query = node.row->claim ? node.row->claim->query : node.row->argument;
+    add_code_words("." + node.row->reads + " " + judge::linked(query).text, hints);
   }
   for (const Node& child : node.children) {
     add_hints(child, hints);

@@ -10,7 +10,7 @@ case:
   first_run_expected: {type: expected, reads: ., doc: Assertions on the run before the resume.}
   first_run_expected_error: {type: raised_error, reads: raised_error(), raises: true, doc: The run before the resume raised this error.}
   saved_record_assertions: {type: checkpoint_record, reads: checkpoint, doc: The record that the checkpointer holds once the first run has ended.}
-  every_save_assertions: {type: checkpoint_record, reads: every_save(), match: every_item, attach: [checkpoint_saves], doc: "Every record that was saved, of which there is at least one."}
+  every_save_assertions: {type: checkpoint_record, reads: query(every_save), match: every_item, attach: [checkpoint_saves], doc: "Every record that was saved, of which there is at least one."}
   expected_chain_ambiguity_error: &ambiguity
     {type: string, reads: raised_error(category), raises: true, doc: "An error of this category was raised, at registration or on resuming."}
 
@@ -135,11 +135,11 @@ checkpoint_record:
   state: {type: state, doc: The whole state.}
   parent_states: {type: list<state>, doc: "The states of the graphs around it, outermost first."}
   completed_positions: {type: list<node_position>, doc: "The nodes that have completed, in order."}
-  fan_out_progress: {type: map<fan_out_progress>, reads: fan_outs_in_flight(), doc: The outermost fan-outs in flight by node. Null says that there is none.}
-  after_node: {type: string, reads: last_completed_node(), doc: The last node that has completed.}
-  fan_out_node_in_completed_positions: {type: bool, reads: has_completed_fan_out(), doc: Whether a fan-out node has completed.}
+  fan_out_progress: {type: map<fan_out_progress>, reads: query(fan_outs_in_flight), doc: The outermost fan-outs in flight by node. Null says that there is none.}
+  after_node: {type: string, reads: 'query(.completed_positions[-1].node_name)', doc: The last node that has completed.}
+  fan_out_node_in_completed_positions: {type: bool, reads: query(has_completed_fan_out), doc: Whether a fan-out node has completed.}
   parent_states_present: {type: bool, reads: has_items(parent_states), doc: Whether it was saved inside a subgraph.}
-  parent_states_outermost_first: {type: bool, reads: parent_states_follow_nesting(), doc: "Each parent state has the fields of the graph at its depth."}
+  parent_states_outermost_first: {type: bool, reads: query(parent_states_follow_nesting), doc: "Each parent state has the fields of the graph at its depth."}
 
 fan_out_progress:
   $doc: A fan-out in flight.
@@ -156,14 +156,14 @@ instance_progress:
 
 expected:
   checkpoint_saves: {type: list<checkpoint_record>, attach: [checkpoint_saves], doc: "The records that the call saved, in order."}
-  latest_record_assertions: {type: checkpoint_record, reads: latest_save(), attach: [checkpoint_saves], doc: The record of the call's last save.}
+  latest_record_assertions: {type: checkpoint_record, reads: 'query(.checkpoint_saves[-1])', attach: [checkpoint_saves], doc: The record of the call's last save.}
   checkpointer_assertions: {type: held_record, reads: ., doc: What is held for the invocation after the call.}
-  migrations_run: {type: list<string>, reads: migrations_run(), refuted_by: {probes: [{name: migration, value: a->b}]}, doc: "Each application of a migration, as `from->to`. The states of one record may be migrated in any interleaving."}
-  nodes_executed_during_resume: {type: list<string>, reads: function_nodes_executed(), doc: "The function nodes at any depth that the call ran, in order, with retries counted once."}
-  nodes_skipped_during_resume: {type: unordered<string>, reads: function_nodes_skipped(), doc: The function nodes that the loaded record had completed and the call did not run.}
-  instances_executed_during_resume: {type: unordered<int>, reads: instances_executed(), doc: The instances of the outermost fan-out that the call ran.}
-  instances_skipped_during_resume: {type: unordered<int>, reads: instances_skipped(), doc: The instances that the loaded record had completed and the call did not run.}
-  successful_attempt_index_during_resume: {type: int, reads: successful_attempt_index(), doc: The attempt at which the case's one retried node succeeded.}
+  migrations_run: {type: list<string>, reads: query(migrations_run), refuted_by: {probes: [{name: migration, value: a->b}]}, doc: "Each application of a migration, as `from->to`. The states of one record may be migrated in any interleaving."}
+  nodes_executed_during_resume: {type: list<string>, reads: query(function_nodes_executed), doc: "The function nodes at any depth that the call ran, in order, with retries counted once."}
+  nodes_skipped_during_resume: {type: unordered<string>, reads: query(function_nodes_skipped), doc: The function nodes that the loaded record had completed and the call did not run.}
+  instances_executed_during_resume: {type: unordered<int>, reads: query(instances_executed), doc: The instances of the outermost fan-out that the call ran.}
+  instances_skipped_during_resume: {type: unordered<int>, reads: query(instances_skipped), doc: The instances that the loaded record had completed and the call did not run.}
+  successful_attempt_index_during_resume: {type: int, reads: query(successful_attempt_index), doc: The attempt at which the case's one retried node succeeded.}
 
 held_record:
   $doc: The record that is held for an invocation.

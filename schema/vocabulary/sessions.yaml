@@ -36,26 +36,26 @@ seeded_session:
 invocation:
   expected_final_state: {type: state, reads: state, doc: As `final_state` in `expected`.}
   loaded_session_state: &loaded
-    {type: state, reads: loaded_session_state(), doc: The whole state that the call loaded. Null says that the store had no record.}
+    {type: state, reads: query(loaded_session_state), doc: The whole state that the call loaded. Null says that the store had no record.}
   saved_session_assertions: &saved
-    {type: session_record, reads: saved_session(), doc: The record that the store holds for the call's session afterwards.}
-  loaded_invoke_state_for_scratch: {type: state, reads: entry_state(scratch), doc: The field `scratch` of `entry_state`.}
+    {type: session_record, reads: query(saved_session), doc: The record that the store holds for the call's session afterwards.}
+  loaded_invoke_state_for_scratch: {type: state, reads: 'query(entry_state(. == "@root").scratch)', doc: The field `scratch` of `entry_state`.}
 
 expected:
   loaded_session_state: *loaded
   saved_session_assertions: *saved
-  entry_state: {type: state, reads: entry_state(), doc: "The whole state after the session was loaded, before the first node."}
-  inner_pre_state: {type: state, reads: subgraph_entry_state(), doc: The whole state with which the first subgraph started.}
-  instance_pre_states: {type: list<state>, reads: instance_entry_states(), doc: "The whole state with which each fan-out instance started, by index."}
+  entry_state: {type: state, reads: 'query(entry_state(. == "@root"))', doc: "The whole state after the session was loaded, before the first node."}
+  inner_pre_state: {type: state, reads: 'query(entry_state(. != "@root"))', doc: The whole state with which the first subgraph started.}
+  instance_pre_states: {type: list<state>, reads: query(instance_entry_states), doc: "The whole state with which each fan-out instance started, by index."}
   store_after:
     - {type: session_lookup, reads: ., doc: What the store holds for one session after the call.}
     - {type: map<session_record | null>, reads: sessions, doc: What the store holds for each of these sessions after the call. Null is no record.}
-  session_store_load_calls: {type: int, reads: store_call_count(load), refuted_by: &load {session_calls: [{operation: load, session_id: s}]}, doc: How many loads the store received.}
-  session_store_save_calls: {type: int, reads: store_call_count(save), refuted_by: &save {session_calls: [{operation: save, session_id: s}]}, doc: How many saves the store received.}
-  no_session_load: {type: bool, reads: no_store_call(load), refuted_by: *load, doc: No store received a load.}
-  no_session_save: {type: bool, reads: no_store_call(save), refuted_by: *save, doc: No store received a save.}
+  session_store_load_calls: {type: int, reads: 'query(session_records("load") | length)', refuted_by: &load {session_calls: [{operation: load, session_id: s}]}, doc: How many loads the store received.}
+  session_store_save_calls: {type: int, reads: 'query(session_records("save") | length)', refuted_by: &save {session_calls: [{operation: save, session_id: s}]}, doc: How many saves the store received.}
+  no_session_load: {type: bool, reads: 'query(session_records("load") == [])', refuted_by: *load, doc: No store received a load.}
+  no_session_save: {type: bool, reads: 'query(session_records("save") == [])', refuted_by: *save, doc: No store received a save.}
   store_untouched: {type: bool, reads: is_empty(session_calls), refuted_by: *load, doc: No store received any call.}
-  no_auto_save_on_end: {type: bool, reads: only_explicit_saves(), refuted_by: *save, doc: The store received no saves but those that nodes asked for.}
+  no_auto_save_on_end: {type: bool, reads: query(only_explicit_saves), refuted_by: *save, doc: The store received no saves but those that nodes asked for.}
 
 session_record:
   $doc: A session's record in the store.
@@ -67,5 +67,5 @@ session_lookup:
   $doc: One load from the store.
   load_returns_none_for_session_id: {type: string, reads: sessions, match: absent, excludes: [load_returns_for_session_id], doc: This session has no record.}
   load_returns_for_session_id: {type: string, reads: sessions, match: present, doc: This session has a record.}
-  loaded_state: {type: state, reads: looked_up_session(state), doc: That record's whole state.}
-  loaded_schema_version: {type: string, reads: looked_up_session(schema_version), doc: That record's version.}
+  loaded_state: {type: state, reads: 'query(looked_up_session("state"))', doc: That record's whole state.}
+  loaded_schema_version: {type: string, reads: 'query(looked_up_session("schema_version"))', doc: That record's version.}

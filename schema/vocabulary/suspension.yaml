@@ -25,7 +25,7 @@ conditional_suspension:
   on_other_indices: *otherwise
 
 expected:
-  suspended_state: {type: state, reads: suspended_state(), doc: The whole state of the suspended outcome.}
+  suspended_state: {type: state, reads: query(suspended_state), doc: The whole state of the suspended outcome.}
   descriptor: {type: signal_descriptor, reads: suspension.descriptor, doc: The signal that the suspended outcome waits for.}
   suspending_node: {type: string, reads: suspension.node_name, doc: The node that the suspended outcome names.}
 

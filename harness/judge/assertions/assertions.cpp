@@ -6,6 +6,7 @@
 #include <format>
 #include <stdexcept>
 
+#include "harness/judge/claims/queries.hpp"
 #include "harness/spec/vocabulary.hpp"
 
 namespace conform::judge {
@@ -21,6 +22,7 @@ Json read_equals(const Reading& reading) {
 AssertionFamily general_assertions() {
   using Of = const Reading&;
   return {.readers = {
+              {"query", [](Of it) { return it.queries.derived(it); }},
               {"equals", read_equals},
               {"is_unset", [](Of it) -> Json { return it.part_of(it.observed).is_null(); }},
               {"is_empty", [](Of it) -> Json { return it.part_of(it.observed).empty(); }},
@@ -35,11 +37,10 @@ AssertionFamily general_assertions() {
 template <typename Entry>
 const Entry& find_in_families(std::vector<Entry> AssertionFamily::* table, std::string_view name) {
   static const std::vector<AssertionFamily> families{
-      general_assertions(),    tree_assertions(),       graph_assertions(),
-      observer_assertions(),   middleware_assertions(), error_assertions(),
-      checkpoint_assertions(), session_assertions(),    harness_assertions(),
-      telemetry_assertions(),  langfuse_assertions(),   prompt_assertions(),
-      event_assertions(),      llm_assertions(),        wire_assertions()};
+      general_assertions(),    tree_assertions(),   graph_assertions(),   observer_assertions(),
+      middleware_assertions(), error_assertions(),  harness_assertions(), telemetry_assertions(),
+      langfuse_assertions(),   prompt_assertions(), event_assertions(),   llm_assertions(),
+      wire_assertions()};
   for (const AssertionFamily& family : families) {
     const auto found = std::ranges::find(family.*table, name, &Entry::name);
     if (found != (family.*table).end()) {

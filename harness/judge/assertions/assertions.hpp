@@ -10,6 +10,8 @@
 
 namespace conform::judge {
 
+class Queries;
+
 /// What a reader or a comparison is given. Look at nodes with `peek` and `peek_json`.
 struct Reading {
   /// For a reader, the value that the enclosing mapping is matched against. For a comparison, the
@@ -25,6 +27,7 @@ struct Reading {
   const Json& evidence;
   const Json& plan;
   const Json& mocks;
+  Queries& queries;
 
   /// What the row gives its reader, as in `reads: probed(flaky_call)`.
   [[nodiscard]] const std::string& argument() const;
@@ -72,8 +75,6 @@ AssertionFamily graph_assertions();
 AssertionFamily observer_assertions();
 AssertionFamily middleware_assertions();
 AssertionFamily error_assertions();
-AssertionFamily checkpoint_assertions();
-AssertionFamily session_assertions();
 AssertionFamily harness_assertions();
 AssertionFamily telemetry_assertions();
 AssertionFamily langfuse_assertions();

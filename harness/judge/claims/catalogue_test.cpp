@@ -43,6 +43,9 @@ TEST_CASE("every row of the vocabulary is documented, and its reader exists") {
       if (row->reads.ends_with("()")) {
         CHECK_NOTHROW(find_reader(row->reads.substr(0, row->reads.size() - 2)));
       }
+      if (row->reads == "query()") {
+        CHECK_NOTHROW(borrow_program(row->argument));
+      }
       if (row->match == spec::Match::comparison) {
         CHECK_NOTHROW(find_comparison(row->comparison));
       }

@@ -1,5 +1,6 @@
 #include "harness/judge/claims/program.hpp"
 
+#include <cmath>
 #include <format>
 #include <map>
 #include <mutex>
@@ -70,6 +71,10 @@ jv to_jq(const Json& value) {
     return jq_string(value.get_ref<const std::string&>());
   }
   if (value.is_number()) {
+    // A double cannot hold every 64-bit integer, but jq keeps a literal as it is written.
+    if (value.is_number_integer() && std::abs(value.get<double>()) >= 0x1p53) {
+      return jv_number_with_literal(json_text(value).c_str());
+    }
     return jv_number(value.get<double>());
   }
   return value.is_boolean() ? jv_bool(value.get<bool>() ? 1 : 0) : jv_null();

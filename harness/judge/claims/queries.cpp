@@ -117,4 +117,12 @@ Json Queries::outputs(const spec::Claim& claim, const Reading& reading) {
   return outputs_in(parse_json(answer ? *answer : run_confined(program.get(), input)), name);
 }
 
+Json Queries::derived(const Reading& reading) {
+  const std::string query = "$here | " + reading.argument();
+  return outputs(
+             {.query = query, .neighbours = std::make_shared<std::vector<std::string>>(1, query)},
+             reading)
+      .at(0);
+}
+
 }  // namespace conform::judge

@@ -24,6 +24,9 @@ class Queries {
   /// The list of the query's outputs. Throws std::runtime_error when the query stops on an error.
   Json outputs(const spec::Claim& claim, const Reading& reading);
 
+  /// For `reads: query(...)`: the one output of the row's query on the enclosing value.
+  Json derived(const Reading& reading);
+
  private:
   struct Values;
 

@@ -52,7 +52,9 @@ Complaint complaint_of(const std::exception& fault, const Pattern& pattern) {
 }  // namespace
 
 ObservedValues::ObservedValues(const PreparedCase& prepared, const Json& view)
-    : prepared_(prepared), view_(view) {}
+    : prepared_(prepared),
+      view_(view),
+      queries_(std::make_unique<Queries>(prepared.source->source)) {}
 
 ObservedValues::~ObservedValues() = default;
 
@@ -80,7 +82,8 @@ Reading ObservedValues::reading(const Pattern& pattern, const Json* observed) co
           .block = *block_,
           .evidence = view_,
           .plan = prepared_.lowered.plan,
-          .mocks = prepared_.mocks};
+          .mocks = prepared_.mocks,
+          .queries = *queries_};
 }
 
 Observed ObservedValues::derive(const Pattern& pattern, const Json& from,
@@ -123,9 +126,6 @@ Observed ObservedValues::find(const Pattern& pattern, const Json& enclosing) {
     return derive(pattern, enclosing, [&] { return source.reader(reading(pattern, &enclosing)); });
   }
   if (source.claim != nullptr) {
-    if (!queries_) {
-      queries_ = std::make_unique<Queries>(prepared_.source->source);
-    }
     return derive(pattern, enclosing,
                   [&] { return queries_->outputs(*source.claim, reading(pattern, &enclosing)); });
   }
