@@ -4,8 +4,7 @@
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
 add_library(conform_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(conform_headers PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
-target_precompile_headers(conform_headers PRIVATE <algorithm> <chrono> <filesystem> <format>
-  <fstream> <functional> <map> <mutex> <ranges> <set> <thread> <variant> <nlohmann/json.hpp>)
+target_precompile_headers(conform_headers PRIVATE scripts/common_headers.hpp)
 
 # Compiles each folder as one translation unit, which parses and instantiates nlohmann_json once.
 # A file that includes one of the slowest libraries stays apart, so its neighbours rebuild quickly.

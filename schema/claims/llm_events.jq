@@ -35,7 +35,8 @@ def tool_events_fit($raises):
 
 def is_identifier: type == "string" and . != "";
 
-def execution_key: [.namespace, .fan_out_index_chain // .fan_out_index, .branch_name, .attempt_index];
+# An event without a chain of indices has only its innermost one.
+def execution_key: [.namespace, [(.fan_out_index_chain // [.fan_out_index])[] | values], .branch_name, .attempt_index];
 
 # For each completion from a node's body: the phases of its node's events `before` and `after` it.
 def phases_around_completions:
