@@ -10,6 +10,7 @@
 #include "harness/base/text.hpp"
 #include "harness/fixture/patterns.hpp"
 #include "harness/fixture/yaml.hpp"
+#include "harness/fixture/yaml_edit.hpp"
 
 namespace conform {
 namespace {
@@ -79,13 +80,9 @@ class Splicer {
       }
     }
     for (const Json& added : std::span(revised).subspan(count)) {
-      text += (text.ends_with('\n') ? "" : line_end(file_.text)) + new_text(added);
+      text += (text.ends_with('\n') ? "" : fixture::line_end_of(file_.text)) + new_text(added);
     }
     return text + part(start_of_comments(starts_[count]), lines_.size());
-  }
-
-  static std::string line_end(const std::string& text) {
-    return text.substr(0, text.find('\n')).ends_with('\r') ? "\r\n" : "\n";
   }
 
  private:
@@ -113,7 +110,7 @@ class Splicer {
 
   [[nodiscard]] std::string new_text(const Json& entry) const {
     return absl::StrReplaceAll(entry_text(entry, std::string(indent_, ' ')),
-                               {{"\n", line_end(file_.text)}});
+                               {{"\n", fixture::line_end_of(file_.text)}});
   }
 
   void lose_anchors(std::string_view text) {
@@ -181,7 +178,7 @@ std::string BaselineFile::text_with(const std::vector<Json>& revised) const {
   for (const Json& entry : kept) {
     fresh += entry_text(entry, "  ");
   }
-  return absl::StrReplaceAll(fresh, {{"\n", Splicer::line_end(text)}});
+  return absl::StrReplaceAll(fresh, {{"\n", fixture::line_end_of(text)}});
 }
 
 BaselineFile parse_baseline(const std::string& path, const std::string& text) {

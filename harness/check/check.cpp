@@ -4,13 +4,13 @@
 #include <chrono>
 #include <filesystem>
 #include <format>
+#include <memory>
 #include <optional>
 #include <set>
 #include <thread>
 
 #include "harness/base/text.hpp"
 #include "harness/baseline/baseline.hpp"
-#include "harness/judge/assertions/assertions.hpp"
 #include "harness/judge/rules/rules.hpp"
 #include "harness/process/interruption.hpp"
 
@@ -87,13 +87,7 @@ void free_meanwhile(auto spent) {
 }
 
 Judgement judge_expectation(const ExpectationFile& expectation, Evidence evidence) {
-  Json view = evidence_view(std::move(evidence), expectation.view_parts());
-  if (expectation.asserts_on_spans()) {
-    Json& action = view["actions"].front();
-    const bool keeps_list = expectation.assertion("spans_anywhere") != nullptr;
-    action["span_forest"] =
-        judge::forest(keeps_list ? Json(action["spans"]) : std::move(action["spans"]));
-  }
+  Json view = expectation.view_of(std::move(evidence));
   Judgement judgement = judge::judge(expectation.prepared, view);
   judgement.assertions += expectation.secrets.size();
   free_meanwhile(std::move(view));
@@ -145,9 +139,27 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
   result.conclude(std::move(judgement));
 }
 
+/// Returns the file as it then is, if it changed. A run that went wrong changes nothing.
+std::unique_ptr<ExpectationFile> update_file(const CheckSettings& settings,
+                                             const ExpectationFile& expectation,
+                                             Gathered& gathered) {
+  const std::string& path = settings.inputs.expect;
+  if (!gathered.error_category.empty() || !gathered.faults.empty() || gathered.leak) {
+    gathered.notes.push_back(std::format("Left {} as it is, since the run went wrong.", path));
+    return nullptr;
+  }
+  const std::size_t changes = settings.update(path, expectation, gathered.evidence);
+  gathered.notes.push_back(
+      std::format("Made {} in {}.", changes == 0 ? "no change" : counted(changes, "change"), path));
+  return changes == 0 ? nullptr : std::make_unique<ExpectationFile>(load_expectation_file(path));
+}
+
 void gather_and_judge(const CheckSettings& settings, const ExpectationFile* expectation,
                       RunResults& results) {
   Gathered gathered = gather(settings.inputs, expectation);
+  const auto updated =
+      settings.update != nullptr ? update_file(settings, *expectation, gathered) : nullptr;
+  expectation = updated != nullptr ? updated.get() : expectation;
   const Traffic& traffic = gathered.traffic();
   CaseResult& result = results.cases.front();
   results.notes = std::move(gathered.notes);

@@ -19,6 +19,8 @@ struct CheckSettings {
   /// A shell command that checks the same again.
   std::string rerun;
   TimelineScope scope;
+  /// If set, it rewrites the expectation file before that is judged by, and counts its changes.
+  std::size_t (*update)(const std::string& path, const ExpectationFile&, const Evidence&) = nullptr;
 };
 
 /// Judges the inputs as one case. No text of `never_exported` is in the results. Throws

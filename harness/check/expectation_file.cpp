@@ -7,6 +7,7 @@
 #include <map>
 
 #include "harness/fixture/yaml.hpp"
+#include "harness/judge/assertions/assertions.hpp"
 
 namespace conform::check {
 namespace {
@@ -138,13 +139,20 @@ std::vector<Mismatch> ExpectationFile::asks_for_unknown(const LangfuseRecords& r
   return mismatches;
 }
 
-ViewParts ExpectationFile::view_parts() const {
+Json ExpectationFile::view_of(Evidence evidence) const {
   const auto has = [&](auto... keys) { return ((assertion(keys) != nullptr) || ...); };
-  return {.spans = asserts_on_spans() || has("spans_anywhere"),
-          .logs = has("log_records", "log_records_absent"),
-          .langfuse = has("langfuse_trace", "langfuse_traces"),
-          .every_origin = false,
-          .sources = true};
+  Json view =
+      evidence_view(std::move(evidence), {.spans = asserts_on_spans() || has("spans_anywhere"),
+                                          .logs = has("log_records", "log_records_absent"),
+                                          .langfuse = has("langfuse_trace", "langfuse_traces"),
+                                          .every_origin = false,
+                                          .sources = true});
+  if (asserts_on_spans()) {
+    Json& action = view["actions"].front();
+    action["span_forest"] =
+        judge::forest(has("spans_anywhere") ? Json(action["spans"]) : std::move(action["spans"]));
+  }
+  return view;
 }
 
 }  // namespace conform::check

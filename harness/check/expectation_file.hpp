@@ -25,7 +25,7 @@ struct ExpectationFile {
   [[nodiscard]] const fixture::Node* assertion(std::string_view key) const;
   [[nodiscard]] bool asserts_on_spans() const;
   /// The parts of the evidence that its assertions read.
-  [[nodiscard]] ViewParts view_parts() const;
+  [[nodiscard]] Json view_of(Evidence evidence) const;
   /// A mismatch for each field that it asserts on and a Langfuse listing left out, since such a
   /// field would pass for unset.
   [[nodiscard]] std::vector<Mismatch> asks_for_unknown(const LangfuseRecords& records) const;

@@ -6,7 +6,9 @@
 #include <set>
 #include <utility>
 
+#include "harness/base/replace_file.hpp"
 #include "harness/base/text.hpp"
+#include "harness/check/saved_run.hpp"
 #include "harness/check/trace_files.hpp"
 #include "harness/evidence/view.hpp"
 
@@ -131,12 +133,21 @@ std::optional<Mismatch> find_and_hide_leaks(const ExpectationFile& expectation,
 Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
   Gathered gathered;
   const bool runs_command = !inputs.command.words.empty();
+  if (runs_command && !inputs.save.empty()) {
+    require_saveable(inputs.save);
+  }
   if (runs_command) {
     gather_from_command(inputs.command, script_of(inputs, expectation), gathered);
-  } else if (!inputs.mock.empty()) {
-    throw std::runtime_error("--mock is for a command after `--`");
+    if (!inputs.save.empty()) {
+      replace_file(inputs.save, saved_run_text(gathered));
+    }
+  } else if (!inputs.mock.empty() || !inputs.save.empty()) {
+    throw std::runtime_error(
+        std::format("{} is for a command after `--`", inputs.mock.empty() ? "--save" : "--mock"));
   } else {
-    gathered.evidence = evidence_of(read_trace_files(inputs.files, gathered.notes));
+    Traffic traffic = read_trace_files(inputs.files, gathered.notes);
+    restore_saved_run(traffic, gathered);
+    gathered.evidence = evidence_of(std::move(traffic));
     if (!gathered.evidence.errors.empty()) {
       throw std::runtime_error(join(gathered.evidence.errors, "\n"));
     }

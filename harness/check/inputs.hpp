@@ -18,6 +18,8 @@ struct Inputs {
   std::string expect;
   /// The file of a script for the mock, or empty.
   std::string mock;
+  /// The file in which to keep what the command sent, or empty.
+  std::string save;
 };
 
 /// What came of the inputs.

@@ -50,7 +50,8 @@ Json recorded_block(const Evidence& evidence) {
   } else if (result.contains("state")) {
     block["expected"]["final_state"] = result["state"];
   }
-  const Json trees = record::recorded_trees(evidence);
+  const Json trees =
+      record::RecordedTrees(evidence, record::RecordedTrees::Ties::equal_ids).expected();
   for (const char* key : {"span_tree", "langfuse_traces"}) {
     if (trees.contains(key)) {
       block["expected"][key] = trees[key];

@@ -19,6 +19,7 @@ void TraceOptions::declare(std::vector<Option>& options, const std::string& expe
         &given.files},
        {"--expect", "FILE", expect_help, &given.expect},
        {"--mock", "FILE", "A script of replies for the command's model calls", &given.mock},
+       {"--save", "FILE", "Keep what the command sent, as OTLP that check reads", &given.save},
        {"--timeout", "SECONDS",
         std::format("How long the command may run (default: {})", command.timeout_seconds),
         &command.timeout_seconds},

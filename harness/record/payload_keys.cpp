@@ -26,6 +26,10 @@ std::vector<std::string> record_table(std::string_view list) {
   return member(table, list).get<std::vector<std::string>>();
 }
 
+std::string key_expression(std::string_view list) {
+  return "(?is)" + join(record_table(list), "|");
+}
+
 void AbsentPayloads::see(const Json& mapping) {
   static const RE2::Set kinds = [] {
     RE2::Set set(RE2::DefaultOptions, RE2::ANCHOR_BOTH);

@@ -12,6 +12,9 @@ namespace conform::record {
 /// A list of schema/rules/record.yaml.
 std::vector<std::string> record_table(std::string_view list);
 
+/// One pattern for the keys that such a list describes.
+std::string key_expression(std::string_view list);
+
 /// The kinds of payload that some mappings do not hold, which a recording asserts so that it fails
 /// once their capture is switched on.
 class AbsentPayloads {

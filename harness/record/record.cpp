@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "harness/check/check.hpp"
-#include "harness/evidence/view.hpp"
 #include "harness/fixture/yaml.hpp"
 #include "harness/judge/rules/rules.hpp"
 #include "harness/process/interruption.hpp"
@@ -19,7 +18,7 @@ constexpr std::string_view recording_header =
 /// What the program needs in order to run again, and what no trace could say.
 Json recorded_file(const check::ExpectationFile* earlier, const Evidence& evidence) {
   Json file = Json::object();
-  Json expected = recorded_trees(evidence);
+  Json expected = RecordedTrees(evidence, RecordedTrees::Ties::equal_ids).expected();
   if (earlier != nullptr) {
     file = earlier->prepared.source->source.peek_json();
     for (const char* key : {"never_exported", "log_records", "log_records_absent"}) {
@@ -38,8 +37,7 @@ Json recorded_file(const check::ExpectationFile* earlier, const Evidence& eviden
 
 Recording record_gathered(const check::Gathered& gathered, const check::ExpectationFile* earlier) {
   const Evidence& evidence = gathered.evidence;
-  Recording recording{.complaints = unscripted_requests(evidence_view(
-                          evidence, {.spans = false, .logs = false, .langfuse = false}))};
+  Recording recording;
   if (!gathered.error.empty()) {
     recording.complaints.push_back(gathered.error);
   }

@@ -4,7 +4,6 @@
 
 #include <re2/re2.h>
 
-#include "harness/base/text.hpp"
 #include "harness/base/volatile_values.hpp"
 #include "harness/record/payload_keys.hpp"
 #include "harness/record/recorded_name.hpp"
@@ -16,12 +15,27 @@ namespace {
 /// What OpenInference exports in place of a payload that it was told to hide.
 constexpr std::string_view hidden_payload = "__REDACTED__";
 
-std::string key_expression(std::string_view list) {
-  return "(?is)" + join(record_table(list), "|");
-}
-
 std::string token_for(const Json& value) {
   return is_random_uuid(text_in(value)) ? "<uuid>" : "<any>";
+}
+
+/// A count or a cost. One that was not 0 must not become 0.
+Json amount_of(const Json& value, bool is_fixed) {
+  if (is_fixed && value.is_number_integer()) {
+    return value;
+  }
+  return value.is_number() && value > 0 ? Json{{"above", 0}} : Json("<any>");
+}
+
+/// The same for the numbers in a mapping.
+Json amounts_in(const Json& mapping, bool is_fixed) {
+  Json amounts = Json::object();
+  for (const auto& [key, value] : members_of(mapping)) {
+    if (value.is_number() && recorded_name(key) == key) {
+      amounts[key] = amount_of(value, is_fixed);
+    }
+  }
+  return amounts;
 }
 
 bool means_more_in_a_file(const std::string& key) {
@@ -38,8 +52,28 @@ std::vector<std::string> own_name(const std::string& name, Role role) {
 }  // namespace
 
 Json FieldRecorder::entry_for(const TreeNode& node) {
-  return node.span != nullptr ? span_entry(node)
-                              : langfuse_entry(node.observation->fields, node.meaning.role);
+  return node.span != nullptr ? span_entry(node) : observation_entry(node);
+}
+
+Json FieldRecorder::trace_entry(const Trace& trace) {
+  Json entry = langfuse_entry(trace.fields, Role::other);
+  for (const char* key : {"sessionId", "userId"}) {
+    if (const Json& id = member(trace.fields, key); id.is_string()) {
+      entry[key] = id_of(id);
+    }
+  }
+  return entry;
+}
+
+Json FieldRecorder::observation_entry(const TreeNode& node) {
+  Json entry = langfuse_entry(node.observation->fields, node.meaning.role);
+  for (const auto& [field, is_fixed] :
+       {std::pair{"usageDetails", values_.has_fixed_counts(node)}, {"costDetails", false}}) {
+    if (Json amounts = amounts_in(node.field(field), is_fixed); !amounts.empty()) {
+      entry[field] = std::move(amounts);
+    }
+  }
+  return entry;
 }
 
 Json FieldRecorder::langfuse_entry(const Json& fields, Role role) {
@@ -50,11 +84,6 @@ Json FieldRecorder::langfuse_entry(const Json& fields, Role role) {
   for (const char* key : {"type", "level", "model"}) {
     if (const Json& text = member(fields, key); text.is_string()) {
       entry[key] = literal_of(text, Treatment::name);
-    }
-  }
-  for (const char* kind : {"input", "output", "total"}) {
-    if (!member(member(fields, "usageDetails"), kind).is_null()) {
-      entry["usage"][kind] = "<any>";
     }
   }
   for (const char* payload : {"input", "output"}) {
@@ -73,8 +102,14 @@ FieldRecorder::Treatment FieldRecorder::treatment_by_table(const std::string& ke
   if (means_more_in_a_file(key) || recorded_name(key) != key) {
     return Treatment::left_out;
   }
-  if (RE2::FullMatch(key, counts)) {
-    return Treatment::token;
+  if (RE2::FullMatch(key, counts) && !RE2::FullMatch(key, literal)) {
+    return Treatment::amount;
+  }
+  if (is_answer_key(key)) {
+    return Treatment::answer;
+  }
+  if (is_id_key(key)) {
+    return RE2::FullMatch(key, left_out) ? Treatment::indexed_id : Treatment::id;
   }
   if (RE2::FullMatch(key, left_out)) {
     return Treatment::left_out;
@@ -110,9 +145,7 @@ Json FieldRecorder::span_entry(const TreeNode& node) {
   if (!span.links.empty()) {
     entry["link_count"] = span.links.size();
   }
-  if (Json attributes = attributes_entry(span.attributes); !attributes.empty()) {
-    entry["attributes"] = std::move(attributes);
-  }
+  add_attributes(node, entry);
   if (node.meaning.role != Role::other) {
     AbsentPayloads absent;
     absent.see(span.attributes);
@@ -121,20 +154,65 @@ Json FieldRecorder::span_entry(const TreeNode& node) {
   return entry;
 }
 
-Json FieldRecorder::attributes_entry(const Json& attributes) {
-  std::map<std::string, Json> sorted;
-  for (const auto& [key, value] : attributes.get_ref<const Json::object_t&>()) {
+void FieldRecorder::add_attributes(const TreeNode& node, Json& entry) {
+  const bool is_fixed = values_.has_fixed_counts(node);
+  std::map<std::string, Json> plain;
+  std::map<std::string, Json> encoded;
+  for (const auto& [key, value] : members_of(node.attributes())) {
     const Treatment treatment = treatment_of(key);
     // Some put the exception's message there, and not its class.
     const bool is_message = key == "error.type" && json_text(value).find(' ') != std::string::npos;
+    const bool is_fixed_count = is_fixed && key.find("cost") == std::string::npos;
     if (text_in(value) == hidden_payload && !means_more_in_a_file(key)) {
-      sorted[key] = value;
-    } else if (treatment != Treatment::left_out && !value.is_null()) {
-      sorted[key] = treatment == Treatment::token || is_message ? Json(token_for(value))
-                                                                : literal_of(value, treatment);
+      plain[key] = value;
+    } else if (treatment == Treatment::left_out || value.is_null() ||
+               (treatment == Treatment::indexed_id && !values_.written_id(value))) {
+      continue;
+    } else if (treatment == Treatment::answer) {
+      encoded[key] = value.is_string() ? ids_in(stored_value(value)) : Json();
+    } else if (treatment == Treatment::amount && text_in(value).starts_with('{') &&
+               stored_value(value).is_object()) {
+      encoded[key] = amounts_in(stored_value(value), is_fixed_count);
+    } else if (treatment == Treatment::amount) {
+      plain[key] = amount_of(value, is_fixed_count);
+    } else if (treatment == Treatment::id || treatment == Treatment::indexed_id) {
+      plain[key] = id_of(value);
+    } else {
+      plain[key] = treatment == Treatment::token || is_message ? Json(token_for(value))
+                                                               : literal_of(value, treatment);
     }
   }
-  return sorted;
+  std::erase_if(encoded, [](const auto& attribute) { return attribute.second.is_null(); });
+  for (const auto& [key, attributes] :
+       {std::pair{"attributes", &plain}, {"attribute_json", &encoded}}) {
+    if (!attributes->empty()) {
+      entry[key] = *attributes;
+    }
+  }
+}
+
+Json FieldRecorder::id_of(const Json& value) const {
+  return values_.written_id(value).value_or(token_for(value));
+}
+
+/// The answer with only the ids that are fixed or tied, and the way to them. Null if it has none.
+Json FieldRecorder::ids_in(const Json& answer) const {
+  Json kept;
+  for (const auto& [key, value] : members_of(answer)) {
+    const std::optional<std::string> id = is_id_key(key) ? values_.written_id(value) : std::nullopt;
+    if (Json part = id ? Json(*id) : ids_in(value); !part.is_null() && !means_more_in_a_file(key)) {
+      kept[key] = std::move(part);
+    }
+  }
+  if (answer.is_array()) {
+    Json items = Json::array();
+    for (const Json& item : answer) {
+      const Json part = ids_in(item);
+      items.push_back(part.is_null() && !item.is_null() ? Json("<any>") : part);
+    }
+    kept = std::ranges::any_of(items, &Json::is_structured) ? std::move(items) : Json();
+  }
+  return kept;
 }
 
 Json FieldRecorder::literal_of(const Json& value, Treatment treatment) {

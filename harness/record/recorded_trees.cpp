@@ -4,10 +4,8 @@
 #include <format>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include "harness/record/payload_keys.hpp"
-#include "harness/record/recorded_fields.hpp"
 
 namespace conform::record {
 namespace {
@@ -23,100 +21,10 @@ Json without(Json fields, const std::set<std::string, std::less<>>& unknown) {
   return fields;
 }
 
-/// Makes entries of trees, and numbers them so that equal subtrees have one number.
-class TreeRecorder {
- public:
-  using Nodes = std::vector<const TreeNode*>;
-
-  explicit TreeRecorder(const LangfuseRecords& langfuse) : langfuse_(langfuse) {}
-
-  Json span_entries(const TraceTree& spans) { return listed(folded(spans.roots(), 0)); }
-
-  Json trace_entries(const TraceTree& observations) {
-    std::map<std::string_view, Nodes> by_trace;
-    for (const TreeNode* root : observations.roots()) {
-      by_trace[root->trace_id].push_back(root);
-    }
-    Siblings siblings;
-    Places places;
-    for (const Trace& trace : langfuse_.traces) {
-      add({without(fields_.langfuse_entry(trace.fields), langfuse_.unknown_of_traces),
-           folded(by_trace[trace.id], 1)},
-          siblings, places);
-    }
-    return listed(siblings, "observations");
-  }
-
- private:
-  /// The numbers of siblings, each with how many there are, in order of first start.
-  using Siblings = std::vector<std::pair<std::size_t, std::size_t>>;
-  /// The place of each number among them.
-  using Places = std::unordered_map<std::size_t, std::size_t>;
-
-  struct Subtree {
-    Json fields;
-    Siblings children;
-  };
-
-  Siblings folded(const Nodes& items, std::size_t depth) {
-    if (depth >= deepest_recorded_tree && !items.empty()) {
-      throw std::runtime_error(
-          std::format("a tree is deeper than the limit of {}", deepest_recorded_tree));
-    }
-    Siblings siblings;
-    Places places;
-    for (const TreeNode* item : items) {
-      Json fields = fields_.entry_for(*item);
-      if (item->observation != nullptr) {
-        fields = without(std::move(fields), langfuse_.unknown_of_observations);
-      }
-      add({std::move(fields), folded(item->children, depth + 1)}, siblings, places);
-    }
-    return siblings;
-  }
-
-  void add(Subtree subtree, Siblings& siblings, Places& places) {
-    const auto [place, is_new] = places.try_emplace(number_of(std::move(subtree)), siblings.size());
-    if (is_new) {
-      siblings.emplace_back(place->first, 0);
-    }
-    ++siblings[place->second].second;
-  }
-
-  std::size_t number_of(Subtree subtree) {
-    Siblings children = subtree.children;
-    std::ranges::sort(children);
-    const auto [known, is_new] =
-        numbers_.try_emplace({json_text(subtree.fields), std::move(children)}, subtrees_.size());
-    if (is_new) {
-      subtrees_.push_back(std::move(subtree));
-    }
-    return known->second;
-  }
-
-  Json listed(const Siblings& siblings, const char* children_key = "children") const {
-    Json entries = Json::array();
-    for (const auto& [number, count] : siblings) {
-      const Subtree& subtree = subtrees_[number];
-      Json entry = Json::object();
-      if (subtree.fields.contains("name")) {
-        entry["name"] = subtree.fields["name"];
-      }
-      if (count > 1) {
-        entry["count"] = count;
-      }
-      entry.update(subtree.fields);
-      entry[children_key] = listed(subtree.children);
-      entries.push_back(std::move(entry));
-    }
-    return entries;
-  }
-
-  FieldRecorder fields_;
-  const LangfuseRecords& langfuse_;
-  std::vector<Subtree> subtrees_;
-  std::map<std::pair<std::string, Siblings>, std::size_t> numbers_;
-};
+/// A span that also went to Langfuse has the ids of its observation. A trace has no `trace_id`.
+std::string identity_of(bool is_span, std::string_view trace_id, std::string_view id) {
+  return std::format("{} {} {}", is_span, trace_id, id);
+}
 
 /// Asserts that no span, span event or log record gains a kind of payload that none has.
 void add_absent_payloads(const Traffic& traffic, Json& expected) {
@@ -149,18 +57,125 @@ void add_absent_payloads(const Traffic& traffic, Json& expected) {
 
 }  // namespace
 
-Json recorded_trees(const Evidence& evidence) {
-  const Traffic& traffic = evidence.actions.front().traffic;
-  TreeRecorder recorder(traffic.langfuse);
-  Json expected = Json::object();
-  if (!traffic.spans.empty()) {
-    expected["span_tree"] = recorder.span_entries(span_tree(evidence.actions));
-    add_absent_payloads(traffic, expected);
+RecordedTrees::RecordedTrees(const Evidence& evidence, Ties ties)
+    : traffic_(evidence.actions.front().traffic), values_(evidence) {
+  const TraceTree spans = span_tree(evidence.actions);
+  if (ties == Ties::equal_ids) {
+    values_.tie_ids(spans, traffic_.langfuse);
   }
-  if (!traffic.langfuse.traces.empty()) {
-    expected["langfuse_traces"] = recorder.trace_entries(observation_tree(evidence.actions));
+  spans_ = folded(spans.roots(), 0);
+  traces_ = folded_traces(observation_tree(evidence.actions));
+}
+
+Json RecordedTrees::expected() const {
+  Json expected = Json::object();
+  if (!spans_.empty()) {
+    expected["span_tree"] = listed(spans_);
+    expected.update(absent_payloads());
+  }
+  if (!traces_.empty()) {
+    expected["langfuse_traces"] = listed(traces_);
   }
   return expected;
+}
+
+Json RecordedTrees::absent_payloads() const {
+  Json expected = Json::object();
+  add_absent_payloads(traffic_, expected);
+  return expected;
+}
+
+std::size_t RecordedTrees::number_of(const Json& item) const {
+  return numbers_by_identity_.at(identity_of(
+      item.contains("attributes"), text_in(member(item, "trace_id")), text_in(member(item, "id"))));
+}
+
+const Json& RecordedTrees::fields_of(const Json& item) const {
+  return subtrees_[number_of(item)].fields;
+}
+
+Json RecordedTrees::entries_of(const std::vector<const Json*>& items) const {
+  std::vector<std::size_t> numbers;
+  numbers.reserve(items.size());
+  for (const Json* item : items) {
+    numbers.push_back(number_of(*item));
+  }
+  return listed(counted_siblings(numbers));
+}
+
+RecordedTrees::Siblings RecordedTrees::counted_siblings(const std::vector<std::size_t>& numbers) {
+  Siblings siblings;
+  std::unordered_map<std::size_t, std::size_t> places;
+  for (const std::size_t number : numbers) {
+    const auto [place, is_new] = places.try_emplace(number, siblings.size());
+    if (is_new) {
+      siblings.emplace_back(number, 0);
+    }
+    ++siblings[place->second].second;
+  }
+  return siblings;
+}
+
+RecordedTrees::Siblings RecordedTrees::folded(const std::vector<const TreeNode*>& nodes,
+                                              std::size_t depth) {
+  if (depth >= deepest_recorded_tree && !nodes.empty()) {
+    throw std::runtime_error(
+        std::format("a tree is deeper than the limit of {}", deepest_recorded_tree));
+  }
+  std::vector<std::size_t> numbers;
+  for (const TreeNode* node : nodes) {
+    Json fields = fields_.entry_for(*node);
+    if (node->observation != nullptr) {
+      fields = without(std::move(fields), traffic_.langfuse.unknown_of_observations);
+    }
+    numbers.push_back(add({std::move(fields), folded(node->children, depth + 1)},
+                          identity_of(node->span != nullptr, node->trace_id, node->id)));
+  }
+  return counted_siblings(numbers);
+}
+
+RecordedTrees::Siblings RecordedTrees::folded_traces(const TraceTree& observations) {
+  std::map<std::string_view, std::vector<const TreeNode*>> by_trace;
+  for (const TreeNode* root : observations.roots()) {
+    by_trace[root->trace_id].push_back(root);
+  }
+  std::vector<std::size_t> numbers;
+  for (const Trace& trace : traffic_.langfuse.traces) {
+    Json fields = without(fields_.trace_entry(trace), traffic_.langfuse.unknown_of_traces);
+    numbers.push_back(add({std::move(fields), folded(by_trace[trace.id], 1), "observations"},
+                          identity_of(false, "", trace.id)));
+  }
+  return counted_siblings(numbers);
+}
+
+std::size_t RecordedTrees::add(Subtree subtree, std::string identity) {
+  Siblings children = subtree.children;
+  std::ranges::sort(children);
+  const auto [known, is_new] = numbers_.try_emplace(
+      {subtree.children_key + json_text(subtree.fields), std::move(children)}, subtrees_.size());
+  if (is_new) {
+    subtrees_.push_back(std::move(subtree));
+  }
+  numbers_by_identity_.try_emplace(std::move(identity), known->second);
+  return known->second;
+}
+
+Json RecordedTrees::listed(const Siblings& siblings) const {
+  Json entries = Json::array();
+  for (const auto& [number, count] : siblings) {
+    const Subtree& subtree = subtrees_[number];
+    Json entry = Json::object();
+    if (subtree.fields.contains("name")) {
+      entry["name"] = subtree.fields["name"];
+    }
+    if (count > 1) {
+      entry["count"] = count;
+    }
+    entry.update(subtree.fields);
+    entry[subtree.children_key] = listed(subtree.children);
+    entries.push_back(std::move(entry));
+  }
+  return entries;
 }
 
 }  // namespace conform::record

@@ -1,9 +1,20 @@
 # What `conform record` does with a span's attribute. Each is RE2 for a whole key, in any case; the
 # first list that matches decides. An attribute in no list is recorded as present, with a token.
 
-# Counts and costs, which are recorded as present although their keys end as payloads' do.
+# Counts and costs, which are pinned if the mock served them, and otherwise must not become 0.
 counts:
-  - (.*\.)?(token_count|usage|cost)\.(prompt|completion|input|output)
+  - (.*[._])?(token_count|usage|cost)([._].*)?
+
+# A model's answer as JSON text. Only the ids of its tool calls are recorded.
+answers:
+  - gen_ai\.output\.messages
+  - ai\.response\.toolCalls
+
+# Ids, which are pinned if the mock served them, and share a token if they are equal. One that is
+# also in `left_out` is recorded only then.
+ids:
+  - (.*[._])?id
+  - .*(?-i:Id)
 
 # Payloads and secrets, and what only some runs have.
 left_out:

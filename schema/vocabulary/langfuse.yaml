@@ -131,6 +131,7 @@ observation:
   modelParameters: {type: document, doc: Parameters of the request.}
   usage: {type: document, doc: "Its `input`, `output` and `total` token counts."}
   usageDetails: {type: document, doc: Its usage figures of any kind.}
+  costDetails: {type: document, doc: Its costs.}
   input: {type: document, doc: Its input.}
   output: {type: document, doc: Its output.}
   input_parses_as_messages:

@@ -59,6 +59,11 @@ lone_span:
     match: any_item
     doc: One of its exception events.
   attributes: {type: attributes, doc: Attributes that it has. An integer is not a double.}
+  attribute_json:
+    type: map<document>
+    reads: attributes
+    match: json
+    doc: Attributes that hold JSON text with these keys, among others.
   attributes_absent:
     type: list<string>
     reads: attributes

@@ -9,6 +9,7 @@
 #include "harness/cli/report_options.hpp"
 #include "harness/cli/trace_options.hpp"
 #include "harness/judge/rules/rules.hpp"
+#include "harness/record/update.hpp"
 
 namespace conform::cli {
 namespace {
@@ -20,6 +21,7 @@ struct TraceCheckOptions {
   bool lists_rules = false;
   std::vector<std::string> baselines;
   bool payloads = false;
+  bool update = false;
 };
 
 ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
@@ -28,6 +30,9 @@ ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
   if (chosen.lists_rules) {
     std::cout << judge::rule_listing(rules);
     return gate_passes;
+  }
+  if (chosen.update && chosen.traces.given.expect.empty()) {
+    throw std::runtime_error("--update needs --expect FILE; `conform record` writes the first one");
   }
   std::vector<std::string> words;
   append_arguments(words, "--rules", chosen.rules);
@@ -39,7 +44,8 @@ ExitCode check_chosen_traces(const TraceCheckOptions& chosen) {
        .timelines = !chosen.reports.html.empty() || !chosen.reports.json.empty(),
        .rerun = program_name() + " check" + typed_arguments(words) +
                 typed_arguments(without_keys(chosen.traces.arguments())),
-       .scope = {.payloads = chosen.payloads}}));
+       .scope = {.payloads = chosen.payloads},
+       .update = chosen.update ? record::update_expectation : nullptr}));
 }
 
 }  // namespace
@@ -54,6 +60,8 @@ Command check_command() {
                      &chosen->rules});
   options.push_back(
       {"--list-rules", "", "Say what breaks each rule, and check nothing", &chosen->lists_rules});
+  options.push_back(
+      {"--update", "", "Rewrite what has changed in the expectation file", &chosen->update});
   options.push_back({"--baseline", "FILE", "Known failures: a file or a folder; may be repeated",
                      &chosen->baselines});
   options.push_back(

@@ -12,7 +12,7 @@
 namespace conform::judge {
 namespace {
 
-/// A client that abandons a stream may end its span a while before it closes the connection.
+/// A client that reads ahead may be sent a stream's end a while after it has abandoned it.
 constexpr Timestamp time_to_leave_a_stream = 100'000'000;
 
 constexpr std::size_t longest_quoted_name = 120;
@@ -21,16 +21,26 @@ std::string quoted_name(std::string_view name) {
   return std::format("`{}`", abridged(name, longest_quoted_name));
 }
 
-/// The mock knows when a client hangs up, but not how much it read of a stream that fits in its
-/// buffers. So a stream counts as read only if its span knows how it ended.
-bool was_read_whole(const CallAndSpan& pair) {
+/// The mock sends each piece of a stream once the last has left the client's socket. The clients
+/// of these languages read only when the program asks, and the others ahead of it.
+bool reads_on_demand(const TreeNode& span) {
+  const std::string_view language =
+      span.span != nullptr ? span.span->origin->language()
+                           : text_in(member(member(span.field("metadata"), "resourceAttributes"),
+                                            "telemetry.sdk.language"));
+  return language == "python" || language == "go";
+}
+
+/// Whether the span has something that only the end of a stream says.
+bool knows_the_end(const CallAndSpan& pair) {
   const Meaning& said = pair.span.meaning;
-  if (has_failed(pair.call) || !pair.call.read_to_end) {
-    return false;
-  }
-  return !pair.call.streamed || !finish_kind(said.finish_reason).empty() ||
-         (said.usage.output && pair.call.usage.output &&
-          *said.usage.output >= *pair.call.usage.output);
+  return !finish_kind(said.finish_reason).empty() ||
+         (pair.call.usage.output && said.usage.output >= pair.call.usage.output);
+}
+
+bool was_read_whole(const CallAndSpan& pair) {
+  return !has_failed(pair.call) && pair.call.read_to_end &&
+         (!pair.call.streamed || reads_on_demand(pair.span) || knows_the_end(pair));
 }
 
 /// Whether the span owes all that the reply said.
@@ -48,12 +58,11 @@ bool is_same_model(std::string_view one, std::string_view other) {
          (extra == 0 || absl::StrContains("/:.", one[extra - 1]));
 }
 
-/// A span of the Vercel AI SDK before version 6 has the vendor's own count, which for Anthropic and
+/// Before version 6, the Vercel AI SDK records the vendor's own count, which for Anthropic and
 /// Bedrock leaves out the cache.
-bool may_leave_out_cache(const CallAndSpan& pair) {
-  return !pair.span.attribute("ai.operationId").is_null() &&
-         pair.span.attribute("ai.usage.inputTokenDetails.noCacheTokens").is_null() &&
-         (pair.call.api.starts_with("anthropic") || pair.call.api.starts_with("bedrock"));
+bool may_leave_out_cache(const TreeNode& span) {
+  return !span.attribute("ai.operationId").is_null() &&
+         span.attribute("ai.usage.inputTokenDetails.noCacheTokens").is_null();
 }
 
 struct TokenCount {
@@ -74,7 +83,7 @@ std::array<TokenCount, 6> token_counts(const CallAndSpan& pair) {
     return whole ? std::optional(count) : std::nullopt;
   };
   std::optional<std::int64_t> input = served.input;
-  if (input && may_leave_out_cache(pair) &&
+  if (input && may_leave_out_cache(pair.span) &&
       said.input == *input - served.cached - served.cache_written) {
     input = said.input;
   }
@@ -102,7 +111,7 @@ std::string failure_of(const CallAndSpan& pair) {
 bool client_may_have_raised(const CallAndSpan& pair) {
   const TreeNode& span = pair.span;
   const std::string_view finish = finish_kind(pair.call.finish_reason);
-  if (finish == "length" || finish == "content_filter" ||
+  if (pair.call.asked_for_schema || finish == "length" || finish == "content_filter" ||
       span.end + span_clock_slack < pair.call.ended) {
     return true;
   }
@@ -123,8 +132,9 @@ std::optional<Disagreement> disagrees_on_time(const CallAndSpan& pair) {
   }
   // A stream's last piece may follow all that a span records.
   const bool must_last = call.read_to_end && !has_failed(call) && !is_marked_failed(span) &&
-                         !(call.streamed && was_read_whole(pair));
-  const Timestamp slack = call.streamed ? time_to_leave_a_stream : span_clock_slack;
+                         !(call.streamed && knows_the_end(pair));
+  const Timestamp slack =
+      call.streamed && !reads_on_demand(span) ? time_to_leave_a_stream : span_clock_slack;
   if (must_last && span.end != 0 && span.end < call.ended - slack) {
     return Disagreement{
         "an end before its call's", "was still being answered",

@@ -1,0 +1,142 @@
+"""The `wire` rules on a program whose spans are right, or wrong in one way; and `--save`."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from conftest import Conform
+
+SCRIPT = """
+- {when_request_contains: throttled, error: 429, repeat: true}
+- {when_request_contains: breaks, error: {status: 500, mid_stream: true}, repeat: true}
+- {when_request_contains: cached, usage: {input: 90, cached: 60, output: 7}, repeat: true}
+- {when_request_contains: slow, delay_ms: 30, repeat: true}
+- repeat: true
+"""
+NO_FACTS = "dict.fromkeys(['gen_ai.usage.input_tokens', 'gen_ai.usage.output_tokens', 'gen_ai.response.id'])"
+RETRY = "first = call('throttled'); both = call() | {'start': first['start']}"
+
+
+def app(code: str) -> list[object]:
+    return ["--", sys.executable, Path(__file__).parent / "wire_app.py", code]
+
+
+def broken_rules(conform: Conform, code: str) -> dict[str, str]:
+    """Each rule's message. The saved run must break the same."""
+    script = conform.write("mock.yaml", SCRIPT)
+    rules = "wire,untraced_embedding,span_without_call,stream_without_usage"
+    found = []
+    for inputs in (["--mock", script, "--save", "run.jsonl", *app(code)], ["run.jsonl"]):
+        (case,) = conform.cases("check", "--rules", rules, *inputs).values()
+        assert case["verdict"] in ("pass", "fail"), case
+        found.append({m["path"].split("/")[2]: m["message"] for m in case.get("mismatches", [])})
+    assert found[0] == found[1]
+    return found[0]
+
+
+HONEST = {
+    "plain": "record(call()); record(stream())",
+    "retry in one span": f"{RETRY}; record(both)",
+    "retry in two spans": "record(call('throttled')); record(call())",
+    "all attempts fail": "a = call('throttled'); record(call('throttled') | {'start': a['start']})",
+    "fallback": "a = call('throttled'); record(call(model='large') | {'start': a['start']})",
+    "abandoned stream": "record(stream(lines=1))",
+    "stream without usage": "record(call(stream=True))",
+    "failed stream": "record(stream('breaks'))",
+    "gateway": "record(call(), {'gen_ai.request.model': 'openai/small'})",
+    "either model": "record(call(), {'llm.model_name': 'small'}, 'openinference')",
+    "another word": "record(call(), {'gen_ai.response.finish_reasons': ['end_turn']})",
+    "wrapper": f"r = call(); record(r, parent=record(r, {NO_FACTS}))",
+    "the program raises": "record(call(), failed=True, events=[{'name': 'exception'}])",
+}
+
+
+@pytest.mark.parametrize("case", HONEST)
+def test_an_honest_trace_breaks_no_rule(conform: Conform, case: str) -> None:
+    assert broken_rules(conform, HONEST[case]) == {}
+
+
+FAULTS = [
+    ("untraced_call", "record(call()); call('Again')"),
+    ("untraced_call", "call('throttled'); record(call())"),
+    ("untraced_call", "a = call(); record(call() | {'start': a['start']})"),
+    ("traced_twice", "r = call(); record(r); record(r, convention='openinference')"),
+    ("traced_twice", "r = call(); record(r, parent=record(r))"),
+    ("call_time", "r = call('slow'); record(r | {'start': r['end'] - 1})"),
+    ("call_time", "r = call('slow'); record(r | {'end': r['start'] + 1})"),
+    ("call_model", "record(call(model='large'))"),
+    ("call_model", "record(call(), {'gen_ai.response.model': 'small'})"),
+    ("call_model", "record(call(), {'llm.model_name': 'large'}, 'openinference')"),
+    ("response_id", "record(call(), {'gen_ai.response.id': 'run-1'})"),
+    ("token_counts", "record(call('cached'), {'gen_ai.usage.input_tokens': 30})"),
+    ("token_counts", "record(call('cached'), {'gen_ai.usage.cache_read.input_tokens': 0})"),
+    ("token_counts", "record(call(), {'gen_ai.usage.total_tokens': 1})"),
+    ("token_counts", f"record(stream(), {NO_FACTS})"),
+    ("finish_reason", "record(call(), {'gen_ai.response.finish_reasons': ['length']})"),
+    ("call_failure", "record(call('throttled'), status={})"),
+    ("call_failure", "record(stream('breaks'), status={})"),
+    ("call_failure", f"{RETRY}; record(both, failed=True, events=[{{'name': 'exception'}}])"),
+    ("untraced_embedding", "record(call()); call(input='rain')"),
+    ("span_without_call", "r = call(); record(r); record(r | {'start': r['end']})"),
+    ("stream_without_usage", f"LANGUAGE = 'nodejs'; record(stream(), {NO_FACTS})"),
+]
+
+
+@pytest.mark.parametrize(("rule", "code"), FAULTS)
+def test_a_fault_breaks_just_its_rule(conform: Conform, rule: str, code: str) -> None:
+    assert list(broken_rules(conform, code)) == [rule]
+
+
+@pytest.mark.parametrize("name", ["genai", "openinference", "openllmetry", "vercel", "langfuse"])
+def test_every_convention_is_read(conform: Conform, name: str) -> None:
+    code = f"""
+ENDPOINT = LANGFUSE if {name!r} == 'langfuse' else ENDPOINT
+record(call('cached'), convention={name!r})
+wrong = stream('cached')
+wrong['usage']['completion_tokens'] += 1
+record(wrong, convention={name!r})
+"""
+    assert broken_rules(conform, code) == {
+        "token_counts": "call 2 (POST /v1/chat/completions, streamed) was served 7 output tokens, "
+        f"and the {'observation' if name == 'langfuse' else 'span'} chat says 8"
+    }
+
+
+def test_the_rules_are_on_by_default_and_their_advice_is_not(conform: Conform) -> None:
+    assert conform("check", *app("record(call()); call()")).returncode == 1
+    assert conform("check", *app("record(call()); call(input='rain')")).returncode == 0
+
+
+def test_a_recording_pins_what_the_mock_fixed(conform: Conform) -> None:
+    program = app("record(call()); record(call('Again'))")
+    text = conform("record", *program).stdout
+    for entry in yaml.safe_load(text)["expected"]["span_tree"][0]["children"]:
+        assert entry["attributes"]["gen_ai.response.id"].startswith("chatcmpl-")
+        assert entry["attributes"]["gen_ai.usage.input_tokens"] > 0
+    check = ["check", "--expect", conform.write("e.yaml", text)]
+    assert conform(*check, *program).returncode == 0
+    changed = app("record(call()); record(call('Once more'))")
+    assert conform(*check, *changed).returncode == 1
+    assert conform(*check, "--update", *changed).returncode == 0
+    assert (conform.folder / "e.yaml").read_text() == conform("record", *changed).stdout
+
+
+def test_a_saved_run_keeps_a_failure_and_no_request(conform: Conform) -> None:
+    code = "record(call('saffron')); import atexit; atexit.register(os._exit, 3)"
+    assert conform("check", "--save", "run.jsonl", *app(code)).returncode == 1
+    done = conform("check", "run.jsonl")
+    assert (done.returncode, "exited with status 3" in done.stdout) == (1, True)
+    saved = (conform.folder / "run.jsonl").read_text()
+    assert "saffron" not in saved
+    assert all(re.match("resource(Spans|Logs)", *json.loads(line)) for line in saved.splitlines())
+
+
+def test_save_replaces_only_a_saved_run(conform: Conform) -> None:
+    notes = conform.write("notes.txt", "mine")
+    done = conform("check", "--save", notes, *app("record(call())"))
+    assert (done.returncode, notes.read_text()) == (2, "mine")
+    for _ in range(2):
+        assert conform("check", "--save", "run.jsonl", *app("record(call())")).returncode == 0
