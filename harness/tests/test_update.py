@@ -76,7 +76,9 @@ def test_only_the_change_is_rewritten(
 
 
 @pytest.mark.parametrize("spans", [run(tokens=99), run(model="saffron"), []])
-def test_a_bound_a_leak_or_an_empty_run_changes_nothing(conform: Conform, spans: list[Span]) -> None:
+def test_a_bound_a_leak_or_an_empty_run_changes_nothing(
+    conform: Conform, spans: list[Span]
+) -> None:
     assert update(conform, WRITTEN, json_line(spans)) == (1, WRITTEN)
 
 
@@ -88,7 +90,9 @@ def test_a_file_whose_anchor_would_be_lost_is_left(conform: Conform) -> None:
 def test_a_langfuse_trace_is_updated(conform: Conform) -> None:
     def export(model: str, *more: str) -> str:
         call = observation("ask", "run", type="GENERATION", model=model)
-        return langfuse_export(observation("run", None), call, *(observation(n, "run") for n in more))
+        return langfuse_export(
+            observation("run", None), call, *(observation(n, "run") for n in more)
+        )
 
     recorded = conform("record", stdin=export("small")).stdout
     code, text = update(conform, recorded, export("large", "log"))
@@ -98,7 +102,9 @@ def test_a_langfuse_trace_is_updated(conform: Conform) -> None:
 def random_run(draw: random.Random) -> str:
     spans = [span(1, None, "run")]
     for number in range(2, draw.randint(2, 12)):
-        values = {key: draw.choice("xy") for key in ("error.type", "content") if draw.random() < 0.4}
+        values = {
+            key: draw.choice("xy") for key in ("error.type", "content") if draw.random() < 0.4
+        }
         spans.append(span(number, draw.randrange(1, number), draw.choice("abc"), values=values))
     return json_line(spans)
 

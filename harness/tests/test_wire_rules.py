@@ -16,7 +16,9 @@ SCRIPT = """
 - {when_request_contains: slow, delay_ms: 30, repeat: true}
 - repeat: true
 """
-NO_FACTS = "dict.fromkeys(['gen_ai.usage.input_tokens', 'gen_ai.usage.output_tokens', 'gen_ai.response.id'])"
+NO_FACTS = {"gen_ai.response.id": None} | {
+    f"gen_ai.usage.{x}_tokens": None for x in ("input", "output")
+}
 RETRY = "first = call('throttled'); both = call() | {'start': first['start']}"
 
 

@@ -1,5 +1,5 @@
 // Exports one trace with OpenTelemetry's gRPC exporter, which takes its settings from the
-// environment. The argument, if any, is recorded in an attribute.
+// environment. The argument, if any, is recorded in an attribute. With `calls`, it calls a model.
 package main
 
 import (
@@ -28,6 +28,9 @@ func main() {
 	_, step := tracer.Start(inside, "step")
 	step.SetAttributes(attribute.StringSlice("arguments", os.Args[1:]))
 	step.End()
+	if len(os.Args) > 1 && os.Args[1] == "calls" {
+		callModel(inside, tracer)
+	}
 	run.End()
 	if err := provider.Shutdown(background); err != nil {
 		log.Fatal(err)
