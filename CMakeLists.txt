@@ -31,6 +31,7 @@ find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
 find_path(BOOST_INCLUDE_DIR boost/beast.hpp REQUIRED)
 find_path(JQ_INCLUDE_DIR jq.h REQUIRED)
 find_library(JQ_LIBRARY jq REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(NGHTTP2_LIBRARY nghttp2 REQUIRED)
 
 add_library(httplib INTERFACE)
@@ -65,7 +66,7 @@ target_link_libraries(conform_embed PRIVATE conform_yaml)
 conform_compile(conform_embed schema/embed.cpp)
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   schema/vocabulary/*.yaml schema/claims/*.yaml schema/claims/*.jq schema/rules/*.yaml
-  schema/vendors.yaml schema/protocol/*.json reports/assets/*)
+  schema/langfuse/*.yaml schema/vendors.yaml schema/protocol/*.json reports/assets/*)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.cpp
   COMMAND conform_embed ${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
@@ -89,7 +90,7 @@ conform_library(conform_base harness/base LINKS conform_protocol re2::re2 absl::
   absl::flat_hash_map)
 conform_library(conform_process harness/process LINKS conform_base conform_schema)
 conform_library(conform_telemetry harness/telemetry LINKS conform_base conform_schema ZLIB::ZLIB)
-target_link_libraries(conform_telemetry PRIVATE simdjson::simdjson)
+target_link_libraries(conform_telemetry PRIVATE simdjson::simdjson ${ZSTD_LIBRARY})
 conform_library(conform_mock harness/mock LINKS conform_telemetry)
 conform_library(conform_evidence harness/evidence LINKS conform_mock)
 conform_library(conform_loopback harness/loopback LINKS conform_evidence conform_process boost

@@ -149,7 +149,8 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
     restore_saved_run(traffic, gathered);
     gathered.evidence = evidence_of(std::move(traffic));
     if (!gathered.evidence.errors.empty()) {
-      throw std::runtime_error(join(gathered.evidence.errors, "\n"));
+      gathered.error_category = "evidence_incomplete";
+      gathered.error = join(gathered.evidence.errors, "\n");
     }
   }
   if (const std::size_t roots = gathered.evidence.doubtful_roots; roots > 0) {

@@ -7,9 +7,9 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "harness/process/descriptor.hpp"
-#include "harness/telemetry/json_cursor.hpp"
 #include "harness/telemetry/readers.hpp"
 
 namespace conform::check {
@@ -19,7 +19,7 @@ namespace {
   throw DecodeError(std::format("it is past the limit of {} bytes", max_trace_file_bytes));
 }
 
-std::string read_all_of(const std::string& file) {
+Telemetry read_trace_file(const std::string& file) {
   const Descriptor input(file == "-" ? dup(STDIN_FILENO) : open(file.c_str(), O_RDONLY));
   struct stat status{};
   if (!input.is_open() || fstat(input.number(), &status) != 0) {
@@ -31,8 +31,10 @@ std::string read_all_of(const std::string& file) {
   if (std::cmp_greater(status.st_size, max_trace_file_bytes)) {
     refuse_size();
   }
+  if (S_ISREG(status.st_mode) && status.st_size > 0 && lseek(input.number(), 0, SEEK_CUR) == 0) {
+    return read_telemetry(Input(input.number(), static_cast<std::size_t>(status.st_size)));
+  }
   std::string bytes;
-  bytes.reserve(static_cast<std::size_t>(status.st_size) + json_padding);
   std::array<char, 65536> block{};
   while (const ssize_t count = read(input.number(), block.data(), block.size())) {
     if (count < 0) {
@@ -42,7 +44,7 @@ std::string read_all_of(const std::string& file) {
       refuse_size();
     }
   }
-  return bytes;
+  return read_telemetry(std::move(bytes));
 }
 
 std::size_t size_of(const Telemetry& read) {
@@ -57,7 +59,7 @@ Traffic read_trace_files(const std::vector<std::string>& files, std::vector<std:
   for (const std::string& file : files) {
     const std::string name = file == "-" ? "standard input" : file;
     try {
-      Telemetry read = read_telemetry(read_all_of(file));
+      Telemetry read = read_trace_file(file);
       if (size_of(read) == 0) {
         notes.push_back(name + " holds no span or log record.");
       }
@@ -69,6 +71,7 @@ Traffic read_trace_files(const std::vector<std::string>& files, std::vector<std:
       throw std::runtime_error(name + ": " + error.what());
     }
   }
+  require_all_pages(traffic.pages);
   drop_repeated_spans(traffic.spans);
   return traffic;
 }

@@ -45,20 +45,25 @@ void check_arrival(const Json& reply, std::string_view provider, SpanList spans,
 
 /// Does what a Langfuse server would with all that the action sent it.
 void add_action(Json result, Traffic traffic, Evidence& evidence) {
+  const LangfuseForm form = evidence.has_adapter ? LangfuseForm::as_sent : LangfuseForm::as_stored;
   try {
     read_langfuse_result(member(result, "langfuse"), traffic.langfuse);
-    ingest_langfuse_spans(traffic.langfuse_spans, traffic.langfuse);
-    ingest_langfuse_events(traffic.langfuse_events, traffic.langfuse);
-    check_langfuse_listings(traffic.langfuse_exports, traffic.langfuse);
+    ingest_langfuse_spans(traffic.langfuse_spans, traffic.langfuse, form);
+    ingest_langfuse_events(traffic.langfuse_events, traffic.langfuse, form);
   } catch (const DecodeError& error) {
     evidence.errors.push_back(std::format("the Langfuse data cannot be read: {}", error.what()));
   }
+  // One fault tends to repeat with every event, and the first few say it all.
+  constexpr std::size_t most_rejections = 10;
+  std::vector<std::string>& rejections = traffic.langfuse.rejections;
+  rejections.resize(std::min(rejections.size(), most_rejections));
+  evidence.errors.insert(evidence.errors.end(), rejections.begin(), rejections.end());
   for (Observation& observation : traffic.langfuse.observations) {
     if (observation.source.empty() && traffic.event_sources.contains(observation.id)) {
       observation.source = traffic.event_sources[observation.id];
     }
   }
-  if (!traffic.langfuse_exports.empty()) {
+  if (traffic.langfuse.is_exported) {
     evidence.doubtful_roots += settle_langfuse_exports(traffic.langfuse);
   }
   evidence.actions.push_back({std::move(result), std::move(traffic)});

@@ -95,13 +95,19 @@ class ViewMaker {
 
   void add_unread(const Traffic& traffic, Json& action) const {
     action["langfuse_spans"] = ViewMaker(*this).list_of(traffic.langfuse_spans);
-    Json& sent = action["langfuse_sent"] = traffic.langfuse_exports;
+    Json& sent = action["langfuse_sent"] =
+        std::set(traffic.langfuse_unread.begin(), traffic.langfuse_unread.end());
     std::ranges::copy(traffic.langfuse_events, std::back_inserter(sent));
     // Decoding drops the earlier values of a repeated key.
     for (const Observation& observation : traffic.langfuse.observations) {
       if (observation.has_encoded_payloads) {
         sent.push_back({member(observation.fields, "input"), member(observation.fields, "output"),
                         member(observation.fields, "modelParameters")});
+      }
+    }
+    for (const Trace& trace : traffic.langfuse.traces) {
+      if (trace.has_encoded_payloads) {
+        sent.push_back(trace.fields);
       }
     }
     for (const Json& recording : Json(member(action, "metrics"))) {

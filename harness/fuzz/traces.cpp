@@ -16,6 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     return 0;
   }
   drop_repeated_spans(traffic.spans);
+  // As if they had been sent to Langfuse too.
+  traffic.langfuse_spans = traffic.spans;
   const Evidence evidence = evidence_of(std::move(traffic));
   judge::apply_rules(rules, evidence, judge::Breaches::summarised);
   evidence_view(evidence, {.unread = true});

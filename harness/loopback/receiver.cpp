@@ -12,6 +12,7 @@
 #include <absl/strings/strip.h>
 
 #include "harness/base/text.hpp"
+#include "harness/telemetry/langfuse/langfuse.hpp"
 #include "harness/telemetry/readers.hpp"
 
 namespace conform {
@@ -90,6 +91,13 @@ HttpResponse media_already_stored(const HttpRequest& request) {
   const std::string hash = text_member(parse_json(request.body), "sha256Hash");
   const std::string id = absl::StrReplaceAll(hash.substr(0, id_length), {{"+", "-"}, {"/", "_"}});
   return json_response(201, {{"uploadUrl", nullptr}, {"mediaId", id}});
+}
+
+/// Langfuse takes one score, or a list of them.
+HttpResponse scores_accepted(const HttpRequest& request) {
+  const Json scores = parse_json(request.body);
+  return scores.is_array() ? json_response(202, {{"message", "Accepted"}})
+                           : json_response(200, {{"id", text_member(scores, "id", "conform")}});
 }
 
 /// Drops repeats across actions too: a retry may come after the next action has begun.
@@ -236,7 +244,7 @@ HttpResponse Receiver::answer_provider(HttpRequest& request, std::string_view be
   return response;
 }
 
-/// The SDKs also call endpoints that bear on no trace (scores, media, prompts), so an unknown one
+/// The SDKs also call endpoints that bear on no trace (datasets, prompts), so an unknown one
 /// is no fault of the case unless it was sent an export.
 HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_view endpoint) {
   if (endpoint == "otel/v1/traces") {
@@ -256,6 +264,9 @@ HttpResponse Receiver::answer_langfuse(const HttpRequest& request, std::string_v
     return refuse(request, 404, "Langfuse takes only spans, at /api/public/otel/v1/traces");
   }
   traffic().passed_over.push_back(request.body);
+  if (endpoint == "scores" && request.method == "POST") {
+    return scores_accepted(request);
+  }
   if (endpoint == "media") {
     return media_already_stored(request);
   }
@@ -281,19 +292,24 @@ HttpResponse Receiver::answer_vendor(const HttpRequest& request, std::string_vie
 HttpResponse Receiver::answer_ingestion(const HttpRequest& request) {
   const Json body = read_json_value(request.body);
   const Json& batch = member(body, "batch");
-  const auto has_id = [](const Json& event) { return member(event, "id").is_string(); };
-  if (!batch.is_array() || !std::ranges::all_of(batch, has_id)) {
-    throw DecodeError("it has no `batch` of events that each have an `id`");
+  if (!batch.is_array()) {
+    throw DecodeError("it has no `batch` of events");
   }
-  Json successes = Json::array();
+  Json reply = {{"successes", Json::array()}, {"errors", Json::array()}};
   for (const Json& event : batch) {
     const std::string id = text_member(event, "id");
-    if (ingested_ids_.insert(id).second) {
+    const std::optional<std::string> rejection = langfuse_rejection(event);
+    // A rejected event is kept too, so that the evidence says that it is lost.
+    if (rejection || ingested_ids_.insert(id).second) {
       traffic().langfuse_events.push_back(event);
     }
-    successes.push_back({{"id", id}, {"status", 201}});
+    if (rejection) {
+      reply["errors"].push_back({{"id", id}, {"status", 400}, {"message", *rejection}});
+    } else {
+      reply["successes"].push_back({{"id", id}, {"status", 201}});
+    }
   }
-  return json_response(207, {{"successes", successes}, {"errors", Json::array()}});
+  return json_response(207, reply);
 }
 
 HttpResponse Receiver::receive_spans(const HttpRequest& request, std::vector<Span>& spans) {
@@ -328,6 +344,11 @@ HttpResponse Receiver::refuse(const HttpRequest& request, int status, std::strin
           : request.method + " " + request.target.substr(0, request.target.find('?'));
   const std::string sentence = valid_utf8(std::format("{} was refused: {}", what, reason));
   note_loss(sentence);
+  if (absl::StrContainsIgnoreCase(request.header("content-type"), "protobuf")) {
+    return {.status = status,
+            .content_type = "application/x-protobuf",
+            .pieces = {protobuf_status("conform: " + sentence)}};
+  }
   return json_response(status, {{"message", "conform: " + sentence}});
 }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <format>
-#include <numeric>
+#include <future>
+#include <mutex>
 #include <optional>
 #include <unordered_map>
 
+#include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
 #include <re2/re2.h>
 #include <simdjson.h>
@@ -16,18 +18,51 @@
 namespace conform {
 
 namespace ondemand = simdjson::ondemand;
-static_assert(json_padding >= simdjson::SIMDJSON_PADDING);
+static_assert(Input::padding >= simdjson::SIMDJSON_PADDING);
+
+namespace {
+
+/// What the cursors into one text share.
+struct JsonSource {
+  ondemand::parser& parser;
+  /// Where the earlier values of repeated keys go, or nullptr.
+  std::vector<std::string>* replaced = nullptr;
+  /// The input to release as it is read, or nullptr, and how far it has been released.
+  const Input* input = nullptr;
+  const char* released = nullptr;
+  bool takes_nan = true;
+  /// The parser's own buffer would keep every string of a document.
+  std::vector<std::uint8_t> unescaped;
+
+  void release_up_to(const char* next) {
+    constexpr std::ptrdiff_t step = std::ptrdiff_t{1} << 20U;
+    if (input != nullptr && next - released > step) {
+      input->release({std::exchange(released, next), next});
+    }
+  }
+};
+
+}  // namespace
 
 struct JsonCursor::Place {
-  Place(ondemand::value at, std::size_t level) : value(at), type(value.type()), depth(level) {
+  Place(ondemand::value at, JsonSource& text) : value(at), type(value.type()), source(text) {}
+
+  Place(ondemand::value at, const Place& outer, std::string_view name)
+      : value(at), type(value.type()), source(outer.source), depth(outer.depth + 1), key(name) {
     if (depth > max_json_depth) {
       throw DecodeError(std::format("JSON nests deeper than the limit of {}", max_json_depth));
     }
   }
 
+  /// A value that is not a list or an object, as it is written.
+  std::string_view token() { return absl::StripTrailingAsciiWhitespace(value.raw_json_token()); }
+
   ondemand::value value;
   ondemand::json_type type;
-  std::size_t depth;
+  JsonSource& source;
+  std::size_t depth = 1;
+  /// That of the value, or of the list that it is in.
+  std::string_view key;
 };
 
 namespace {
@@ -61,9 +96,9 @@ std::size_t start_of_broken_string(std::string_view part) {
   return part.size() - rest.size();
 }
 
-std::optional<JsonFault> read_part(std::string_view part, DocumentReader read) {
-  ondemand::parser parser;
-  ondemand::document_stream documents = parser.iterate_many(part.data(), part.size(), part.size());
+std::optional<JsonFault> read_part(std::string_view part, JsonSource source, DocumentReader read) {
+  ondemand::document_stream documents =
+      source.parser.iterate_many(part.data(), part.size(), part.size());
   bool is_read = false;
   for (auto at = documents.begin(); at != documents.end(); ++at) {
     ondemand::document_reference document;
@@ -79,7 +114,7 @@ std::optional<JsonFault> read_part(std::string_view part, DocumentReader read) {
       return JsonFault{std::max(last, at.current_index()), std::move(reason)};
     };
     try {
-      JsonCursor::Place top(document.get_value(), 1);
+      JsonCursor::Place top(document.get_value(), source);
       read_objects(JsonCursor(top), read);
       is_read = true;
     } catch (const DecodeError& error) {
@@ -115,6 +150,62 @@ std::vector<std::string_view> parts_of(std::string_view text) {
   return parts;
 }
 
+/// Throws `DecodeError` with the line of a fault.
+Telemetry read_part_of(const Input& input, std::string_view part,
+                       const std::function<void(JsonCursor, Telemetry&)>& read) {
+  std::optional<Input> mended;
+  const std::string_view text =
+      simdjson::validate_utf8(part) ? part : mended.emplace(valid_utf8(part)).bytes();
+  ondemand::parser parser;
+  Telemetry decoded;
+  decoded.make_room_for(text.size());
+  const std::optional<JsonFault> fault =
+      read_part(text, {parser, &decoded.passed_over, mended ? nullptr : &input, text.data()},
+                [&](JsonCursor document) { read(document, decoded); });
+  if (fault) {
+    const auto line = std::count(input.bytes().data(), part.data(), '\n') +
+                      std::ranges::count(text.substr(0, fault->offset), '\n') + 1;
+    throw DecodeError(std::format("line {}: {}", line, fault->reason));
+  }
+  input.release(part);
+  return decoded;
+}
+
+/// Returns false once `see` has said to stop.
+bool survey_object(ondemand::object object, int levels,
+                   absl::FunctionRef<JsonCursor::Survey(std::string_view)> see) {
+  for (ondemand::field field : object) {
+    const JsonCursor::Survey step = see(field.escaped_key());
+    if (step == JsonCursor::Survey::stop) {
+      return false;
+    }
+    ondemand::array list;
+    ondemand::object inner;
+    if (step == JsonCursor::Survey::enter && levels > 0 &&
+        (field.value().get(list) == simdjson::SUCCESS
+             ? list.at(0).get(inner)
+             : field.value().get(inner)) == simdjson::SUCCESS &&
+        !survey_object(inner, levels - 1, see)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Json number_at(JsonCursor::Place& place) {
+  if (std::uint64_t count = 0; place.value.get(count) == simdjson::SUCCESS) {
+    return count;
+  }
+  if (std::int64_t integer = 0; place.value.get(integer) == simdjson::SUCCESS) {
+    return integer;
+  }
+  const std::string_view token = place.source.takes_nan ? place.token() : "";
+  if (token == "NaN" || token == "Infinity" || token == "-Infinity") {
+    return double_value(std::stod(std::string(token)));
+  }
+  return place.value.get_double().value();
+}
+
 }  // namespace
 
 bool JsonCursor::is_object() const {
@@ -133,45 +224,54 @@ bool JsonCursor::is_null() const {
   return place_->type == ondemand::json_type::null;
 }
 
-std::vector<std::string> JsonCursor::shape() const {
-  std::vector<std::string> keys;
+void JsonCursor::survey(absl::FunctionRef<Survey(std::string_view)> see) const {
+  constexpr int most_levels = 2;
   ondemand::object object = place_->value.get_object();
-  for (ondemand::field field : object) {
-    const std::string key = keys.emplace_back(field.escaped_key());
-    ondemand::array list;
-    ondemand::object first;
-    if (field.value().get(list) == simdjson::SUCCESS &&
-        list.at(0).get(first) == simdjson::SUCCESS) {
-      for (ondemand::field inner : first) {
-        keys.push_back(key + "/" + std::string(inner.escaped_key()));
-      }
-    }
-  }
+  survey_object(object, most_levels, see);
   object.reset().value();
-  return keys;
 }
 
 void JsonCursor::members(absl::FunctionRef<void(std::string_view, JsonCursor)> visit) const {
+  if (!is_object()) {
+    refuse("an object");
+  }
   for (ondemand::field field : place_->value.get_object()) {
-    const std::string_view key = field.unescaped_key(/*allow_replacement=*/true);
-    Place inner(field.value(), place_->depth + 1);
+    std::string_view key = field.escaped_key();
+    if (key.find('\\') != std::string_view::npos) {
+      key = field.unescaped_key(/*allow_replacement=*/true);
+    }
+    Place inner(field.value(), *place_, key);
     visit(key, JsonCursor(inner));
   }
 }
 
 void JsonCursor::items(absl::FunctionRef<void(JsonCursor)> visit) const {
-  for (const ondemand::value item : place_->value.get_array()) {
-    Place inner(item, place_->depth + 1);
+  if (!is_list()) {
+    refuse("a list");
+  }
+  for (ondemand::value item : place_->value.get_array()) {
+    place_->source.release_up_to(item.raw_json_token().data());
+    Place inner(item, *place_, place_->key);
     visit(JsonCursor(inner));
   }
 }
 
 std::string_view JsonCursor::text() const {
-  return place_->value.get_string(/*allow_replacement=*/true);
+  if (!is_text()) {
+    refuse("a string");
+  }
+  const std::string_view token = place_->token();
+  const ondemand::raw_json_string written = place_->value.get_raw_json_string();
+  if (token.find('\\') == std::string_view::npos) {
+    return token.substr(1, token.size() - 2);
+  }
+  std::vector<std::uint8_t>& room = place_->source.unescaped;
+  room.resize(std::max(room.size(), token.size() + Input::padding));
+  std::uint8_t* next = room.data();
+  return place_->source.parser.unescape(written, next, /*allow_replacement=*/true);
 }
 
 Json JsonCursor::value() const {
-  ondemand::value& at = place_->value;
   if (is_text()) {
     return text();
   }
@@ -181,65 +281,93 @@ Json JsonCursor::value() const {
     return list;
   }
   if (is_object()) {
-    std::vector<Member> listed;
+    absl::InlinedVector<Member, 8> listed;
     members([&](std::string_view key, JsonCursor part) { listed.emplace_back(key, part.value()); });
-    return object_of(listed, [](const Json& /*earlier*/) {});
+    return object_of(listed, place_->source.replaced);
   }
   if (place_->type == ondemand::json_type::boolean) {
-    return at.get_bool().value();
+    return place_->value.get_bool().value();
   }
-  if (at.is_null()) {
-    return nullptr;
-  }
-  if (std::uint64_t count = 0; at.get(count) == simdjson::SUCCESS) {
-    return count;
-  }
-  std::int64_t integer = 0;
-  return at.get(integer) == simdjson::SUCCESS ? Json(integer) : Json(at.get_double().value());
+  return is_null() && place_->value.is_null() ? Json() : number_at(*place_);
 }
 
-Telemetry read_json_documents(std::string text,
+void JsonCursor::pass_over(std::vector<std::string>& texts) const {
+  if (!is_text() && !is_list() && !is_object()) {
+    std::ignore = value();
+    return;
+  }
+  const std::string_view written =
+      is_text() ? text() : absl::StripTrailingAsciiWhitespace(place_->value.raw_json().value());
+  if (!written.empty() && written != "[]" && written != "{}" &&
+      (texts.empty() || texts.back() != written)) {
+    texts.emplace_back(written);
+  }
+}
+
+void JsonCursor::refuse(std::string_view wanted) const {
+  throw DecodeError(std::format("`{}` does not hold {}", place_->key, wanted));
+}
+
+Telemetry read_json_documents(const Input& input,
                               const std::function<void(JsonCursor, Telemetry&)>& read) {
-  if (!simdjson::validate_utf8(text)) {
-    text = valid_utf8(text);
-  }
-  const std::size_t size = text.size();
-  const std::string_view whole = std::string_view(text.append(json_padding, ' ')).substr(0, size);
+  const std::string_view whole = input.bytes();
   const auto parts = parts_of(whole.substr(whole.starts_with("\uFEFF") ? 3 : 0));
-  std::vector<Telemetry> decoded(parts.size());
-  std::vector<std::optional<JsonFault>> faults(parts.size());
-  parallel_while(parts.size(), [&](std::size_t at) {
-    faults[at] = read_part(parts[at], [&](JsonCursor document) { read(document, decoded[at]); });
-    return !faults[at];
-  });
-  for (std::size_t at = 0; at < parts.size(); ++at) {
-    if (const std::optional<JsonFault>& fault = faults[at]) {
-      const auto line = std::count(whole.data(), parts[at].data() + fault->offset, '\n') + 1;
-      throw DecodeError(std::format("line {}: {}", line, fault->reason));
-    }
+  if (parts.size() == 1) {
+    return read_part_of(input, parts.front(), read);
   }
-  std::string().swap(text);
+  input.release(whole);
   Telemetry all;
-  all.spans.reserve(std::transform_reduce(decoded.begin(), decoded.end(), std::size_t{0},
-                                          std::plus(),
-                                          [](const Telemetry& part) { return part.spans.size(); }));
-  for (Telemetry& part : decoded) {
-    all.append(std::move(part));
-  }
+  all.make_room_for(whole.size());
+  // A part waits here until those before it are joined, so that the first fault is the one told.
+  std::vector<std::future<Telemetry>> decoded(parts.size());
+  std::size_t joined = 0;
+  std::mutex joining;
+  parallel_while(parts.size(), [&](std::size_t at) {
+    std::packaged_task<Telemetry()> task([&] { return read_part_of(input, parts[at], read); });
+    task();
+    const std::scoped_lock lock(joining);
+    for (decoded[at] = task.get_future(); joined < parts.size() && decoded[joined].valid();) {
+      all.append(std::exchange(decoded[joined], {}).get());
+      ++joined;
+    }
+    return true;
+  });
   return all;
 }
 
 Json read_json_value(std::string_view text) {
-  Telemetry read = read_json_documents(std::string(text), [](JsonCursor object, Telemetry& into) {
-    into.langfuse_exports.push_back(object.value());
-  });
-  if (read.langfuse_exports.size() != 1) {
+  Telemetry read = read_json_documents(
+      Input(std::string(text)),
+      [](JsonCursor object, Telemetry& into) { into.langfuse_events.push_back(object.value()); });
+  if (read.langfuse_events.size() != 1) {
     throw DecodeError("it is not one JSON object");
   }
-  return std::move(read.langfuse_exports.front());
+  return std::move(read.langfuse_events.front());
 }
 
-Json object_of(std::span<Member> members, absl::FunctionRef<void(const Json&)> replaced) {
+std::optional<Json> json_in_text(std::string_view text, std::vector<std::string>* replaced) {
+  text = absl::StripAsciiWhitespace(text);
+  if (!text.starts_with('{') && !text.starts_with('[')) {
+    const bool may_be_json = text.substr(0, 1).find_first_of("\"-0123456789") == 0 ||
+                             text == "true" || text == "false" || text == "null";
+    return may_be_json ? try_parse_json(text) : std::nullopt;
+  }
+  thread_local ondemand::parser parser;
+  JsonSource source{.parser = parser, .replaced = replaced, .takes_nan = false};
+  const simdjson::padded_string padded(text);
+  try {
+    ondemand::document document = parser.iterate(padded);
+    JsonCursor::Place top(document.get_value(), source);
+    Json value = JsonCursor(top).value();
+    return document.at_end() ? std::optional<Json>(std::in_place, std::move(value)) : std::nullopt;
+  } catch (const simdjson::simdjson_error&) {
+    return std::nullopt;
+  } catch (const DecodeError&) {
+    return std::nullopt;
+  }
+}
+
+Json object_of(std::span<Member> members, std::vector<std::string>* replaced) {
   // Up to this many members, searching for a repeated key beats hashing.
   constexpr std::size_t few = 64;
   Json::object_t object;
@@ -252,8 +380,9 @@ Json object_of(std::span<Member> members, absl::FunctionRef<void(const Json&)> r
             : object.begin() + places.try_emplace(key, std::ssize(object)).first->second;
     if (earlier == object.end()) {
       object.emplace_back(std::move(key), std::move(value));
-    } else {
-      replaced(std::exchange(earlier->second, std::move(value)));
+    } else if (const Json lost = std::exchange(earlier->second, std::move(value));
+               replaced != nullptr) {
+      replaced->push_back(json_text(lost));
     }
   }
   return object;

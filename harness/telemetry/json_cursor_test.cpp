@@ -12,9 +12,9 @@ namespace {
 
 /// Each document as compact text.
 std::vector<std::string> documents_in(const std::string& text) {
-  return read_json_documents(text,
+  return read_json_documents(Input(text),
                              [](JsonCursor document, Telemetry& read) {
-                               std::ignore = document.shape();
+                               document.survey([](auto) { return JsonCursor::Survey::enter; });
                                read.passed_over.push_back(json_text(document.value()));
                              })
       .passed_over;
@@ -38,6 +38,8 @@ TEST_CASE("a damaged document is read as the strict parser reads it, or refused 
       }
       const std::optional<Json> strict = try_parse_json(valid_utf8(text));
       RC_ASSERT(json_text(read.value_or("refused")) == json_text(strict.value_or("refused")));
+      RC_ASSERT(json_text(json_in_text(valid_utf8(text)).value_or("refused")) ==
+                json_text(strict.value_or("refused")));
     }
   }));
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "harness/telemetry/input.hpp"
 #include "harness/telemetry/telemetry.hpp"
 
 namespace conform {
@@ -11,8 +12,9 @@ namespace conform {
 /// About two million spans, which take several times this much memory.
 inline constexpr std::size_t max_trace_file_bytes = std::size_t{2} << 30U;
 
-/// Reads the bytes of a trace file, plain or gzipped, in whichever format they are. Throws
-/// `DecodeError` for any other shape.
+/// Reads a trace file, plain or compressed, in whichever format it is. Throws `DecodeError` for any
+/// other shape.
+Telemetry read_telemetry(const Input& input);
 Telemetry read_telemetry(std::string bytes);
 
 /// Reads any number of OTLP/JSON documents. Throws `DecodeError`, also for another known format.

@@ -1,5 +1,9 @@
 #include "harness/telemetry/span.hpp"
 
+#include <cmath>
+
+#include <absl/strings/ascii.h>
+
 namespace conform {
 namespace {
 
@@ -22,6 +26,35 @@ void add_origin(Json& view, const std::shared_ptr<const Origin>& origin) {
 
 std::string_view Origin::language() const {
   return text_in(member(resource, "telemetry.sdk.language"));
+}
+
+bool Origin::operator==(const Origin& other) const {
+  return scope == other.scope && scope_version == other.scope_version &&
+         has_coarse_times == other.has_coarse_times &&
+         has_lower_case_names == other.has_lower_case_names &&
+         scope_attributes == other.scope_attributes && resource == other.resource;
+}
+
+std::optional<std::string> lower_case_hex(std::string_view written) {
+  std::string digits(written);
+  bool is_hex = true;
+  for (char& digit : digits) {
+    is_hex = is_hex && absl::ascii_isxdigit(static_cast<unsigned char>(digit));
+    digit = absl::ascii_tolower(static_cast<unsigned char>(digit));
+  }
+  return is_hex ? std::optional(std::move(digits)) : std::nullopt;
+}
+
+Json double_value(double number) {
+  if (std::isfinite(number)) {
+    return number;
+  }
+  const char* const infinity = number > 0 ? "Infinity" : "-Infinity";
+  return {{"$double", std::isnan(number) ? "NaN" : infinity}};
+}
+
+bool answers_another_process(const Span& span) {
+  return !span.parent.empty() && (span.kind == SpanKind::server || span.kind == SpanKind::consumer);
 }
 
 std::string_view text_in(const Json& value) {

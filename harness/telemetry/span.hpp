@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,12 @@ struct Origin {
   std::string scope;
   std::string scope_version;
   Json scope_attributes = Json::object();
+  /// The format kept only whole milliseconds, so a short span may seem to take no time.
+  bool has_coarse_times = false;
+  /// The format may have put the spans' names in lower case.
+  bool has_lower_case_names = false;
+
+  bool operator==(const Origin& other) const;
 
   /// The resource's `telemetry.sdk.language`, or nothing.
   [[nodiscard]] std::string_view language() const;
@@ -88,6 +95,16 @@ struct LogRecord {
   Timestamp time = 0;
   std::shared_ptr<const Origin> origin;
 };
+
+/// The digits of an id in lower case, or nothing unless they are all hex.
+std::optional<std::string> lower_case_hex(std::string_view written);
+
+/// A double as an attribute holds it.
+Json double_value(double number);
+
+/// Whether a span that has no flags to say so has a remote parent: a server or a consumer answers
+/// another process.
+bool answers_another_process(const Span& span);
 
 /// The text of a string, and nothing for any other value.
 std::string_view text_in(const Json& value);

@@ -73,6 +73,7 @@ void Telemetry::rewrite(const std::function<void(Json&)>& change) {
     change(log.attributes);
   }
   for (Trace& trace : langfuse.traces) {
+    trace.decode_payloads();
     std::ranges::for_each(trace.fields, change);
   }
   for (Observation& observation : langfuse.observations) {
@@ -88,12 +89,27 @@ void Telemetry::append(Telemetry more) {
   append_list(langfuse_spans, more.langfuse_spans);
   append_list(langfuse_events, more.langfuse_events);
   event_sources.merge(more.event_sources);
-  for (Trace& trace : more.langfuse.traces) {
-    langfuse.trace(trace.id).fields.update(trace.fields);
-  }
-  append_list(langfuse.observations, more.langfuse.observations);
-  append_list(langfuse_exports, more.langfuse_exports);
+  langfuse.append(std::move(more.langfuse));
+  append_list(langfuse_unread, more.langfuse_unread);
+  append_list(pages, more.pages);
   append_list(passed_over, more.passed_over);
+}
+
+void Telemetry::make_room_for(std::size_t bytes) {
+  constexpr std::size_t bytes_of_a_small_span = 160;
+  constexpr std::size_t most_spans = 1'000'000;
+  spans.reserve(std::min(bytes / bytes_of_a_small_span, most_spans));
+}
+
+std::shared_ptr<const Origin> Telemetry::shared_origin(const Origin& origin) {
+  constexpr std::size_t remembered = 16;
+  const auto found =
+      std::ranges::find_if(recent_origins, [&](const auto& recent) { return *recent == origin; });
+  if (found != recent_origins.end()) {
+    return *found;
+  }
+  recent_origins.resize(std::min(recent_origins.size(), remembered - 1));
+  return *recent_origins.insert(recent_origins.begin(), std::make_shared<const Origin>(origin));
 }
 
 void Telemetry::set_source(std::string_view file) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -12,6 +14,17 @@
 #include "harness/telemetry/span.hpp"
 
 namespace conform {
+
+/// A page of a listing by the API of Langfuse or Phoenix.
+struct ListingPage {
+  /// Both are 0 where pages are not numbered.
+  std::uint64_t number = 0;
+  std::uint64_t total = 0;
+  /// This tells the pages of several listings apart.
+  std::string first_id;
+  /// The key that holds a cursor to a next page, or nothing.
+  std::string_view cursor_key;
+};
 
 /// What a program exported, in whatever format. Every list is in the order of arrival.
 struct Telemetry {
@@ -28,12 +41,22 @@ struct Telemetry {
   /// What Langfuse's exports held. In `Evidence`, also what Langfuse would make of its spans and
   /// events.
   LangfuseRecords langfuse;
-  /// Those exports, without the fields that were moved into `langfuse`.
-  std::vector<Json> langfuse_exports;
+  /// The texts of those exports that `langfuse` does not keep.
+  std::vector<std::string> langfuse_unread;
+  std::vector<ListingPage> pages;
   /// The texts that nothing above keeps, as of metrics, in which a secret may leave too.
   std::vector<std::string> passed_over;
 
+  /// The origins that `shared_origin` gave last.
+  std::vector<std::shared_ptr<const Origin>> recent_origins;
+
   void append(Telemetry more);
+
+  /// Reserves addresses, but no memory, for the spans of that much text, so that they never move.
+  void make_room_for(std::size_t bytes);
+
+  /// A copy of the origin, which is the same one as a moment ago if that was equal.
+  std::shared_ptr<const Origin> shared_origin(const Origin& origin);
 
   /// Notes that all this came from one file, whose name must outlive it.
   void set_source(std::string_view file);
@@ -57,6 +80,9 @@ class DecodeError : public std::runtime_error {
 /// Throws `DecodeError` if an unknown key looks like a slip for a known one. A backend would ignore
 /// it, and so would we: a span with `parentSpanID` would pass for a root.
 void refuse_misspelling(std::string_view written, std::string_view known);
+
+/// Throws `DecodeError` if a listing lacks a page.
+void require_all_pages(const std::vector<ListingPage>& pages);
 
 /// Removes each span that repeats an earlier one in every field, as a batch sent twice does. Spans
 /// that share only their ids stay.

@@ -129,7 +129,12 @@ RUN = observation("run", None)
 STEP = observation("step", "run", startTime="2026-01-05 11:00:00.2+01:00")
 BATCH = [
     {"id": "1", "type": "span-create", "timestamp": RUN["startTime"], "body": RUN},
-    {"id": "2", "type": "span-create", "timestamp": RUN["startTime"], "body": STEP},
+    {
+        "id": "2",
+        "type": "span-create",
+        "timestamp": RUN["startTime"],
+        "body": observation("step", "run"),
+    },
 ]
 
 
@@ -153,20 +158,21 @@ def test_langfuse_exports_are_read(conform: Conform, export: str) -> None:
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        ('{"name": "a", "context": {"trace_id": "0x1"}}', "Python's console exporter"),
-        ('{"data": [{"traceID": "1", "spans": []}]}', "Jaeger"),
-        ('[{"traceId": "1", "id": "2", "localEndpoint": {}}]', "Zipkin"),
-        ('{"spans": [{"name": "a"}]}', "found the field `spans`"),
+        ('{"id": "1", "trace_id": "1", "run_type": "llm"}', "LangSmith"),
+        ('{"SpanContext": {}}', "Go's stdout exporter"),
+        ('[{"traceId": "1", "id": "2", "binaryAnnotations": []}]', "version 1"),
+        ('{"spans": [{"name": "a"}]}', "a list of spans in a format of its own"),
+        ('[{"name": "a", "startTime": 1, "endTime": 2}]', "a format of its own"),
+        ('{"records": []}', "found the field `records`"),
         (lines(agent_run())[:-20], "line 4"),
         (protobuf(document(agent_run()))[:-5], "ends in the middle"),
         (framed(agent_run())[:-5], "ends in the middle"),
         (gzip.compress(lines(agent_run()).encode())[:-12], "damaged"),
         (lines(agent_run()).encode("utf-16"), "UTF-16"),
-        (b"\x28\xb5\x2f\xfd\x00", "zstd"),
+        (b"\x28\xb5\x2f\xfd\x00", "damaged"),
         (f"{json.dumps(RUN)}\n{json.dumps(STEP)[:-3]}", "line 2"),
         (langfuse_export(RUN)[:-1] + ",}", "line 1: syntax error"),
         (langfuse_export(RUN | {"startTime": "noon"}), "RFC 3339"),
-        (langfuse_export(RUN).replace("startTime", "start_time"), "snake_case"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 26 else "",
 )

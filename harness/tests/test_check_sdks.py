@@ -179,3 +179,14 @@ def test_a_go_program_exports_over_grpc(conform: Conform) -> None:
     subprocess.run(build, cwd=REPOSITORY, check=True)
     for leak in ("none", "the vault code"):
         assert_only_the_leak_fails(conform, ["--", binary], leak)
+
+
+def test_langfuses_openai_wrapper_has_its_usage_and_its_score_is_taken(conform, sdks):
+    generation = {"type": "generation", "usage": {"input": 9, "output": 4, "total": 13}}
+    file = {
+        "mock_llm": [completion(1, "stop", content="Rain.")],
+        "expected": {"langfuse_trace": {"observations": [{"children": [generation]}]}},
+    }
+    expectation = conform.write("e.yaml", json.dumps(file))
+    done = conform("check", "--expect", expectation, *sdks.command("langfuse_openai_app.py"))
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout

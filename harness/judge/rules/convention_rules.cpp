@@ -158,7 +158,11 @@ std::optional<Breach> unconventional_name(const TreeNode& span) {
   if (const Json& operation = operation_of(span); !operation.is_null()) {
     allow("gen_ai.operation.name", text_in(member(operation, "named_after")));
   }
-  if (span.span == nullptr || names.empty() || std::ranges::count(names, span.name) > 0) {
+  const auto is_its_name = [&](const std::string& name) {
+    return name == span.name ||
+           (span.span->origin->has_lower_case_names && absl::AsciiStrToLower(name) == span.name);
+  };
+  if (span.span == nullptr || names.empty() || std::ranges::any_of(names, is_its_name)) {
     return std::nullopt;
   }
   return Breach{std::format("another name than `{}`", names.front())};

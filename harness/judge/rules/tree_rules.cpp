@@ -57,10 +57,11 @@ std::optional<Breach> starts_before_parent(const TreeNode& span) {
                 std::format(", {:.1f} ms before {}", lead, span.parent->name)};
 }
 
-/// Langfuse keeps whole milliseconds, and a tool may well take less than one.
+/// Some formats keep whole milliseconds, and a tool may well take less than one.
 std::optional<Breach> no_width(const TreeNode& span) {
+  const bool has_fine_times = span.span != nullptr && !span.span->origin->has_coarse_times;
   const bool takes_time =
-      span.meaning.is_model_call() || (span.meaning.role == Role::tool && span.span != nullptr);
+      span.meaning.is_model_call() || (span.meaning.role == Role::tool && has_fine_times);
   return breach_if(takes_time && span.start != 0 && span.start == span.end,
                    "the same start and end");
 }

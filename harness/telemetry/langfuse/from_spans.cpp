@@ -1,211 +1,194 @@
-/// How the Langfuse server (version 4.16) turns OTLP spans into traces and observations.
+/// How the Langfuse server turns OTLP spans into traces and observations.
 
 #include <algorithm>
-#include <initializer_list>
-#include <string_view>
+#include <ranges>
 #include <unordered_set>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
 #include "harness/telemetry/langfuse/langfuse.hpp"
+#include "harness/telemetry/langfuse/mapping.hpp"
 
-namespace conform {
+namespace conform::langfuse {
 namespace {
 
-using AttributeKeys = std::initializer_list<std::string_view>;
-using NameTable = std::initializer_list<std::pair<std::string_view, std::string_view>>;
-
-/// The value of the first of `keys` that the span has, or null.
-Json first_attribute(const Span& span, AttributeKeys keys) {
-  for (const std::string_view key : keys) {
-    if (const Json& value = member(span.attributes, key); !value.is_null()) {
-      return value;
-    }
-  }
-  return nullptr;
+Json observed(const Span& span, std::string_view field) {
+  return first_of(span.attributes, mapping("observation").at(field));
 }
 
-/// What `table` makes of an attribute's text, in any case; null if it does not list it.
-Json translated(const Span& span, std::string_view key, NameTable table) {
-  const Json& value = member(span.attributes, key);
-  const std::string text = value.is_string() ? absl::AsciiStrToLower(value.get<std::string>()) : "";
-  const auto* const row = std::ranges::find(table, text, &NameTable::value_type::first);
-  return row == table.end() ? Json() : Json(row->second);
+Json first_set(Json preferred, Json fallback) {
+  return std::move(preferred.is_null() ? fallback : preferred);
 }
 
-Json first_set(std::initializer_list<Json> candidates) {
-  const auto* const found = std::ranges::find_if_not(candidates, &Json::is_null);
-  return found == candidates.end() ? Json() : *found;
-}
-
-Json model_of(const Span& span) {
-  return first_attribute(span,
-                         {"langfuse.observation.model.name", "gen_ai.response.model", "ai.model.id",
-                          "gen_ai.request.model", "llm.response.model", "llm.model_name", "model"});
-}
-
-Json observation_type_of(const Span& span) {
-  const bool names_tool =
-      !first_attribute(span, {"gen_ai.tool.name", "gen_ai.tool.call.id"}).is_null();
-  return first_set({
-      translated(span, "langfuse.observation.type",
-                 {{"span", "SPAN"},
-                  {"generation", "GENERATION"},
-                  {"event", "EVENT"},
-                  {"embedding", "EMBEDDING"},
-                  {"agent", "AGENT"},
-                  {"tool", "TOOL"},
-                  {"chain", "CHAIN"},
-                  {"retriever", "RETRIEVER"},
-                  {"guardrail", "GUARDRAIL"},
-                  {"evaluator", "EVALUATOR"}}),
-      translated(span, "openinference.span.kind",
-                 {{"llm", "GENERATION"},
-                  {"embedding", "EMBEDDING"},
-                  {"agent", "AGENT"},
-                  {"tool", "TOOL"},
-                  {"chain", "CHAIN"},
-                  {"retriever", "RETRIEVER"},
-                  {"guardrail", "GUARDRAIL"},
-                  {"evaluator", "EVALUATOR"}}),
-      translated(span, "gen_ai.operation.name",
-                 {{"chat", "GENERATION"},
-                  {"text_completion", "GENERATION"},
-                  {"generate_content", "GENERATION"},
-                  {"embeddings", "EMBEDDING"},
-                  {"invoke_agent", "AGENT"},
-                  {"create_agent", "AGENT"},
-                  {"execute_tool", "TOOL"}}),
-      names_tool ? Json("TOOL") : Json(),
-      model_of(span).is_null() ? "SPAN" : "GENERATION",
-  });
-}
-
-Json observation_level_of(const Span& span) {
-  return first_set({
-      translated(span, "langfuse.observation.level",
-                 {{"debug", "DEBUG"},
-                  {"default", "DEFAULT"},
-                  {"info", "DEFAULT"},
-                  {"warning", "WARNING"},
-                  {"warn", "WARNING"},
-                  {"error", "ERROR"}}),
-      span.status == SpanStatus::error ? "ERROR" : "DEFAULT",
-  });
-}
-
-/// The usage that the SDK gave, else the conventions' counts as disjoint buckets.
-Json usage_details_of(const Span& span) {
-  if (Json given = stored_value(first_attribute(span, {"langfuse.observation.usage_details"}));
-      given.is_object()) {
-    return given;
-  }
-  struct Bucket {
-    const char* name;
-    /// The bucket whose reported count includes this one's.
-    const char* part_of;
-    AttributeKeys keys;
+Json type_by_row(const Json& row, const Span& span) {
+  const auto starts_version = [&](const Json& start) {
+    return span.origin->scope_version.starts_with(text_in(start));
   };
-  const std::initializer_list<Bucket> buckets = {
-      {"input",
-       nullptr,
-       {"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"}},
-      {"output",
-       nullptr,
-       {"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens",
-        "llm.token_count.completion"}},
-      {"total", nullptr, {"gen_ai.usage.total_tokens", "llm.token_count.total"}},
-      {"input_cached_tokens",
-       "input",
-       {"gen_ai.usage.cache_read.input_tokens", "llm.token_count.prompt_details.cache_read"}},
-      {"input_cache_creation",
-       "input",
-       {"gen_ai.usage.cache_creation.input_tokens", "llm.token_count.prompt_details.cache_write"}},
-      {"output_reasoning_tokens",
-       "output",
-       {"gen_ai.usage.reasoning.output_tokens", "llm.token_count.completion_details.reasoning"}},
+  if ((row.contains("scope") && text_in(row["scope"]) != span.origin->scope) ||
+      (row.contains("versions") && std::ranges::none_of(row["versions"], starts_version)) ||
+      (row.contains("any_of") && first_of(span.attributes, row["any_of"]).is_null())) {
+    return nullptr;
+  }
+  const Json by = row.contains("by") ? first_of(span.attributes, row["by"]) : Json(span.name);
+  const std::string_view word = text_in(by).substr(0, text_in(by).find(' '));
+  return first_set(member(row, "type"), member(member(row, "values"), word));
+}
+
+Json type_of(const Span& span) {
+  for (const Json& row : mapping("types")) {
+    if (Json type = type_by_row(row, span); !type.is_null()) {
+      return type;
+    }
+  }
+  return "span";
+}
+
+/// The Vercel AI SDK's spans are named after their function and operation.
+Json name_of(const Span& span) {
+  const std::string operation = text_member(span.attributes, "ai.operationId");
+  const std::string function = text_member(span.attributes, "ai.telemetry.functionId");
+  const std::string prefix = function.empty() ? "" : function + ":";
+  return first_set(as_text(observed(span, "name")),
+                   operation.empty() ? span.name : prefix + operation);
+}
+
+std::string level_of(const Span& span) {
+  const std::string word = absl::AsciiStrToUpper(
+      absl::StripAsciiWhitespace(text_in(member(span.attributes, "langfuse.observation.level"))));
+  for (const auto& [level, words] : members_of(mapping("levels"))) {
+    if (lists(words, word)) {
+      return level;
+    }
+  }
+  if (span.status == SpanStatus::error) {
+    return "ERROR";
+  }
+  return lists(member(mapping("debug_spans"), span.origin->scope), span.name) ? "DEBUG" : "DEFAULT";
+}
+
+/// What JavaScript's `toString` makes of a value.
+std::string javascript_text(const Json& value) {
+  if (value.is_array()) {
+    return absl::StrJoin(value, ",",
+                         [](std::string* out, const Json& item) { *out += javascript_text(item); });
+  }
+  const std::string text(text_in(as_text(value)));
+  return value.is_number_float() && text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
+}
+
+/// Any parameter but a number is stored as text.
+Json parameters_of(const Span& span, LangfuseForm form) {
+  const Json& table = mapping("parameters");
+  const Json& own = member(table.at("scopes"), span.origin->scope);
+  Json given = stored_value(first_of(span.attributes, table.at("whole")));
+  if (!given.is_object()) {
+    given = Json::object();
+    for (const Json& prefix : own.is_null() ? table.at("prefixes") : Json()) {
+      given.update(attributes_below(span.attributes, text_in(prefix)));
+    }
+    given.erase("model");
+  }
+  Json parameters = Json::object();
+  for (const auto& [name, keys] : members_of(own)) {
+    const Json value = first_of(span.attributes, keys);
+    parameters[name] = value.is_null() ? Json() : Json(javascript_text(value));
+  }
+  for (const auto& [name, value] : members_of(given)) {
+    const bool stays = form == LangfuseForm::as_sent || value.is_number() || value.is_string();
+    parameters[name] = stays ? value : Json(json_text(value));
+  }
+  return parameters;
+}
+
+Json cost_of(const Span& span) {
+  const Json given = stored_value(observed(span, "costDetails"));
+  return stored_cost(given.is_object() ? given : Json{{"total", observed(span, "totalCost")}});
+}
+
+/// The object in the attribute `prefix`, overlaid by the attributes below the prefixes.
+Json metadata_in(const Json& attributes, std::string_view prefix) {
+  Json metadata =
+      stored_value(first_set(member(attributes, prefix), member(attributes, "langfuse.metadata")));
+  metadata = metadata.is_object() ? std::move(metadata) : Json::object();
+  const auto add_below = [&](std::string_view start) {
+    const Json below = attributes_below(attributes, start);
+    for (const auto& [key, value] : members_of(below)) {
+      if (!lists(mapping("not_metadata"), std::string(start) + "." + key)) {
+        metadata[key] = stored_value(value);
+      }
+    }
   };
-  Json usage = Json::object();
-  for (const Bucket& bucket : buckets) {
-    const Json count = stored_value(first_attribute(span, bucket.keys));
-    if (!count.is_number_integer()) {
-      continue;
-    }
-    usage[bucket.name] = count;
-    if (bucket.part_of != nullptr && usage.contains(bucket.part_of)) {
-      const auto whole = usage[bucket.part_of].get<std::int64_t>();
-      const auto part = std::max<std::int64_t>(count.get<std::int64_t>(), 0);
-      usage[bucket.part_of] = whole > part ? whole - part : 0;
-    }
+  for (const Json& shared : mapping("metadata_prefixes")) {
+    add_below(text_in(shared));
   }
-  return usage;
-}
-
-/// The members of the attributes named `<prefix>.<key>`.
-Json prefixed_attributes(const Span& span, const std::string& prefix) {
-  Json members = Json::object();
-  for (const auto& [key, value] : span.attributes.items()) {
-    if (key.starts_with(prefix) && key.size() > prefix.size() && key[prefix.size()] == '.') {
-      members[key.substr(prefix.size() + 1)] = stored_value(value);
-    }
-  }
-  return members;
-}
-
-/// The object in a bare `metadata` attribute, overlaid by the prefixed ones. `subject` is `trace`
-/// or `observation`.
-Json metadata_of(const Span& span, const std::string& subject) {
-  Json metadata = Json::object();
-  for (const std::string& prefix :
-       {std::string("langfuse.metadata"), "langfuse." + subject + ".metadata"}) {
-    if (const Json whole = stored_value(member(span.attributes, prefix)); whole.is_object()) {
-      metadata.update(whole);
-    }
-    metadata.update(prefixed_attributes(span, prefix));
-  }
+  add_below(prefix);
   return metadata;
 }
 
-/// Adds what the server notes about where a span came from.
-void add_provenance(const Span& span, Json& metadata) {
-  if (span.origin->scope != "langfuse-sdk") {
-    metadata["attributes"] = span.attributes;
-  }
-  metadata["resourceAttributes"] = span.origin->resource;
-  metadata["scope"] = {{"name", span.origin->scope},
-                       {"version", span.origin->scope_version},
-                       {"attributes", span.origin->scope_attributes}};
+constexpr std::string_view trace_metadata = "langfuse.trace.metadata";
+constexpr std::string_view observation_metadata = "langfuse.observation.metadata";
+
+/// What the server notes about where a span came from.
+Json provenance_of(const Span& span) {
+  return {{"resourceAttributes", span.origin->resource},
+          {"scope",
+           {{"name", span.origin->scope},
+            {"version", span.origin->scope_version},
+            {"attributes", span.origin->scope_attributes}}}};
 }
 
-Json observation_fields_of(const Span& span) {
-  Json fields = {
-      {"type", observation_type_of(span)},
-      {"name", first_set({first_attribute(span, {"gen_ai.tool.name", "logfire.msg"}), span.name})},
-      {"level", observation_level_of(span)},
-      {"statusMessage",
-       first_set({first_attribute(span, {"langfuse.observation.status_message"}),
-                  span.status_description.empty() ? Json() : Json(span.status_description)})},
-      {"input",
-       stored_value(first_attribute(span, {"langfuse.observation.input", "gen_ai.input.messages",
-                                           "gen_ai.tool.call.arguments", "input.value"}))},
-      {"output",
-       stored_value(first_attribute(span, {"langfuse.observation.output", "gen_ai.output.messages",
-                                           "gen_ai.tool.call.result", "output.value"}))},
-      {"metadata", metadata_of(span, "observation")},
-  };
-  add_provenance(span, fields["metadata"]);
-  if (member(span.attributes, "gen_ai.operation.name") != "invoke_agent") {
-    Json requested = prefixed_attributes(span, "gen_ai.request");
-    requested.erase("model");
-    fields["model"] = model_of(span);
-    fields["modelParameters"] =
-        first_set({stored_value(first_attribute(span, {"langfuse.observation.model.parameters"})),
-                   requested});
-    fields["usageDetails"] = usage_details_of(span);
+/// Of a span from another SDK, the server also keeps the attributes that no field has taken.
+Json own_metadata_of(const Span& span) {
+  Json metadata = metadata_in(span.attributes, observation_metadata);
+  if (!span.origin->scope.starts_with("langfuse-sdk")) {
+    Json::object_t others;
+    for (const auto& [key, value] : members_of(span.attributes)) {
+      if (!is_payload_key(key) && key != "langfuse.trace.input" && key != "langfuse.trace.output" &&
+          !key.starts_with(trace_metadata) && !key.starts_with(observation_metadata) &&
+          !key.starts_with("ai.telemetry.metadata")) {
+        others.emplace_back(key, as_text(value));
+      }
+    }
+    metadata["attributes"] = std::move(others);
   }
-  if (fields["type"] == "GENERATION") {
-    fields["promptName"] = first_attribute(span, {"langfuse.observation.prompt.name"});
-    fields["promptVersion"] = first_attribute(span, {"langfuse.observation.prompt.version"});
+  metadata.update(provenance_of(span));
+  return metadata;
+}
+
+Json observation_fields_of(const Span& span, LangfuseForm form) {
+  Payloads payloads = payloads_of(span);
+  Json metadata = metadata_in(span.origin->resource, trace_metadata);
+  metadata.update(own_metadata_of(span));
+  Json fields = {
+      {"type", type_of(span)},
+      {"name", name_of(span)},
+      {"level", level_of(span)},
+      {"statusMessage",
+       first_set(observed(span, "statusMessage"),
+                 span.status_description.empty() ? Json() : Json(span.status_description))},
+      {"input", std::move(payloads.input)},
+      {"output", std::move(payloads.output)},
+      {"metadata", std::move(metadata)},
+  };
+  const std::string type = fields["type"];
+  if (type == "span" || type == "event") {
+    return fields;
+  }
+  fields["modelParameters"] = parameters_of(span, form);
+  if (!lists(mapping("agent_operations"),
+             text_in(member(span.attributes, "gen_ai.operation.name")))) {
+    fields["model"] = as_text(observed(span, "model"));
+    fields["usageDetails"] = usage_of(span);
+    fields["costDetails"] = cost_of(span);
+  }
+  if (form == LangfuseForm::as_stored) {
+    add_usage_total(fields);
+  }
+  if (type == "generation") {
+    fields["promptName"] = observed(span, "promptName");
+    fields["promptVersion"] = observed(span, "promptVersion");
   }
   return fields;
 }
@@ -214,46 +197,96 @@ bool is_marked_as_root(const Span& span) {
   return stored_value(member(span.attributes, "langfuse.internal.as_root")) == true;
 }
 
-/// Sets those of `values` that are not null; metadata is merged.
-void update_trace(Trace& trace, const Json& values) {
-  for (const auto& [key, value] : values.items()) {
-    if (key == "metadata" && member(trace.fields, key).is_object()) {
-      trace.fields[key].update(value);
-    } else if (!value.is_null()) {
-      trace.fields[key] = value;
+bool describes_trace(const Span& span) {
+  return std::ranges::any_of(members_of(span.attributes), [](const auto& attribute) {
+    const auto has_it = [&](const Json& keys) { return lists(keys, attribute.first); };
+    return attribute.first.starts_with(trace_metadata) ||
+           (std::ranges::any_of(mapping("trace"), has_it) &&
+            !has_it(mapping("weak_trace_attributes")));
+  });
+}
+
+Json setting_of(const Span& span, std::string_view name) {
+  for (const Json& key : mapping("settings").at(name)) {
+    const Json keys = Json::array({key});
+    if (Json value =
+            first_set(first_of(span.attributes, keys), first_of(span.origin->resource, keys));
+        !value.is_null()) {
+      return value;
+    }
+  }
+  return nullptr;
+}
+
+/// Tags are a list, its JSON text, or a text with commas.
+Json tags_in(const Json& given) {
+  Json tags = Json::array();
+  if (const Json list = stored_value(given); list.is_array()) {
+    for (const Json& tag : list) {
+      tags.push_back(javascript_text(tag));
+    }
+  } else if (given.is_string()) {
+    for (const std::string_view tag : absl::StrSplit(text_in(given), ',')) {
+      tags.push_back(absl::StripAsciiWhitespace(tag));
+    }
+  }
+  return tags;
+}
+
+/// What a span says of its trace. `root` is its observation's fields if it is a root, or else null.
+Json trace_fields_of(const Span& span, const Json& root) {
+  const auto said = [&](std::string_view field) {
+    return first_of(span.attributes, mapping("trace").at(field));
+  };
+  Json metadata = metadata_in(span.origin->resource, trace_metadata);
+  metadata.update(metadata_in(span.attributes, trace_metadata));
+  metadata.update(root.is_null() ? provenance_of(span) : own_metadata_of(span));
+  return {
+      {"name", first_set(said("name"), member(root, "name"))},
+      {"userId", as_text(said("userId"))},
+      {"sessionId", as_text(said("sessionId"))},
+      {"input", first_set(stored_value(said("input")), member(root, "input"))},
+      {"output", first_set(stored_value(said("output")), member(root, "output"))},
+      {"metadata", std::move(metadata)},
+      {"tags", tags_in(said("tags"))},
+      {"release", setting_of(span, "release")},
+      {"version",
+       first_set(setting_of(span, "version"), member(span.origin->resource, "service.version"))},
+  };
+}
+
+/// The server merges what spans say of a trace in the order of their starts, and the environment is
+/// that of the first. A parent arrives after a child that starts with it.
+void describe_traces(const std::vector<Span>& spans, std::span<const Observation> observations,
+                     LangfuseRecords& records) {
+  std::vector<std::size_t> order;
+  std::ranges::copy(std::views::iota(std::size_t{0}, spans.size()) | std::views::reverse,
+                    std::back_inserter(order));
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return spans[index].start; });
+  const Json none;
+  for (const std::size_t index : order) {
+    const Span& span = spans[index];
+    Json& fields = records.trace(span.trace_id).fields;
+    if (member(fields, "environment").is_null()) {
+      merge_fields(fields,
+                   {{"environment", environment_called(text_in(setting_of(span, "environment")))},
+                    {"tags", Json::array()}});
+    }
+    const bool is_root = span.parent.empty() || is_marked_as_root(span);
+    if (is_root || describes_trace(span)) {
+      merge_fields(fields, trace_fields_of(span, is_root ? observations[index].fields : none));
     }
   }
 }
 
-Json trace_fields_of(const Span& span) {
-  const auto setting = [&](std::string_view key) {
-    return first_set({member(span.attributes, key), member(span.origin->resource, key)});
-  };
-  return {
-      {"name", first_attribute(span, {"langfuse.trace.name"})},
-      {"userId", first_attribute(span, {"langfuse.user.id", "user.id"})},
-      {"sessionId",
-       first_attribute(span, {"langfuse.session.id", "session.id", "gen_ai.conversation.id"})},
-      {"input", stored_value(first_attribute(span, {"langfuse.trace.input"}))},
-      {"output", stored_value(first_attribute(span, {"langfuse.trace.output"}))},
-      {"metadata", metadata_of(span, "trace")},
-      {"tags", stored_value(first_attribute(span, {"langfuse.trace.tags"}))},
-      {"release", setting("langfuse.release")},
-      {"version", setting("langfuse.version")},
-      {"environment", setting("langfuse.environment")},
-  };
-}
-
-/// Langfuse keeps whole milliseconds. It copies a missing time from the other, but that is no
-/// duration to judge.
-Timestamp stored_time(Timestamp time) {
-  constexpr Timestamp millisecond = 1'000'000;
-  return time / millisecond * millisecond;
-}
-
 }  // namespace
+}  // namespace conform::langfuse
 
-void ingest_langfuse_spans(const std::vector<Span>& spans, LangfuseRecords& records) {
+/// Langfuse copies a missing time from the other, and moves an end up to its start. Here the times
+/// stay as they are, so that no duration is made up.
+void conform::ingest_langfuse_spans(const std::vector<Span>& spans, LangfuseRecords& records,
+                                    LangfuseForm form) {
+  using namespace langfuse;
   std::unordered_set<std::string> exported;
   for (const Span& span : spans) {
     exported.insert(span.trace_id + span.id);
@@ -262,24 +295,12 @@ void ingest_langfuse_spans(const std::vector<Span>& spans, LangfuseRecords& reco
     // Given a trace id alone, the Python SDK invents a parent that it never exports.
     const bool invented_parent =
         is_marked_as_root(span) && !exported.contains(span.trace_id + span.parent);
-    Json fields = observation_fields_of(span);
-    if (span.parent.empty() || is_marked_as_root(span)) {
-      update_trace(records.trace(span.trace_id), {{"name", fields["name"]},
-                                                  {"input", fields["input"]},
-                                                  {"output", fields["output"]},
-                                                  {"metadata", fields["metadata"]}});
-    }
     records.add({.id = span.id,
                  .parent = invented_parent ? "" : span.parent,
                  .trace_id = span.trace_id,
                  .start = stored_time(span.start),
                  .end = stored_time(span.end),
-                 .fields = std::move(fields)});
+                 .fields = observation_fields_of(span, form)});
   }
-  // What any span says about its trace outranks what a root only implies.
-  for (const Span& span : spans) {
-    update_trace(records.trace(span.trace_id), trace_fields_of(span));
-  }
+  describe_traces(spans, std::span(records.observations).last(spans.size()), records);
 }
-
-}  // namespace conform

@@ -6,7 +6,9 @@
 #include <fstream>
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
+#include "harness/telemetry/langfuse/mapping.hpp"
 #include "harness/telemetry/readers.hpp"
 
 namespace conform {
@@ -102,7 +104,7 @@ TEST_CASE("Only the parent that a Langfuse SDK invented for a root is dropped") 
   CHECK(view.at("observations").at(0).at("duration_ms") == 3);
 }
 
-TEST_CASE("Any span's trace attributes outrank what the root implies") {
+TEST_CASE("A later span's trace attributes outrank what the root implies") {
   const Json view = ingested_spans(
       {langfuse_span("child", "top", R"({"langfuse.trace.name": "named", "user.id": "u"})"),
        langfuse_span("top", "", R"({"langfuse.observation.input": "[1]",
@@ -124,8 +126,58 @@ TEST_CASE("A span with the GenAI conventions becomes a generation with disjoint 
   const Json& observation = view.at("observations").at(0);
   CHECK(observation.at("type") == "generation");
   CHECK(observation.at("model") == "answered");
-  CHECK(same_value(observation.at("usageDetails"),
-                   parse_json(R"({"input": 6, "output": 2, "input_cached_tokens": 4})")));
+  CHECK(same_value(
+      observation.at("usageDetails"),
+      parse_json(R"({"input": 6, "output": 2, "input_cached_tokens": 4, "total": 12})")));
+}
+
+TEST_CASE("A span's attributes give the fields that Langfuse gives them") {
+  const auto [scope, attributes, field,
+              value] = GENERATE(table<std::string, std::string, std::string, std::string>({
+      {"", R"({"langfuse.observation.level": " notice "})", "level", R"("DEFAULT")"},
+      {"", R"({"openinference.span.kind": "llm"})", "type", R"("span")"},
+      {"", R"({"operation.name": "ai.embed.doEmbed find", "ai.model.id": "m"})", "type",
+       R"("embedding")"},
+      {"", R"({"llm.input_messages.0.message.role": "user"})", "input",
+       R"([{"message": {"role": "user"}}])"},
+      {"", R"({"gen_ai.prompt.99999.role": "user", "input": ""})", "input", "null"},
+      {"", R"({"gen_ai.input.messages": "[]", "gen_ai.system_instructions": "Be brief."})", "input",
+       R"([{"role": "system", "content": "Be brief."}])"},
+      {"", R"({"gcp.vertex.agent.llm_request": "{}", "gcp.vertex.agent.tool_call_args": "[1]"})",
+       "input", "[1]"},
+      {"ai", R"({"ai.response.text": "a", "ai.response.toolCalls": "[]"})", "output",
+       R"({"role": "assistant", "content": "a", "tool_calls": "[]"})"},
+      {"", R"({"gen_ai.request.model": "m", "gen_ai.request.stream": true})", "modelParameters",
+       R"({"stream": "true"})"},
+      {"", R"({"model": "m", "llm.cost.total": 0.5})", "costDetails", R"({"total": 0.5})"},
+      {"", R"({"model": "m", "gen_ai.usage.details.audio": "2", "gen_ai.usage.cost": 1})",
+       "usageDetails", R"({"audio": 2, "total": 2})"},
+      {"", R"({"gen_ai.operation.name": "invoke_agent", "gen_ai.usage.input_tokens": 2})",
+       "usageDetails", "{}"},
+      {"ai", R"({"model": "m", "gen_ai.usage.input_tokens": 9, "ai.response.providerMetadata":
+                     "{\"openai\": {\"cachedPromptTokens\": 4}}"})",
+       "usageDetails", R"({"input": 5, "input_cached_tokens": 4, "total": 9})"},
+  }));
+  Span span = langfuse_span("a", "", attributes);
+  span.origin = std::make_shared<const Origin>(Origin{.scope = scope});
+  CHECK(ingested_spans({span}).at("observations").at(0).at(field) == parse_json(value));
+}
+
+TEST_CASE("OpenAI's usage becomes disjoint buckets, unless it has another key") {
+  Json given = parse_json(R"({"input_tokens": 9, "output_tokens": 4, "total_tokens": 13,
+                              "output_tokens_details": {"reasoning_tokens": 3, "audio": null}})");
+  CHECK(langfuse::stored_usage(given) ==
+        parse_json(R"({"input": 9, "output": 1, "output_reasoning_tokens": 3, "total": 13})"));
+  given["tier"] = "flex";
+  CHECK(langfuse::stored_usage(given).at("total_tokens") == 13);
+}
+
+TEST_CASE("An environment is kept in the form that Langfuse allows") {
+  for (const auto& [given, kept] : {std::pair{"Langfuse-QA", "qa"}, {"my env", "default"}}) {
+    const Json attributes = {{"deployment.environment", given}};
+    const Json view = ingested_spans({langfuse_span("a", "", json_text(attributes))});
+    CHECK(view.at("traces").at(0).at("environment") == kept);
+  }
 }
 
 TEST_CASE("Langfuse ingestion events merge by time, creations first, each once") {
@@ -144,6 +196,7 @@ TEST_CASE("Langfuse ingestion events merge by time, creations first, each once")
   CHECK(view.at("observations").at(0).at("name") == "final");
   CHECK(view.at("observations").at(0).at("metadata") == parse_json(R"({"deep":{"a":1,"b":2}})"));
   CHECK(view.at("traces").at(0).at("id") == "t");
+  CHECK(records.rejections.size() == 1);
 }
 
 }  // namespace

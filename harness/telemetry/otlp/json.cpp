@@ -50,6 +50,13 @@ void add_texts(JsonCursor value, bool is_generated, std::vector<std::string>& te
   }
 }
 
+std::optional<std::string> from_base64(std::string_view written) {
+  std::string decoded;
+  const bool is_read =
+      absl::Base64Unescape(written, &decoded) || absl::WebSafeBase64Unescape(written, &decoded);
+  return is_read ? std::optional(std::move(decoded)) : std::nullopt;
+}
+
 /// Accepts each way in which writers spell a value.
 class JsonValue final : public otlp::Value {
  public:
@@ -83,19 +90,23 @@ class JsonValue final : public otlp::Value {
   void pass_over(std::vector<std::string>& texts) override { add_texts(cursor_, false, texts); }
   std::string text() override { return std::string(spelt("a string")); }
 
-  /// Ids are hex, but writers that use protobuf's own JSON mapping send padded base64.
-  std::string bytes(bool is_id) override {
-    const std::string_view wanted = is_id ? "an id in hex" : "base64";
-    const std::string_view written = spelt(wanted);
-    std::string decoded;
-    const bool is_read = is_id && !written.ends_with('=')
-                             ? absl::HexStringToBytes(written, &decoded)
-                             : absl::Base64Unescape(written, &decoded) ||
-                                   absl::WebSafeBase64Unescape(written, &decoded);
-    if (!is_read) {
-      refuse(written, wanted);
+  std::string bytes() override {
+    const std::string_view written = spelt("base64");
+    std::optional<std::string> decoded = from_base64(written);
+    if (!decoded) {
+      refuse(written, "base64");
     }
-    return decoded;
+    return std::move(*decoded);
+  }
+
+  /// Ids are hex, but writers that use protobuf's own JSON mapping send padded base64.
+  std::optional<std::string> id() override {
+    const std::string_view written = spelt("an id in hex");
+    if (!written.ends_with('=')) {
+      return written.size() % 2 == 0 ? lower_case_hex(written) : std::nullopt;
+    }
+    const std::optional<std::string> decoded = from_base64(written);
+    return decoded ? std::optional(absl::BytesToHexString(*decoded)) : std::nullopt;
   }
 
   bool boolean() override {
@@ -108,10 +119,11 @@ class JsonValue final : public otlp::Value {
 
   /// JavaScript writes every whole double as `intValue`, even one that no integer can hold.
   Json integer() override {
-    const Json value = cursor_.value();
-    if (std::int64_t number = 0; absl::SimpleAtoi(text_in(value), &number)) {
+    const std::string_view written = cursor_.is_text() ? cursor_.text() : "";
+    if (std::int64_t number = 0; absl::SimpleAtoi(written, &number)) {
       return number;
     }
+    const Json value = cursor_.is_text() ? Json(written) : cursor_.value();
     if (!is_whole(value)) {
       refuse(value, "an integer");
     }
@@ -122,7 +134,8 @@ class JsonValue final : public otlp::Value {
   }
 
   double real() override {
-    const Json value = cursor_.value();
+    Json value = cursor_.value();
+    value = value.contains("$double") ? Json(value["$double"]) : value;
     double number =
         value.is_number() ? value.get<double>() : std::numeric_limits<double>::quiet_NaN();
     if (!value.is_number() && !value.is_null() && !absl::SimpleAtod(text_in(value), &number)) {
@@ -133,13 +146,13 @@ class JsonValue final : public otlp::Value {
 
   /// Reads `3`, `SPAN_KIND_CLIENT`, `CLIENT` and `Client` alike.
   std::uint64_t count(Width /*width*/, std::span<const std::string_view> names) override {
-    const Json value = cursor_.value();
-    const std::string_view written = text_in(value);
-    if (is_whole(value) && value.get<double>() >= 0 && value.get<double>() < 0x1p64) {
-      return value.get<std::uint64_t>();
-    }
+    const std::string_view written = cursor_.is_text() ? cursor_.text() : "";
     if (std::uint64_t number = 0; absl::SimpleAtoi(written, &number)) {
       return number;
+    }
+    const Json value = cursor_.is_text() ? Json(written) : cursor_.value();
+    if (is_whole(value) && value.get<double>() >= 0 && value.get<double>() < 0x1p64) {
+      return value.get<std::uint64_t>();
     }
     const auto named =
         std::ranges::find(names, absl::AsciiStrToUpper(written.substr(written.rfind('_') + 1)));

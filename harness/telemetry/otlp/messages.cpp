@@ -1,11 +1,11 @@
 #include "harness/telemetry/otlp/messages.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/match.h>
 
 namespace conform::otlp {
 namespace {
@@ -22,14 +22,13 @@ constexpr std::size_t trace_id_bytes = 16;
 constexpr std::size_t span_id_bytes = 8;
 constexpr bool list = true;
 
-/// Where the flags do not say, the kind does: a server or a consumer answers another process.
 bool has_remote_parent(const Span& span, std::uint64_t flags) {
   constexpr std::uint64_t remoteness_is_known_flag = 0x100;
   constexpr std::uint64_t parent_is_remote_flag = 0x200;
   if ((flags & (remoteness_is_known_flag | parent_is_remote_flag)) != 0) {
     return (flags & parent_is_remote_flag) != 0;
   }
-  return !span.parent.empty() && (span.kind == SpanKind::server || span.kind == SpanKind::consumer);
+  return answers_another_process(span);
 }
 
 std::uint64_t enumerator(Value& value, std::span<const std::string_view> names) {
@@ -41,12 +40,14 @@ std::uint64_t enumerator(Value& value, std::span<const std::string_view> names) 
   return number;
 }
 
-Json double_value(double number) {
-  if (std::isfinite(number)) {
-    return number;
-  }
-  const char* const infinity = number > 0 ? "Infinity" : "-Infinity";
-  return {{"$double", std::isnan(number) ? "NaN" : infinity}};
+/// Such a key holds spans or log records, so to ignore it in the wrong place would lose them.
+bool names_records(std::string_view key) {
+  return absl::EndsWithIgnoreCase(key, "spans") || absl::EndsWithIgnoreCase(key, "logs") ||
+         absl::EndsWithIgnoreCase(key, "records");
+}
+
+bool is_all_zeros(std::string_view id) {
+  return id.find_first_not_of('0') == std::string_view::npos;
 }
 
 // Each of these gives the function that reads a value into its argument.
@@ -61,15 +62,26 @@ auto count_into(std::uint64_t& count, Width width = Width::fixed64) {
 
 auto id_into(std::string& id, std::size_t length) {
   return [&id, length](Value& value) {
-    const std::string bytes = value.bytes(true);
-    if (bytes.find_first_not_of('\0') == std::string::npos) {
+    std::optional<std::string> digits = value.id();
+    if (!digits) {
+      throw DecodeError(std::format("`{}` does not hold an id in hex", value.name()));
+    }
+    if (is_all_zeros(*digits)) {
       return;
     }
-    if (bytes.size() != length) {
+    if (digits->size() != 2 * length) {
       throw DecodeError(
-          std::format("`{}` has {} bytes, not {}", value.name(), bytes.size(), length));
+          std::format("`{}` has {} bytes, not {}", value.name(), digits->size() / 2, length));
     }
-    id = absl::BytesToHexString(bytes);
+    id = std::move(*digits);
+  };
+}
+
+/// OTLP says that a log record with an invalid id belongs to no trace or span.
+auto id_or_none_into(std::string& id, std::size_t length) {
+  return [&id, length](Value& value) {
+    const std::string digits = value.id().value_or("");
+    id = digits.size() == 2 * length && !is_all_zeros(digits) ? digits : "";
   };
 }
 
@@ -95,39 +107,61 @@ class Reader {
           {0, "resourceMetrics", unused, list},
           // Grafana Tempo's name for `resourceSpans`.
           {0, "batches", traces, list},
+          // What the query APIs of Tempo and Jaeger put around a document.
+          {0, "trace", [&](Value& value) { json_document(value); }},
+          {0, "result", [&](Value& value) { json_document(value); }},
           // Java's logging exporter writes what `resourceSpans` would list, without the wrapper.
           {0, "resource",
            [&](Value& value) { bare.attributes = attribute_list(value, "attributes"); }},
           {0, "scopeSpans", [&](Value& item) { scope_batch(item, Signal::traces, bare); }, list},
           {0, "scopeLogs", [&](Value& item) { scope_batch(item, Signal::logs, bare); }, list},
           {0, "scopeMetrics", unused, list}});
-    bare.share();
+    give_origins(bare);
   }
 
  private:
   /// What a message with unknown fields must have too. Otherwise it is in some other shape, and
-  /// would read as empty.
-  enum class Needs : std::uint8_t { nothing, field, items };
+  /// would read as empty. A batch may be idle, so there only a misplaced list of records counts.
+  enum class Needs : std::uint8_t { nothing, field, items, items_if_misplaced };
   using Attributes = absl::InlinedVector<Member, 16>;
 
   /// A resource may be written after its scopes.
   struct Resource {
+    struct Scope {
+      Origin origin;
+      /// Where its records are in their list.
+      Signal signal = Signal::traces;
+      std::size_t first = 0;
+      std::size_t end = 0;
+    };
     Json attributes = Json::object();
-    std::vector<std::shared_ptr<Origin>> origins;
+    std::vector<Scope> scopes;
+  };
 
-    void share() const {
-      for (const std::shared_ptr<Origin>& origin : origins) {
-        origin->resource = attributes;
+  [[nodiscard]] std::size_t count_of(Signal signal) const {
+    return signal == Signal::traces ? telemetry_.spans.size() : telemetry_.logs.size();
+  }
+
+  void give_origins(Resource& resource) {
+    for (auto& [origin, signal, first, end] : resource.scopes) {
+      // The resource is only lent, since few origins are new.
+      origin.resource.swap(resource.attributes);
+      const std::shared_ptr<const Origin> shared = telemetry_.shared_origin(origin);
+      origin.resource.swap(resource.attributes);
+      for (std::size_t at = first; at < end; ++at) {
+        (signal == Signal::traces ? telemetry_.spans[at].origin : telemetry_.logs[at].origin) =
+            shared;
       }
     }
-  };
+  }
 
   void read(Value& message, Needs needs, std::initializer_list<Field> fields) {
     if (++depth_ > max_open_messages) {
       throw DecodeError(std::format("messages nest past the limit of {}", max_open_messages));
     }
     const auto is_substance = [&](const Field& field) {
-      return field.is_list || needs != Needs::items;
+      return field.is_list || needs == Needs::field || field.name == "trace" ||
+             field.name == "result";
     };
     bool has_substance = needs == Needs::nothing;
     std::string unknown;
@@ -144,7 +178,9 @@ class Reader {
           refuse_misspelling(name, known.name);
         }
       }
-      unknown = unknown.empty() ? name : unknown;
+      if (unknown.empty() && (needs != Needs::items_if_misplaced || names_records(name))) {
+        unknown = name;
+      }
       value.pass_over(telemetry_.passed_over);
     });
     if (!has_substance && !unknown.empty()) {
@@ -167,27 +203,30 @@ class Reader {
   void resource_batch(Value& message, Signal signal) {
     Resource resource;
     const auto scopes = [&](Value& item) { scope_batch(item, signal, resource); };
-    read(message, Needs::items,
+    read(message, Needs::items_if_misplaced,
          {{1, "resource",
            [&](Value& value) { resource.attributes = attribute_list(value, "attributes"); }},
           {2, signal == Signal::traces ? "scopeSpans" : "scopeLogs", scopes, list},
           {3, "schemaUrl", [&](Value& value) { value.pass_over(telemetry_.passed_over); }},
           // The name before OTLP 0.15.
           {1000, "instrumentationLibrarySpans", scopes, list}});
-    resource.share();
+    give_origins(resource);
   }
 
   void scope_batch(Value& message, Signal signal, Resource& resource) {
-    const std::shared_ptr<Origin> origin = added_to(resource.origins) = std::make_shared<Origin>();
-    const auto scope_into = [&](Value& value) { scope(value, *origin); };
+    Resource::Scope& made = added_to(resource.scopes);
+    made.signal = signal;
+    made.first = count_of(signal);
+    const auto scope_into = [&](Value& value) { scope(value, made.origin); };
     const auto records = [&](Value& item) {
-      signal == Signal::traces ? span(item, origin) : log_record(item, origin);
+      signal == Signal::traces ? span(item) : log_record(item);
     };
-    read(message, Needs::items,
+    read(message, Needs::items_if_misplaced,
          {{1, "scope", scope_into},
           {2, signal == Signal::traces ? "spans" : "logRecords", records, list},
           {3, "schemaUrl", [&](Value& value) { value.pass_over(telemetry_.passed_over); }},
           {0, "instrumentationLibrary", scope_into}});
+    made.end = count_of(signal);
   }
 
   void scope(Value& message, Origin& origin) {
@@ -199,7 +238,7 @@ class Reader {
     origin.scope_attributes = object(attributes);
   }
 
-  void span(Value& message, const std::shared_ptr<Origin>& origin) {
+  void span(Value& message) {
     Span& made = added_to(telemetry_.spans);
     Attributes attributes;
     std::uint64_t flags = 0;
@@ -219,7 +258,6 @@ class Reader {
           {16, "flags", count_into(flags, Width::fixed32)}});
     made.attributes = object(attributes);
     made.remote_parent = has_remote_parent(made, flags);
-    made.origin = origin;
   }
 
   void event(Value& message, SpanEvent& made) {
@@ -247,7 +285,7 @@ class Reader {
            [&](Value& value) { made.status = SpanStatus(enumerator(value, status_names)); }}});
   }
 
-  void log_record(Value& message, const std::shared_ptr<Origin>& origin) {
+  void log_record(Value& message) {
     LogRecord& made = added_to(telemetry_.logs);
     Attributes attributes;
     Timestamp observed = 0;
@@ -258,13 +296,12 @@ class Reader {
           {3, "severityText", text_into(made.severity_text)},
           {5, "body", [&](Value& value) { made.body = any_value(value); }},
           {6, "attributes", [&](Value& item) { attribute(item, attributes); }, list},
-          {9, "traceId", id_into(made.trace_id, trace_id_bytes)},
-          {10, "spanId", id_into(made.span_id, span_id_bytes)},
+          {9, "traceId", id_or_none_into(made.trace_id, trace_id_bytes)},
+          {10, "spanId", id_or_none_into(made.span_id, span_id_bytes)},
           {11, "observedTimeUnixNano", count_into(observed)},
           {12, "eventName", text_into(made.event_name)}});
     made.attributes = object(attributes);
     made.time = made.time != 0 ? made.time : observed;
-    made.origin = origin;
   }
 
   void attribute(Value& message, Attributes& attributes) {
@@ -284,7 +321,7 @@ class Reader {
 
   Json any_value(Value& message) {
     Json made;
-    read(message, Needs::field,
+    read(message, Needs::nothing,
          {{1, "stringValue", [&](Value& value) { made = value.text(); }},
           {2, "boolValue", [&](Value& value) { made = value.boolean(); }},
           {3, "intValue", [&](Value& value) { made = value.integer(); }},
@@ -292,7 +329,7 @@ class Reader {
           {5, "arrayValue", [&](Value& value) { made = array_value(value); }},
           {6, "kvlistValue", [&](Value& value) { made = attribute_list(value, "values"); }},
           {7, "bytesValue",
-           [&](Value& value) { made = {{"$bytes", absl::Base64Escape(value.bytes(false))}}; }}});
+           [&](Value& value) { made = {{"$bytes", absl::Base64Escape(value.bytes())}}; }}});
     return made;
   }
 
@@ -303,11 +340,7 @@ class Reader {
     return made;
   }
 
-  Json object(Attributes& attributes) {
-    return object_of(attributes, [this](const Json& replaced) {
-      telemetry_.passed_over.push_back(json_text(replaced));
-    });
-  }
+  Json object(Attributes& attributes) { return object_of(attributes, &telemetry_.passed_over); }
 
   Telemetry& telemetry_;
   std::size_t records_;

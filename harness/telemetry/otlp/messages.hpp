@@ -47,7 +47,9 @@ class Value {
   virtual void pass_over(std::vector<std::string>& texts) = 0;
 
   virtual std::string text() = 0;
-  virtual std::string bytes(bool is_id) = 0;
+  virtual std::string bytes() = 0;
+  /// An id in lower-case hex, or nothing if what is written cannot be one.
+  virtual std::optional<std::string> id() = 0;
   virtual bool boolean() = 0;
   virtual Json integer() = 0;
   virtual double real() = 0;

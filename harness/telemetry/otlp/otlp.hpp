@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "harness/telemetry/json_cursor.hpp"
@@ -13,9 +14,11 @@ enum class Signal : std::uint8_t { traces, logs };
 /// Decodes an export request, or a `TracesData` or `LogsData` message. Throws `DecodeError`.
 Telemetry decode_otlp_protobuf(std::string_view bytes, Signal signal);
 
-/// Decodes such messages of either signal, as they are or each after its length in four bytes,
-/// which is how the Collector's file exporter writes them. Throws `DecodeError`.
-Telemetry decode_otlp_protobuf_file(std::string_view bytes);
+/// Decodes such a message of any signal. Metrics are passed over. Throws `DecodeError`.
+Telemetry decode_otlp_protobuf(std::string_view bytes);
+
+/// The `google.rpc.Status` with which a request in protobuf is refused.
+std::string protobuf_status(std::string_view message);
 
 /// Adds an OTLP/JSON document. Also reads what tools write besides the standard: snake_case keys,
 /// enums by name, base64 ids, Tempo's `batches`, a bare `ResourceSpans`. Metrics are passed over.

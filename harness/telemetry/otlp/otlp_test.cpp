@@ -110,14 +110,17 @@ TEST_CASE("attribute values keep their types, even those that JSON lacks") {
 
 TEST_CASE("a document in another shape is refused by name, never read as empty") {
   const auto [text, reason] = GENERATE(table<std::string, std::string>({
-      {R"({"name":"a","context":{},"resource":{"attributes":{}}})", "Python's console exporter"},
+      {R"({"context":{},"start_time":"","resource":{"attributes":{}}})",
+       "Python's console exporter"},
       {R"([{"traceId":"1","localEndpoint":{}}])", "Zipkin"},
       {R"({"trace":{},"observations":[]})", "Langfuse"},
-      {R"({"spans":[{"name":"a"}]})", "found the field `spans` where OTLP has `resourceSpans`"},
+      {R"({"spans":[{"name":"a"}]})", "a list of spans in a format of its own"},
+      {R"({"items":[]})", "found the field `items` where OTLP has `resourceSpans`"},
       {R"({"resourceSpans":[{"resource":{},"spans":[]}]})", "where OTLP has `scopeSpans`"},
       {R"({"resourceSpans":{}})", "`resourceSpans` holds an object"},
       {document_of(R"("attributes":{"k":1})"), "`attributes` holds an object"},
-      {document_of(R"("attributes":[{"key":"k","value":{"text":"v"}}])"), "the field `text`"},
+      {document_of(R"("attributes":[{"key":"k","value":{"StringValue":"v"}}])"), "`StringValue`"},
+      {document_of(R"("attributes":[{"name":"k"}])"), "the field `name`"},
       {document_of(R"("spanId":"0a0b")"), "`spanId` has 2 bytes"},
       {document_of(R"("status":{"code":7})"), "`code` is 7"},
       {"{}\n{\"resourceSpans\":[", "line 2"},
@@ -165,6 +168,18 @@ TEST_CASE("protobuf that is cut short, or is another message, is refused") {
                     ContainsSubstring("ends in the middle"));
   CHECK_THROWS_AS(decode_otlp_protobuf(whole, Signal::logs), DecodeError);
   CHECK_THROWS_AS(decode_otlp_protobuf(delimited(7, "other"), Signal::traces), DecodeError);
+}
+
+TEST_CASE("a refusal in protobuf is a Status with the message") {
+  CHECK(protobuf_status("no") == "\x08\x03" + delimited(2, "no"));
+  CHECK(protobuf_status(std::string(300, 'x')).starts_with("\x08\x03\x12\xAC\x02x"));
+}
+
+TEST_CASE("a metric is passed over even if its name is as long as a trace id") {
+  const Telemetry read =
+      decode_otlp_protobuf(request_of(delimited(1, "queue.wait.total") + delimited(5, "")));
+  CHECK(read.spans.empty());
+  CHECK(read.passed_over.size() == 1);
 }
 
 TEST_CASE("a damaged batch is either read or refused") {

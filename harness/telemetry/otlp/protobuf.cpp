@@ -2,6 +2,9 @@
 #include <bit>
 #include <format>
 
+#include <absl/strings/escaping.h>
+#include <re2/re2.h>
+
 #include "harness/base/text.hpp"
 #include "harness/telemetry/otlp/messages.hpp"
 #include "harness/telemetry/otlp/otlp.hpp"
@@ -99,7 +102,10 @@ class ProtobufValue final : public otlp::Value {
   }
 
   std::string text() override { return valid_utf8(as(WireType::delimited).bytes); }
-  std::string bytes(bool /*is_id*/) override { return std::string(as(WireType::delimited).bytes); }
+  std::string bytes() override { return std::string(as(WireType::delimited).bytes); }
+  std::optional<std::string> id() override {
+    return absl::BytesToHexString(as(WireType::delimited).bytes);
+  }
   bool boolean() override { return as(WireType::varint).number != 0; }
   Json integer() override { return static_cast<std::int64_t>(as(WireType::varint).number); }
   double real() override { return std::bit_cast<double>(as(WireType::fixed64).number); }
@@ -121,16 +127,44 @@ class ProtobufValue final : public otlp::Value {
   const otlp::Field* field_;
 };
 
-/// A message does not say which signal it holds, but a log record cannot be read as a span.
-Telemetry decode_either_signal(std::string_view message) {
-  try {
-    return decode_otlp_protobuf(message, Signal::traces);
-  } catch (const DecodeError& as_traces) {
-    try {
-      return decode_otlp_protobuf(message, Signal::logs);
-    } catch (const DecodeError&) {
-      throw as_traces;
+/// Whether the test holds for each field of a message that has this number.
+bool each_field(std::string_view message, std::uint64_t tag,
+                absl::FunctionRef<bool(std::string_view)> test) {
+  while (!message.empty()) {
+    if (const WireField field = take_field(message); field.tag == tag && !test(field.bytes)) {
+      return false;
     }
+  }
+  return true;
+}
+
+/// A metric has an instrument's name where a span has its trace id, and has no times of its own.
+bool is_metric(std::string_view record) {
+  static const RE2 instrument(R"([A-Za-z_][\w./: -]*)");
+  bool is_named = false;
+  while (!record.empty()) {
+    const WireField field = take_field(record);
+    if (field.type != WireType::delimited) {
+      return false;
+    }
+    is_named = is_named || (field.tag == 1 && RE2::FullMatch(field.bytes, instrument));
+  }
+  return is_named;
+}
+
+bool holds_metrics(std::string_view request) {
+  std::size_t metrics = 0;
+  const auto in_scope = [&](std::string_view scope) {
+    return each_field(scope, 2, [&](std::string_view record) {
+      ++metrics;
+      return is_metric(record);
+    });
+  };
+  const auto in_resource = [&](std::string_view batch) { return each_field(batch, 2, in_scope); };
+  try {
+    return each_field(request, 1, in_resource) && metrics > 0;
+  } catch (const DecodeError&) {
+    return false;
   }
 }
 
@@ -149,24 +183,30 @@ Telemetry decode_otlp_protobuf(std::string_view bytes, Signal signal) {
   return telemetry;
 }
 
-Telemetry decode_otlp_protobuf_file(std::string_view bytes) {
-  if (!bytes.starts_with('\0')) {
-    return decode_either_signal(bytes);
+/// A message does not say which signal it holds, but a log record cannot be read as a span.
+Telemetry decode_otlp_protobuf(std::string_view bytes) {
+  if (holds_metrics(bytes)) {
+    return {.passed_over = {std::string(bytes)}};
   }
-  constexpr std::size_t prefix = 4;
-  Telemetry telemetry;
-  while (!bytes.empty()) {
-    std::size_t length = 0;
-    for (const char byte : bytes.substr(0, prefix)) {
-      length = (length << 8U) | static_cast<unsigned char>(byte);
+  try {
+    return decode_otlp_protobuf(bytes, Signal::traces);
+  } catch (const DecodeError& as_traces) {
+    try {
+      return decode_otlp_protobuf(bytes, Signal::logs);
+    } catch (const DecodeError&) {
+      throw as_traces;
     }
-    if (prefix + length > bytes.size()) {
-      throw DecodeError("not OTLP in length-prefixed protobuf: it ends in the middle of a message");
-    }
-    telemetry.append(decode_either_signal(bytes.substr(prefix, length)));
-    bytes.remove_prefix(prefix + length);
   }
-  return telemetry;
+}
+
+std::string protobuf_status(std::string_view message) {
+  // The code INVALID_ARGUMENT, and then the key of the message.
+  std::string status = "\x08\x03\x12";
+  std::size_t length = message.size();
+  for (; length >= 0x80U; length >>= 7U) {
+    status += static_cast<char>(length | 0x80U);
+  }
+  return (status += static_cast<char>(length)).append(message);
 }
 
 }  // namespace conform

@@ -1,0 +1,198 @@
+/// Phoenix took its spans' form from the `to_json` of Python's SDK, which the console exporter
+/// prints. It has the status at the top, and may nest the attributes or spread them over columns.
+
+#include <algorithm>
+#include <array>
+
+#include <absl/strings/str_cat.h>
+#include <absl/strings/strip.h>
+
+#include "harness/telemetry/backends/backends.hpp"
+#include "harness/telemetry/backends/fields.hpp"
+#include "harness/telemetry/times.hpp"
+
+namespace conform::backends {
+namespace {
+
+constexpr Timestamp one_millisecond = 1'000'000;
+
+/// RFC 3339, or the milliseconds since 1970 that pandas writes.
+auto time_into(Timestamp& time) {
+  return [&time](JsonCursor value) {
+    constexpr Timestamp most_milliseconds = 9'000'000'000'000;
+    std::optional<Timestamp> read;
+    if (value.is_text()) {
+      read = parse_time(value.text());
+    } else if (const Json count = value.value();
+               count.is_number_unsigned() && count.get<Timestamp>() < most_milliseconds) {
+      read = count.get<Timestamp>() * one_millisecond;
+    }
+    if (!read) {
+      value.refuse("a time of RFC 3339");
+    }
+    time = *read;
+  };
+}
+
+/// OpenInference's attributes that hold JSON text, which Phoenix decodes.
+bool holds_json_text(std::string_view key) {
+  constexpr std::array<std::string_view, 4> ends{".metadata", "prompt_template.variables",
+                                                 "tool.parameters", "tool.json_schema"};
+  return key == "metadata" ||
+         std::ranges::any_of(ends, [&](std::string_view end) { return key.ends_with(end); });
+}
+
+/// Gives nested values their dotted keys back. A null is a column that the span did not have.
+void add_flattened(std::string key, Json value, Attributes& attributes) {
+  const bool lists_objects = value.is_array() && !value.empty() && value.front().is_object();
+  if (value.is_object() && holds_json_text(key)) {
+    attributes.emplace_back(std::move(key), json_text(value));
+  } else if (lists_objects || (value.is_object() && !value.contains("$double"))) {
+    for (const auto& part : value.items()) {
+      add_flattened(absl::StrCat(key, ".", part.key()), std::move(part.value()), attributes);
+    }
+  } else if (!value.is_null()) {
+    attributes.emplace_back(std::move(key), std::move(value));
+  }
+}
+
+class PythonSpan {
+ public:
+  explicit PythonSpan(Telemetry& telemetry) : telemetry_(telemetry) {}
+
+  /// The record may also be a page or a trace, which only lists spans.
+  void read(JsonCursor record) {
+    record.members([&](std::string_view key, JsonCursor value) {
+      if (absl::ConsumePrefix(&key, "attributes.")) {
+        attributes_.emplace_back(key, value.value());
+      } else if (key == "data" || key == "spans") {
+        is_list_ = true;
+        value.items([&](JsonCursor item) { PythonSpan(telemetry_).read(item); });
+      } else if (key == "next_cursor") {
+        telemetry_.pages.push_back({.cursor_key = value.value().is_null() ? "" : "next_cursor"});
+      } else {
+        field(key, value);
+      }
+    });
+    if (!is_list_) {
+      finish();
+    }
+  }
+
+ private:
+  void field(std::string_view key, JsonCursor value) {
+    const auto attribute = [&](std::string_view name, JsonCursor written) {
+      attributes_.emplace_back(name, written.value());
+    };
+    const auto each_event = [&](JsonCursor item) { event(item, made_.events.emplace_back()); };
+    const auto each_link = [&](JsonCursor item) { link(item, made_.links.emplace_back()); };
+    const auto status_code = [&](JsonCursor code) { made_.status = status_called(code.text()); };
+    const auto status = [&](JsonCursor object) {
+      is_from_sdk_ = true;
+      object.is_text() ? status_code(object)
+                       : read_fields(object,
+                                     {{"status_code", status_code},
+                                      {"description", text_into(made_.status_description)}},
+                                     telemetry_);
+    };
+    read_field(key, value,
+               {{"name", text_into(made_.name)},
+                {"context", [&](JsonCursor ids) { context(ids, made_.trace_id, made_.id); }},
+                {"kind", [&](JsonCursor kind) { made_.kind = kind_called(kind.text()); }},
+                {"parent_id", span_id_into(made_.parent)},
+                {"start_time", time_into(made_.start)},
+                {"end_time", time_into(made_.end)},
+                {"status", status},
+                {"attributes", [&](JsonCursor all) { all.members(attribute); }},
+                {"events", [&](JsonCursor list) { list.items(each_event); }},
+                {"links", [&](JsonCursor list) { list.items(each_link); }},
+                {"resource", [&](JsonCursor object) { resource(object); }},
+                {"span_kind", text_into(openinference_kind_)},
+                {"status_code", status_code},
+                {"status_message", text_into(made_.status_description)},
+                {"context.trace_id", trace_id_into(made_.trace_id)},
+                {"context.span_id", span_id_into(made_.id)},
+                {"id", [](JsonCursor row_id) { std::ignore = row_id.value(); }}},
+               telemetry_);
+  }
+
+  void context(JsonCursor ids, std::string& trace_id, std::string& span_id) {
+    read_fields(ids,
+                {{"trace_id", trace_id_into(trace_id)},
+                 {"span_id", span_id_into(span_id)},
+                 {"trace_state", [&](JsonCursor text) { text.pass_over(telemetry_.passed_over); }}},
+                telemetry_);
+  }
+
+  static auto object_into(Json& attributes) {
+    return [&attributes](JsonCursor value) {
+      if (!value.is_object()) {
+        value.refuse("an object");
+      }
+      attributes = value.value();
+    };
+  }
+
+  void event(JsonCursor record, SpanEvent& made) {
+    read_fields(record,
+                {{"name", text_into(made.name)},
+                 {"timestamp", time_into(made.time)},
+                 {"attributes", object_into(made.attributes)}},
+                telemetry_);
+  }
+
+  void link(JsonCursor record, SpanLink& made) {
+    read_fields(record,
+                {{"context", [&](JsonCursor ids) { context(ids, made.trace_id, made.span_id); }},
+                 {"attributes", object_into(made.attributes)}},
+                telemetry_);
+  }
+
+  /// Older SDKs print the attributes alone.
+  void resource(JsonCursor record) {
+    Json& attributes = origin_.resource;
+    object_into(attributes)(record);
+    if (member(attributes, "attributes").is_object()) {
+      attributes = Json(std::move(attributes["attributes"]));
+    }
+  }
+
+  void restore_phoenix_attributes() {
+    for (auto& [key, value] : std::exchange(attributes_, {})) {
+      add_flattened(std::move(key), std::move(value), attributes_);
+    }
+    constexpr std::string_view kind_key = "openinference.span.kind";
+    if (!openinference_kind_.empty() && openinference_kind_ != "UNKNOWN" &&
+        std::ranges::count(attributes_, kind_key, &Member::first) == 0) {
+      attributes_.emplace_back(kind_key, openinference_kind_);
+    }
+    restore_types(attributes_, TypeLoss::integers_are_doubles);
+    origin_.has_coarse_times =
+        made_.start % one_millisecond == 0 && made_.end % one_millisecond == 0;
+  }
+
+  void finish() {
+    if (!is_from_sdk_) {
+      restore_phoenix_attributes();
+    }
+    made_.attributes = object_of(attributes_, &telemetry_.passed_over);
+    made_.remote_parent = answers_another_process(made_);
+    made_.origin = telemetry_.shared_origin(origin_);
+    telemetry_.spans.push_back(std::move(made_));
+  }
+
+  Telemetry& telemetry_;
+  Span made_;
+  Origin origin_;
+  Attributes attributes_;
+  std::string openinference_kind_;
+  bool is_from_sdk_ = false;
+  bool is_list_ = false;
+};
+
+}  // namespace
+}  // namespace conform::backends
+
+void conform::read_python_spans(JsonCursor document, Telemetry& telemetry) {
+  backends::PythonSpan(telemetry).read(document);
+}
