@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from benchmark import inputs
+from benchmark import inputs, trace_files
 from benchmark.peer import Peer
 from benchmark.timing import BenchmarkError, Command, Run, run
 
@@ -243,6 +243,37 @@ def many_spans(space: Workspace) -> Trial:
     return Trial([jq, small, large, record, expect], goals)
 
 
+def checked_shape(space: Workspace, shape: trace_files.Shape) -> Trial:
+    """`check` of 50 MB, with and without the expectation that `record` prints for it."""
+    file = space.scratch / f"{shape.write.__name__}.json"
+    mebibytes = file.write_text(shape.text(50_000_000), encoding="utf-8") / 2**20
+    recorded = file.with_suffix(".yaml")
+    recorded.write_text(run(space.conform("`record`", "record", file, proof="expected")).output)
+    jq = Command(f"`jq length`, {shape.title}", ["jq", "length", file], r"^\d+\n")
+    plain = space.conform(f"`check`, {shape.title}", "check", file)
+    expect = space.conform(f"`check --expect`, {shape.title}", "check", "--expect", recorded, file)
+
+    def goals_of(command: Command) -> list[Goal]:
+        def memory(runs: Runs) -> float:
+            return runs[command].peak_mebibytes / mebibytes
+
+        speed = ratio(jq, command, "cpu_seconds")
+        return [
+            Goal(f"{command.title}: CPU speed against `jq length`", speed, "at least", 2, "x"),
+            Goal(f"{command.title}: memory against the file", memory, "at most", 2, "x"),
+        ]
+
+    return Trial([jq, plain, expect], goals_of(plain) + goals_of(expect))
+
+
+def trace_formats(space: Workspace) -> Trial:
+    trials = [checked_shape(space, shape) for shape in trace_files.SHAPES]
+    return Trial(
+        [command for trial in trials for command in trial.commands],
+        [goal for trial in trials for goal in trial.goals],
+    )
+
+
 def many_siblings(space: Workspace) -> Trial:
     trace, expectation = inputs.siblings(10_000)
     files = [space.write("siblings.yaml", expectation), space.write("siblings.json", trace)]
@@ -260,5 +291,6 @@ TRIALS: dict[str, Callable[[Workspace], Trial]] = {
     "many": many_fixtures,
     "large": large_cases,
     "spans": many_spans,
+    "formats": trace_formats,
     "siblings": many_siblings,
 }
