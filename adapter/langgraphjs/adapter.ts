@@ -53,6 +53,11 @@ await kit.serve({
     attempt: () => (getConfig().executionInfo?.nodeAttempt ?? 1) - 1,
     fan_out_index: () => instances.getStore()?.at(-1) ?? null,
   },
-  setUp: exportSpans,
+  setUp: (current) => {
+    // In the background, a call's span may start after the call, depending on the machine's load.
+    process.env.LANGCHAIN_CALLBACKS_BACKGROUND = 'false';
+    exportSpans(current);
+  },
+  signal: () => getConfig().signal,
   instance: () => `${instances.getStore()}`,
 });

@@ -1,4 +1,6 @@
 // Runs a plan's actions in order, and gathers their results.
+import {setImmediate} from 'node:timers/promises';
+
 import {type ByKind, type Case, Frame, type State, Unsupported} from './case.ts';
 import type {Action} from './protocol.ts';
 import {errorRecord} from './records.ts';
@@ -24,6 +26,14 @@ const actions: ByKind<Action, Case> = {
   },
 };
 
+/** Otherwise their spans would count as left open, and their calls would reach the next case. */
+async function letBodiesEnd(current: Case) {
+  do {
+    await Promise.allSettled(current.running);
+    await setImmediate();
+  } while (current.running.size);
+}
+
 async function runAction(action: Action, current: Case) {
   const run = current.engine.actions[action.do] ?? actions[action.do];
   if (!run)
@@ -35,6 +45,7 @@ async function runAction(action: Action, current: Case) {
   }
   current.results.push({outcome: 'completed'});
   await run(action as never, current);
+  await letBodiesEnd(current);
   if (current.fault)
     throw current.fault;
   for (const finish of current.afterAction)

@@ -26,6 +26,8 @@ export interface Engine {
   errorFields?: (error: any) => object;
   /** Tells apart the fan-out instances in which a body runs. */
   instance?: () => string;
+  /** How the engine cancels the running body, for `sleep` to obey. */
+  signal?: () => AbortSignal | undefined;
 }
 
 /** The plan needs what the engine lacks. */
@@ -58,6 +60,8 @@ export class Case {
   run = 0;
   /** Why the case cannot be judged. It is kept here since an engine may swallow any error. */
   fault?: unknown;
+  /** The bodies that are running. One may outlive an engine's call that has failed. */
+  running = new Set<Promise<unknown>>();
   #made = new Map<unknown, any>();
 
   constructor(plan: Plan, engine: Engine) {

@@ -13,7 +13,7 @@ const steps: ByKind<Step, Frame> = {
   raise: (step, frame) => {
     throw (frame.case.engine.makeError ?? makeError)(step.error);
   },
-  sleep: (step) => setTimeout(step.ms),
+  sleep: (step, frame) => setTimeout(step.ms, null, {signal: frame.case.engine.signal?.()}),
   yield: () => setImmediate(),
   probe: (step, frame) =>
       frame.case.record('probes', {name: step.name, value: evaluate(step.value ?? null, frame)}),
@@ -60,7 +60,13 @@ export function body(planned: Step[], current: Case): (state: State) => Promise<
     const place = `${current.results.length} ${current.engine.instance?.()}`;
     frame.calls = calls.get(place) ?? 0;
     calls.set(place, frame.calls + 1);
-    await runSteps(planned, frame);
+    const run = runSteps(planned, frame);
+    current.running.add(run);
+    try {
+      await run;
+    } finally {
+      current.running.delete(run);
+    }
     return frame.update;
   };
 }
