@@ -1,10 +1,9 @@
 """The command line and the greeting."""
 
-import argparse
 import functools
 from importlib.metadata import version
 
-from conform_kit import Case, Engine, Json, serve, skip_certificates
+from conform_kit import Case, Engine, Json, command_line, serve, skip_certificates
 
 from .instrumentations import INSTRUMENTATIONS
 
@@ -15,11 +14,7 @@ _FEATURES = """
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="conform-langgraph",
-        description="Runs conform's portable plans on LangGraph. Give this command to "
-        "`conform run --adapter`; it speaks JSON Lines on standard input and output.",
-    )
+    parser = command_line("LangGraph")
     parser.add_argument(
         "--instrumentation",
         choices=INSTRUMENTATIONS,

@@ -1,8 +1,6 @@
 """The command line."""
 
-import argparse
-
-from conform_kit import Json, serve, skip_certificates
+from conform_kit import Json, command_line, serve, skip_certificates
 
 from .case import Case
 
@@ -14,11 +12,7 @@ def _greet() -> Json:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        prog="conform-openarmature",
-        description="Runs conform's plans on openarmature. Give this command to "
-        "`conform run --adapter`; it speaks JSON Lines on standard input and output.",
-    )
+    parser = command_line("openarmature")
     parser.add_argument(
         "--langfuse",
         choices=["sdk", "memory"],

@@ -1,9 +1,8 @@
 """The command line and the greeting."""
 
-import argparse
 from importlib.metadata import version
 
-from conform_kit import Case, Json, serve, skip_certificates
+from conform_kit import Case, Json, command_line, serve, skip_certificates
 from conform_kit.plans import Plan
 
 
@@ -22,10 +21,6 @@ def _start(plan: Plan) -> Case:
 
 
 def main() -> None:
-    argparse.ArgumentParser(
-        prog="conform-pydantic-ai",
-        description="Runs conform's portable ensemble plans on Pydantic AI. Give this command to "
-        "`conform run --adapter`; it speaks JSON Lines on standard input and output.",
-    ).parse_args()
+    command_line("Pydantic AI").parse_args()
     skip_certificates()
     serve(_greet, _start)

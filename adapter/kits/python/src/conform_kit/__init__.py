@@ -9,7 +9,7 @@ from .case import Case, Engine, Frame
 from .expressions import evaluate, of_state, with_error
 from .protocol import AdapterFault, Json, Unsupported, pick
 from .records import make_error, plain
-from .serve import serve, skip_certificates
+from .serve import command_line, serve, skip_certificates
 from .steps import body, enter, run_steps
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Json",
     "Unsupported",
     "body",
+    "command_line",
     "enter",
     "evaluate",
     "make_error",

@@ -1,5 +1,6 @@
 """The loop that answers one line of JSON with another."""
 
+import argparse
 import gc
 import json
 import os
@@ -39,6 +40,14 @@ def _isolate_environment() -> None:
             del os.environ[name]
     # A plugin may export telemetry of its own, and looking for one is a tenth of the start-up.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
+
+
+def command_line(engine: str) -> argparse.ArgumentParser:
+    """A parser for the adapter's options, whose help says how to use an adapter."""
+    return argparse.ArgumentParser(
+        description=f"Runs conform's plans on {engine}. Give this command to "
+        "`conform run --adapter`; it speaks JSON Lines on standard input and output."
+    )
 
 
 def skip_certificates() -> None:
