@@ -8,7 +8,7 @@
 #             file. {url} is the receiver's URL, {port} its port, and {key} a made-up key.
 #   default   Variables to set unless they are inherited.
 #   base_url  The variable that, if it names this machine already, makes `conform` keep the vendor's
-#             settings while there is no `mock_llm`.
+#             settings while the mock has no script.
 #   hosts     A vendor that is not pointed at {url} keeps its settings if `--allow-host` names one.
 
 # `--real-llm` leaves these as they are, and allows their hosts.

@@ -44,7 +44,9 @@ CommandOutcome trace_command(const TracedCommand& command, MockScript mocks) {
   const InterruptionGuard guard;
   Loopback loopback(Proxy(allowed_hosts(inherited, reach), inherited));
   Session session(loopback, std::move(mocks));
-  Child child = start_command(command, command_environment(inherited, session.url(), reach));
+  Variables environment = command_environment(inherited, session.url(), reach);
+  fit_protocol(environment, inherited, command.words);
+  Child child = start_command(command, environment);
   const bool exited = child.wait_until(&Child::has_exited, command.timeout_seconds);
   const bool all_exited = exited && child.wait_until(&Child::all_have_exited, export_seconds);
   const Exit exit = child.terminate(grace_seconds);

@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <future>
+#include <thread>
 
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "harness/loopback/raw_client_test.hpp"
@@ -53,6 +55,25 @@ TEST_CASE("a pause holds up no other request, and ends when its client leaves") 
     CHECK_THAT(quick.read_to_end(), EndsWith("/quick"));
   }
   CHECK_FALSE(taken.get_future().get());
+}
+
+TEST_CASE("a paced response is not taken by a client that stops reading, however late it leaves") {
+  const bool reads_all = GENERATE(false, true);
+  std::promise<bool> taken;
+  HttpServer server({.answer = [&](const HttpRequest&) {
+    return HttpResponse{.pieces = {"a", "b", "c"}, .paced = true, .on_end = [&](bool all) {
+                          taken.set_value(all);
+                        }};
+  }});
+  {
+    const RawClient client(server.origin());
+    client.send("GET", "/", "\r\n");
+    std::this_thread::sleep_for(20ms);
+    CHECK_THAT(reads_all ? client.read_to_end() : client.read_some(),
+               ContainsSubstring("1\r\na\r\n"));
+    std::this_thread::sleep_for(20ms);
+  }
+  CHECK(taken.get_future().get() == reads_all);
 }
 
 TEST_CASE("requests may be sent ahead, wait for 100 Continue, or be no HTTP at all") {

@@ -13,10 +13,11 @@ namespace {
 Json model_card(const std::string& name) {
   Json card = parse_json(R"({
       "object": "model", "created": 1735689600, "owned_by": "conform",
-      "type": "model", "created_at": "2025-01-01T00:00:00Z",
+      "type": "model", "created_at": "2025-01-01T00:00:00Z", "lifecycle": "active",
       "inputTokenLimit": 1000000, "outputTokenLimit": 65536,
       "supportedGenerationMethods": ["generateContent", "countTokens", "embedContent"]})");
-  card.update({{"id", name}, {"display_name", name}, {"name", "models/" + name}});
+  card.update(
+      {{"id", name}, {"display_name", name}, {"displayName", name}, {"name", "models/" + name}});
   return card;
 }
 
@@ -50,7 +51,11 @@ std::optional<MockReply> side_reply(const Exchange& request) {
   constexpr std::size_t bytes_per_token = 4;
   for (const auto& [ending, key] : counters) {
     if (path.ends_with(ending)) {
-      return MockReply{.body = Json{{key, (request.bytes.size() / bytes_per_token) + 1}}};
+      Json count = {{key, (request.bytes.size() / bytes_per_token) + 1}};
+      if (ending.starts_with("/responses")) {
+        count["object"] = "response.input_tokens";
+      }
+      return MockReply{.body = std::move(count)};
     }
   }
   return std::nullopt;

@@ -1,11 +1,14 @@
 #include "harness/process/command_environment.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <format>
+#include <optional>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include "adapter/protocol/json.hpp"
 #include "harness/base/url.hpp"
@@ -114,6 +117,28 @@ void bypass_proxies(Variables& variables) {
   set_both_cases(variables, "no_proxy", hosts);
 }
 
+/// Whether the Python environment of a launcher has that exporter. Unknown if it has neither.
+std::optional<bool> has_http_exporter(const std::string& launcher, const Variables& inherited) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const std::vector<std::string> folders =
+      absl::StrSplit(value_of(inherited, "PATH") + ":.venv/bin", ':');
+  for (const fs::path folder : folders) {
+    const fs::path file = fs::canonical(
+        launcher.find('/') == std::string::npos ? folder / launcher : fs::path(launcher), ignored);
+    if (file.empty()) {
+      continue;
+    }
+    for (const auto& python : fs::directory_iterator(file.parent_path() / "../lib", ignored)) {
+      const fs::path exporters = python.path() / "site-packages/opentelemetry/exporter/otlp/proto";
+      if (fs::exists(exporters, ignored)) {
+        return fs::exists(exporters / "http", ignored);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Variables command_environment(Variables variables, const std::string& url, const Reach& reach) {
@@ -137,6 +162,23 @@ Variables command_environment(Variables variables, const std::string& url, const
   }
   bypass_proxies(variables);
   return variables;
+}
+
+void fit_protocol(Variables& variables, const Variables& inherited,
+                  const std::vector<std::string>& command) {
+  const auto launcher = std::ranges::find_if(command, [](const std::string& word) {
+    return std::filesystem::path(word).filename() == "opentelemetry-instrument";
+  });
+  const auto is_protocol = [](const auto& entry) {
+    return matches_any({"OTEL_EXPORTER_OTLP_*PROTOCOL"}, entry.first);
+  };
+  const bool asks_for_http = std::ranges::any_of(inherited, [&](const auto& entry) {
+    return is_protocol(entry) && entry.second.starts_with("http");
+  });
+  if (launcher != command.end() &&
+      !has_http_exporter(*launcher, inherited).value_or(asks_for_http)) {
+    std::erase_if(variables, is_protocol);
+  }
 }
 
 Variables adapter_environment(Variables variables) {

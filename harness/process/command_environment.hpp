@@ -27,6 +27,12 @@ struct Reach {
 /// to the loopback session at `url`, and with that server as the proxy for everything else.
 Variables command_environment(Variables variables, const std::string& url, const Reach& reach);
 
+/// Python's `opentelemetry-instrument` exports nothing if it lacks the package for the protocol
+/// that it is given. For a command that uses it, this leaves it to its own default, gRPC, unless it
+/// has the exporter for HTTP or, where that cannot be seen, the user has asked for HTTP.
+void fit_protocol(Variables& variables, const Variables& inherited,
+                  const std::vector<std::string>& command);
+
 /// The inherited variables, without any vendor's key or any switch that would upload traces.
 Variables adapter_environment(Variables variables);
 

@@ -252,3 +252,25 @@ def test_a_signal_ends_the_command_and_fails_the_gate(conform: Conform) -> None:
     assert process.returncode == 1
     assert "a signal stopped the command" in (conform.folder / "junit.xml").read_text()
     assert has_ended(conform.folder / "pid")
+
+
+@pytest.mark.parametrize(
+    ("exporters", "inherited", "protocol"),
+    [
+        ("grpc", "http/protobuf", "its own"),
+        ("grpc http", "grpc", "http/protobuf"),
+        ("", "", "its own"),
+        ("", "http/protobuf", "http/protobuf"),
+    ],
+)
+def test_pythons_launcher_gets_a_protocol_that_it_has(
+    conform: Conform, exporters: str, inherited: str, protocol: str
+) -> None:
+    script = '#!/bin/sh\necho "${OTEL_EXPORTER_OTLP_TRACES_PROTOCOL:-its own}"'
+    conform.write("env/bin/opentelemetry-instrument", script).chmod(0o755)
+    for name in exporters.split():
+        conform.write(
+            f"env/lib/python3/site-packages/opentelemetry/exporter/otlp/proto/{name}/x", ""
+        )
+    env = {"PATH": f"{conform.folder}/env/bin", "OTEL_EXPORTER_OTLP_PROTOCOL": inherited}
+    assert conform("check", "--", "opentelemetry-instrument", env=env).stdout.startswith(protocol)
