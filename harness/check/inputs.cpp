@@ -108,6 +108,16 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
   }
 }
 
+std::string why_no_span(const Traffic& traffic) {
+  const auto calls = static_cast<std::size_t>(std::ranges::count_if(
+      traffic.requests, [](const Exchange& request) { return request.call.has_value(); }));
+  return std::format(
+      "no span at all arrived{}; the command must {}export OTLP to the endpoint in its "
+      "environment, and flush before it exits",
+      calls > 0 ? ", though the mock served " + counted(calls, "model call") : "",
+      calls > 0 ? "trace its calls, " : "");
+}
+
 /// Hides what leaked, so that no later message, tree or timeline can quote it, whole or cut short.
 std::optional<Mismatch> find_and_hide_leaks(const ExpectationFile& expectation,
                                             Evidence& evidence) {
@@ -162,10 +172,8 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
     gathered.faults.push_back({{"spans"},
                                "at least one span",
                                "no span at all",
-                               runs_command
-                                   ? "no span at all arrived; the command must export OTLP to the "
-                                     "endpoint in its environment, and flush before it exits"
-                                   : "there is no span at all in what was read"});
+                               runs_command ? why_no_span(gathered.traffic())
+                                            : "there is no span at all in what was read"});
   }
   if (expectation != nullptr) {
     gathered.leak = find_and_hide_leaks(*expectation, gathered.evidence);

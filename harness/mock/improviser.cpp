@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <utility>
 
 #include <re2/re2.h>
 
@@ -71,22 +72,19 @@ std::string answering_model(const Api& api, const std::string& requested) {
   return RE2::PartialMatch(model, dated) ? model : model + std::string(api.snapshot);
 }
 
-}  // namespace
-
 /// The input is always more than the output, so that a span which swaps them is wrong.
-void Improviser::count_tokens(Tokens& usage, std::uint64_t request, std::uint64_t repeats) {
+void count_tokens(Tokens& usage, std::uint64_t request, std::uint64_t repeats) {
   constexpr std::uint64_t least_output = 10;
   constexpr std::uint64_t least_input = 100;
   constexpr std::uint64_t inputs = 1900;
-  auto input = static_cast<std::int64_t>(least_input + (request % inputs) + repeats);
+  const auto input = static_cast<std::int64_t>(least_input + (request % inputs) + repeats);
   const auto output = static_cast<std::int64_t>(
       least_output + (((request / inputs) + repeats) % (least_input - least_output)));
-  while (!counts_given_.emplace(input, output).second) {
-    input += inputs;
-  }
   usage.input = usage.input.value_or(input + usage.cached + usage.cache_written);
   usage.output = usage.output.value_or(output + usage.reasoning);
 }
+
+}  // namespace
 
 NeutralReply Improviser::completed(NeutralReply reply, const Api& api, const Prompt& prompt) {
   const std::uint64_t request = fingerprint(api, prompt);

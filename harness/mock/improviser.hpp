@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 #include "harness/mock/api.hpp"
 
@@ -17,10 +15,7 @@ class Improviser {
   NeutralReply completed(NeutralReply reply, const Api& api, const Prompt& prompt);
 
  private:
-  void count_tokens(Tokens& usage, std::uint64_t request, std::uint64_t repeats);
-
   absl::flat_hash_map<std::uint64_t, std::uint64_t> times_asked_;
-  absl::flat_hash_set<std::pair<std::int64_t, std::int64_t>> counts_given_;
 };
 
 }  // namespace conform

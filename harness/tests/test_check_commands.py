@@ -75,6 +75,7 @@ def test_what_a_command_exports_is_judged(conform: Conform, body: str) -> None:
         ("export(); sys.exit(3)", "the command exited with status 3"),
         ("export(); os.kill(os.getpid(), 9)", "the command was killed by signal 9"),
         ("pass", "no span at all"),
+        ("ask(); ask()", "though the mock served 2 model calls"),
         ("export(); export(b'{\"spans\": 1}')", "evidence_incomplete"),
         ("export(); post(ORIGIN + '/v1/traces', SPANS)", "POST /v1/traces was refused"),
         ("export(); post(ORIGIN, SPANS)", "POST / was refused"),

@@ -45,7 +45,9 @@ show(sorted(concurrent.futures.ThreadPoolExecutor(8).map(ask, numbers)))
 """
     first, done = check(conform, body)
     assert done.returncode == 0
-    assert len({row[1] for row in first}) == len({tuple(row[2:]) for row in first}) == 320
+    assert len({row[1] for row in first}) == 320
+    assert len({tuple(row[2:]) for row in first if row[0] == 7}) == 21
+    assert len({tuple(row[2:]) for row in first}) >= 318, "few pairs of counts meet by chance"
     assert check(conform, body)[0] == first
 
 
@@ -66,7 +68,8 @@ def test_tools_get_one_round_as_the_request_allows(conform, tools, settings, rou
     body = f"""
 history, rounds = [], []
 for _ in range(2):
-    history.append(chat("", messages=history, tools={offered}, **{settings})["choices"][0]["message"])
+    reply = chat("", messages=history, tools={offered}, **{settings})
+    history.append(reply["choices"][0]["message"])
     rounds.append([call["function"]["name"] for call in history[-1].get("tool_calls", [])])
 show(rounds)
 """

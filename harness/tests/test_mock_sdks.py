@@ -4,9 +4,10 @@ import json
 import math
 
 import pytest
-from test_check_sdks import sdks  # noqa: F401
+import test_check_sdks
 
 pytestmark = pytest.mark.adapters
+sdks = test_check_sdks.sdks
 
 # Each client's words for an answer, for calls and for a cut answer, and its error for a 429.
 CLIENTS = {
