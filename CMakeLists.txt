@@ -66,7 +66,7 @@ target_link_libraries(conform_embed PRIVATE conform_yaml)
 conform_compile(conform_embed schema/embed.cpp)
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   schema/vocabulary/*.yaml schema/claims/*.yaml schema/claims/*.jq schema/rules/*.yaml
-  schema/langfuse/*.yaml schema/vendors.yaml schema/protocol/*.json reports/assets/*)
+  schema/langfuse/*.yaml schema/explore/*.yaml schema/vendors.yaml schema/protocol/*.json reports/assets/*)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.cpp
   COMMAND conform_embed ${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

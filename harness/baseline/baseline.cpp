@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <iterator>
 #include <set>
 
 #include "harness/base/text.hpp"
@@ -119,11 +120,12 @@ std::string places(const BaselineFile& file, const std::vector<int>& lines) {
 /// The entries and the excuses that applied to some result.
 using Applied = std::set<const void*>;
 
-/// An entry with a digest is kept for another release of the fixtures, so it is never idle.
+/// An entry with a digest is kept for another release of the fixtures, and one with a shape for
+/// `explore`, so neither is ever idle.
 std::vector<int> idle_lines(const BaselineFile& file, const Applied& applied) {
   std::vector<int> lines;
   for (const BaselineEntry& entry : file.entries) {
-    if (!applied.contains(&entry) && entry.case_digest.empty()) {
+    if (!applied.contains(&entry) && entry.case_digest.empty() && !entry.shape) {
       lines.push_back(entry.position.line);
     } else if (entry.kind == EntryKind::every_case) {
       for (const Excuse& excuse : entry.excuses) {
@@ -176,7 +178,7 @@ Baseline::Baseline(const std::vector<std::string>& paths, bool may_be_new) {
       if (entry.kind == EntryKind::one_case) {
         by_fixture_name_.emplace(entry.subject, &entry);
       } else {
-        general_.push_back(&entry);
+        (entry.shape ? for_shapes_ : general_).push_back(&entry);
       }
     }
   }
@@ -195,11 +197,23 @@ Entries Baseline::entries_for(const CaseResult& result) const {
   return entries;
 }
 
-Assessment Baseline::assess(const CaseResult& result, const protocol::Description& adapter) const {
+Entries Baseline::entries_for_shapes(const std::vector<std::string>& shapes) const {
+  Entries entries = for_shapes_;
+  std::erase_if(entries, [&](const BaselineEntry* entry) {
+    return std::ranges::none_of(shapes, [&](const std::string& shape) {
+      return entry->shape && entry->shape->matches(shape);
+    });
+  });
+  return entries;
+}
+
+Assessment Baseline::assess(const CaseResult& result, const protocol::Description& adapter,
+                            const std::vector<std::string>& shapes) const {
   const Verdict earned = result.verdict_without_baseline;
   Assessment assessment;
   assessment.excusers.resize(result.findings.size());
-  const Entries entries = entries_for(result);
+  Entries entries = entries_for(result);
+  std::ranges::copy(entries_for_shapes(shapes), std::back_inserter(entries));
   std::vector<PinnableTexts> findings;
   for (std::size_t index = 0; index < result.findings.size() && !entries.empty(); ++index) {
     findings.emplace_back(result.findings[index].mismatch);
@@ -221,11 +235,12 @@ Assessment Baseline::assess(const CaseResult& result, const protocol::Descriptio
   return assessment;
 }
 
-void Baseline::apply(CaseResult& result, const protocol::Description& adapter) const {
+void Baseline::apply(CaseResult& result, const protocol::Description& adapter,
+                     const std::vector<std::string>& shapes) const {
   if (!result.flaky.empty()) {
     return;
   }
-  const Assessment assessment = assess(result, adapter);
+  const Assessment assessment = assess(result, adapter, shapes);
   result.verdict = assessment.verdict;
   for (std::size_t index = 0; index < result.findings.size(); ++index) {
     const BaselineEntry* excuser = assessment.excusers[index].entry;

@@ -50,11 +50,18 @@ class Baseline {
   [[nodiscard]] const std::vector<BaselineFile>& files() const { return files_; }
 
   /// Goes by `verdict_without_baseline`. An error other than an unknown key is never excused.
+  /// Only a generated case has `shapes`.
   [[nodiscard]] Assessment assess(const CaseResult& result,
-                                  const protocol::Description& adapter = {}) const;
+                                  const protocol::Description& adapter = {},
+                                  const std::vector<std::string>& shapes = {}) const;
 
   /// Writes the assessment into the result. A flaky result keeps its verdict.
-  void apply(CaseResult& result, const protocol::Description& adapter = {}) const;
+  void apply(CaseResult& result, const protocol::Description& adapter = {},
+             const std::vector<std::string>& shapes = {}) const;
+
+  /// The `shape` entries that match some shape of a generated case.
+  [[nodiscard]] std::vector<const BaselineEntry*> entries_for_shapes(
+      const std::vector<std::string>& shapes) const;
 
   /// Throws std::runtime_error if an entry could mean either of two files.
   void require_unambiguous(const fixture::Inventory& inventory) const;
@@ -73,6 +80,7 @@ class Baseline {
   std::vector<BaselineFile> files_;
   std::multimap<std::string, const BaselineEntry*> by_fixture_name_;
   std::vector<const BaselineEntry*> general_;
+  std::vector<const BaselineEntry*> for_shapes_;
   std::unique_ptr<CaseDigests> digests_ = std::make_unique<CaseDigests>();
 };
 

@@ -69,6 +69,25 @@ void read_case_entry(const fixture::Node& written, BaselineEntry& entry) {
   }
 }
 
+void read_shape_entry(const fixture::Node& written, BaselineEntry& entry) {
+  allow_keys(written, {"shape", "reason", "mismatches", "unchecked"});
+  entry.kind = BaselineEntry::Kind::shape;
+  entry.shape.emplace(written.at("shape"));
+  if (const fixture::Node* mismatches = written.find("mismatches")) {
+    entry.excuses = read_excuses(*mismatches);
+  }
+  const std::vector<std::string> parts{"spans", "observations", "events", "case"};
+  for (const fixture::Node& part : written.items("unchecked")) {
+    if (std::ranges::count(parts, part.text()) == 0) {
+      part.reject("`unchecked` lists some of " + join(parts, ", "));
+    }
+    entry.unchecked.push_back(part.text());
+  }
+  if (entry.excuses.empty() == entry.unchecked.empty()) {
+    written.reject("an entry for a shape takes either `mismatches` or `unchecked`");
+  }
+}
+
 }  // namespace
 
 bool BaselineEntry::covers_file(const std::string& path) const {
@@ -105,6 +124,8 @@ BaselineEntry read_entry(const fixture::Node& written, const std::string& baseli
   BaselineEntry entry{.baseline_file = baseline_file, .position = written.position};
   if (written.has("fixture")) {
     read_case_entry(written, entry);
+  } else if (written.has("shape")) {
+    read_shape_entry(written, entry);
   } else if (written.has("every_case")) {
     allow_keys(written, {"every_case", "reason"});
     entry.kind = Kind::every_case;
@@ -116,7 +137,8 @@ BaselineEntry read_entry(const fixture::Node& written, const std::string& baseli
     entry.kind = key == "feature" ? Kind::feature : Kind::unknown_key;
     entry.subject = written.at(key).text();
   } else {
-    written.reject("an entry needs one of fixture, every_case, feature, directive and claim");
+    written.reject(
+        "an entry needs one of fixture, every_case, shape, feature, directive and claim");
   }
   entry.reason = written.text("reason");
   entry.reason.erase(entry.reason.find_last_not_of(" \n") + 1);

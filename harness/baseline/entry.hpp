@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace conform {
 
 /// `docs/baselines.md` describes the forms.
 struct BaselineEntry {
-  enum class Kind : std::uint8_t { one_case, every_case, feature, unknown_key };
+  enum class Kind : std::uint8_t { one_case, every_case, feature, unknown_key, shape };
 
   Kind kind = Kind::one_case;
   /// The fixture's `<suite>.<file stem>`, or the feature, directive or claim.
@@ -24,6 +25,10 @@ struct BaselineEntry {
   std::string case_digest;
   std::vector<Excuse> excuses;
   std::vector<std::string> unsupported;
+  /// Matches the generated cases that the entry is for.
+  std::optional<Pin> shape;
+  /// What `explore` does not check in those.
+  std::vector<std::string> unchecked;
   std::string reason;
 
   std::string baseline_file;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "harness/explore/model/shapes.hpp"
+
 namespace conform::explore {
 namespace {
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "adapter/protocol/json.hpp"
 #include "harness/explore/expected.hpp"
 
@@ -9,13 +12,12 @@ namespace conform::explore {
 struct Document {
   Json fixture;
   Actors actors;
+  /// What the `shape` entries of a baseline are matched with.
+  std::vector<std::string> shapes;
 };
 
 /// Long enough for a real scheduler to run everything else, and short enough to cost little.
 inline constexpr int delay_ms = 2;
-
-/// How many attempts a retry around the unit allows, which is enough for all that fails inside it.
-int attempts_of(const Unit& unit);
 
 /// Whether the middleware of some instance or branch does more than pause.
 bool relies_on_lane_lineage(const Unit& root);

@@ -1,271 +1,155 @@
 #include "harness/explore/expected.hpp"
 
-#include <array>
+#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
 
+#include "harness/explore/expect/facts.hpp"
+#include "harness/explore/expect/metrics.hpp"
+#include "harness/explore/expect/trees.hpp"
+#include "harness/explore/model/calls.hpp"
+
 namespace conform::explore {
 namespace {
 
-struct CallNames {
-  const char* span;
-  const char* observation_type;
-  const char* event;
-};
-
-/// In the order of `Step::Kind`.
-constexpr std::array<CallNames, 4> call_names{{
-    {"openarmature.tool.call", "tool", "ToolCallEvent"},
-    {"openarmature.llm.complete", "generation", "LlmCompletionEvent"},
-    {"openarmature.embedding.complete", "embedding", "EmbeddingEvent"},
-    {"openarmature.rerank.complete", "retriever", "RerankEvent"},
-}};
-
-const CallNames& names_of(const Step& call) {
-  return call_names.at(static_cast<std::size_t>(call.kind));
-}
-
-/// A fact that both trees carry: its span attribute, and its key in an observation's metadata.
-struct FactNames {
-  const char* attribute;
-  const char* metadata;
-};
-
-constexpr FactNames namespace_fact{"openarmature.node.namespace", "namespace"};
-constexpr FactNames attempt_fact{"openarmature.node.attempt_index", "attempt_index"};
-constexpr FactNames instance_fact{"openarmature.node.fan_out_index", "fan_out_index"};
-constexpr FactNames branch_fact{"openarmature.node.branch_name", "branch_name"};
-constexpr FactNames tool_fact{"openarmature.tool.name", "openarmature_tool_name"};
-
-Json namespace_of(const Happening& happening) {
-  Json names = Json::array();
-  for (const Crossing& crossing : happening.lineage) {
-    names.push_back(crossing.node);
-  }
-  names.push_back(happening.name);
-  return names;
-}
-
-template <class Value>
-Json chain_of(const Happening& happening, std::optional<Value> Crossing::* field) {
-  Json chain = Json::array();
-  for (const Crossing& crossing : happening.lineage) {
-    chain.push_back(crossing.*field);
-  }
-  return chain;
-}
-
-template <class Value>
-Json innermost_of(const Happening& happening, std::optional<Value> Crossing::* field) {
-  std::optional<Value> found;
-  for (const Crossing& crossing : happening.lineage) {
-    found = crossing.*field ? crossing.*field : found;
-  }
-  return found;
-}
-
-/// A subgraph node is left out: engines differ on whether it has events and a node's attributes.
-bool is_plain_node(const Happening& happening) {
-  return happening.actor == Actor::node || happening.actor == Actor::dispatcher;
-}
-
-class ExpectedWriter {
- public:
-  ExpectedWriter(const Scenario& scenario, Actors& actors)
-      : checks_(scenario.checks), actors_(actors) {
-    for_each_script(scenario.root, [this](const Script& script) {
-      for (const Step& step : script) {
-        if (step.kind == Step::Kind::metadata) {
-          metadata_keys_.push_back(step.metadata_key());
-        }
-      }
-    });
-  }
-
-  Json write(const Happening& invocation) && {
-    Json block = Json::object();
-    if (checks_.spans) {
-      add_spans(invocation, block["span_tree"]);
-    }
-    if (checks_.observations) {
-      Json traces;
-      add_observation(invocation, traces);
-      block["langfuse_trace"] = std::move(traces.front());
-    }
-    if (checks_.events) {
-      add_events(invocation);
-      for (auto& [type, events] : events_) {
-        for (auto& [actor, event] : events) {
-          note(Surface::events, actor);
-          block["observers"][type]["contains_events"].push_back(std::move(event));
-        }
-      }
-    }
-    return block;
-  }
-
- private:
-  void note(Surface surface, Actor actor) {
-    actors_.at(static_cast<std::size_t>(surface)).push_back(actor);
-  }
-
-  /// What §5.2, §5.4 and §5.7 require of a span, and §8.4.2 of its observation.
-  [[nodiscard]] Json facts(const Happening& happening, const char* FactNames::* spelling) const {
-    Json found = Json::object();
-    const auto add = [&](const FactNames& names, Json value) {
-      if (!value.is_null()) {
-        found[names.*spelling] = std::move(value);
-      }
-    };
-    if (!checks_.attributes) {
-      return found;
-    }
-    if (happening.actor == Actor::lane) {
-      add(instance_fact, happening.lineage.back().instance);
-      add(branch_fact, happening.lineage.back().branch);
-    } else if (is_plain_node(happening)) {
-      add(namespace_fact, namespace_of(happening));
-      add(attempt_fact, happening.attempt);
-      add(instance_fact, innermost_of(happening, &Crossing::instance));
-      add(branch_fact, innermost_of(happening, &Crossing::branch));
-    } else if (happening.call != nullptr && happening.call->kind == Step::Kind::tool) {
-      add(tool_fact, happening.call->tool_name());
-    }
-    return found;
-  }
-
-  /// Writes the facts and the invocation metadata under `key`, and what must be absent beside it.
-  void add_facts(Json& entry, const std::string& key, Json facts, const Happening& happening,
-                 const std::string& prefix) const {
-    Json absent = Json::array();
-    for (const std::string& name : metadata_keys_) {
-      if (happening.unfixed_keys.contains(name)) {
-        continue;
-      }
-      if (const auto value = happening.metadata.find(name); value != happening.metadata.end()) {
-        facts[prefix + name] = value->second;
-      } else {
-        absent.push_back(prefix + name);
-      }
-    }
-    if (!facts.empty()) {
-      entry[key] = std::move(facts);
-    }
-    if (!absent.empty()) {
-      entry[key + "_absent"] = std::move(absent);
-    }
-  }
-
-  /// Instances that nothing asserted tells apart are written once, with their number.
-  Json children_of(const Happening& parent, void (ExpectedWriter::*add)(const Happening&, Json&)) {
-    Json children = Json::array();
-    if (parent.actor == Actor::dispatcher && parent.unit->instances > 1 && !checks_.attributes &&
-        metadata_keys_.empty()) {
-      (this->*add)(parent.children.front(), children);
-      Json counted = {{"name", parent.name}, {"count", parent.unit->instances}};
-      counted.update(children.front());
-      return Json::array({std::move(counted)});
-    }
-    for (const Happening& child : parent.children) {
-      (this->*add)(child, children);
-    }
-    return children;
-  }
-
-  /// A call that its client retries has a span for each attempt (§5.5).
-  void add_spans(const Happening& happening, Json& siblings) {
-    const bool retried = happening.call != nullptr && happening.call->retried;
-    for (int attempt = 0; attempt < (retried ? 2 : 1); ++attempt) {
-      note(Surface::spans, happening.actor);
-      Json entry = Json::object();
-      entry["name"] = span_name(happening);
-      if (checks_.statuses && happening.outcome != Happening::Outcome::unfixed) {
-        const bool fails = happening.outcome == Happening::Outcome::fails;
-        entry["status"] = fails || (retried && attempt == 0) ? "ERROR" : "OK";
-      }
-      Json attributes = facts(happening, &FactNames::attribute);
-      if (retried) {
-        attributes["openarmature.llm.attempt_index"] = attempt;
-      }
-      add_facts(entry, "attributes", std::move(attributes), happening, "openarmature.user.");
-      // An engine may add spans of its own below a call, as its HTTP client's.
-      if (happening.call == nullptr) {
-        entry["children"] = children_of(happening, &ExpectedWriter::add_spans);
-      }
-      siblings.push_back(std::move(entry));
-    }
-  }
-
-  static std::string span_name(const Happening& happening) {
-    if (happening.actor == Actor::invocation) {
-      return "openarmature.invocation";
-    }
-    return happening.call != nullptr ? names_of(*happening.call).span : happening.name;
-  }
-
-  /// The invocation is the trace, and a retried call is one generation (§8.3).
-  void add_observation(const Happening& happening, Json& siblings) {
-    note(Surface::observations, happening.actor);
-    const bool is_trace = happening.actor == Actor::invocation;
-    Json entry = Json::object();
-    if (!is_trace) {
-      entry["name"] = span_name(happening);
-    }
+/// A subgraph node is left out: engines differ on whether it has events. Chains are aligned to a
+/// namespace (graph-engine §6), which a lane's middleware and a callable branch lack, so their
+/// calls are only counted.
+void expect_events(Json& block, const Happening& invocation, const Scenario& scenario,
+                   bool is_whole) {
+  const auto add = [&](const char* type, Actor actor, const Facts& facts) {
+    Json event = marked_entry(actor);
+    add_fields(event, Surface::events, facts, scenario);
+    block["observers"][type]["contains_events"].push_back(std::move(event));
+  };
+  std::map<std::string, int> counts;
+  for_each_happening(invocation, [&](const Happening& happening) {
     if (happening.call != nullptr) {
-      entry["type"] = names_of(*happening.call).observation_type;
-    }
-    if (checks_.statuses && happening.outcome == Happening::Outcome::fails) {
-      entry["level"] = "ERROR";
-    }
-    add_facts(entry, "metadata", facts(happening, &FactNames::metadata), happening, "");
-    if (happening.call == nullptr) {
-      entry[is_trace ? "observations" : "children"] =
-          children_of(happening, &ExpectedWriter::add_observation);
-    }
-    siblings.push_back(std::move(entry));
-  }
-
-  /// Chains are aligned to a namespace (graph-engine §6). A lane's middleware has none, and a
-  /// callable branch only a synthetic one, so their calls are left out.
-  void add_events(const Happening& happening) {
-    const bool from_call = is_call(happening.actor);
-    if (from_call ? !happening.unit->is_lane() : is_plain_node(happening)) {
-      Json event = Json::object();
-      if (!from_call) {
-        event["phase"] = "started";
+      const CallKind& kind = kind_of(*happening.call);
+      const char* type = happening.raised ? kind.failure_event : kind.event;
+      ++counts[type];
+      if (!happening.unit->is_lane()) {
+        add(type, happening.actor, facts_of(happening, scenario));
       }
-      if (happening.actor != Actor::middleware_call) {
-        event["namespace"] = namespace_of(happening);
+    } else if (happening.actor == Actor::node || happening.actor == Actor::dispatcher) {
+      Facts facts = facts_of(happening, scenario);
+      facts.groups.insert(facts.groups.begin(), "started");
+      add("NodeEvent", happening.actor, facts);
+      if (scenario.checks.details) {
+        facts.groups.front() = "completed";
+        add("NodeEvent", happening.actor, facts);
       }
-      event["fan_out_index_chain"] = chain_of(happening, &Crossing::instance);
-      event["branch_name_chain"] = chain_of(happening, &Crossing::branch);
-      if (checks_.attributes) {
-        event["fan_out_index"] = innermost_of(happening, &Crossing::instance);
-        event["branch_name"] = innermost_of(happening, &Crossing::branch);
-      }
-      if (checks_.attributes && !from_call) {
-        event["attempt_index"] = happening.attempt;
-      }
-      events_[from_call ? names_of(*happening.call).event : "NodeEvent"].emplace_back(
-          happening.actor, std::move(event));
     }
-    for (const Happening& child : happening.children) {
-      add_events(child);
+  });
+  for (const auto& [type, count] : counts) {
+    if (is_whole && scenario.checks.details && scenario.checks.field.empty()) {
+      block["observers"][type]["event_count"] = {{"event_type", type}, {"count", count}};
     }
   }
+}
 
-  Checks checks_;
-  Actors& actors_;
-  std::vector<std::string> metadata_keys_;
-  /// By type.
-  std::map<std::string, std::vector<std::pair<Actor, Json>>> events_;
-};
+/// Graph-engine §4, and pipeline-utilities §9.5 and §11.5. A subgraph may pass on an error with its
+/// own state or its parent's.
+void expect_error(Json& block, const Happening& invocation, const Checks& checks) {
+  block["outcome"] = "errored";
+  const Happening& node = last_node(invocation);
+  const Unit::Fault fault = node.unit->fault;
+  if (node.actor == Actor::node && checks.details && checks.field.empty()) {
+    const bool is_refused =
+        fault == Unit::Fault::call && node.unit->body.back().kind != Step::Kind::tool;
+    block["error"]["category"] =
+        is_refused ? variant_of(node.unit->body.back()).at("refused").at("category")
+                   : Json(category_of(fault));
+  }
+  const bool has_merged = fault == Unit::Fault::edge || fault == Unit::Fault::routing;
+  if (checks.state && node.actor != Actor::subgraph && !has_merged) {
+    block["recoverable_state"] = node.states.back();
+  }
+}
+
+/// Pipeline-utilities §10.4 and §10.7. The state shows what a resumed run lost or merged twice.
+/// These show work that it did again, where no schedule decides how far the first run got.
+void expect_no_repeats(Json& block, const Happening& invocation, const Unit& root) {
+  const bool is_serial = !any_unit(root, [](const Unit& unit) { return unit.dispatches(); });
+  int fan_outs = 0;
+  const Unit* killed_fan_out = nullptr;
+  for_each_unit(root, [&](const Unit& unit) {
+    fan_outs += unit.kind == Unit::Kind::fan_out ? 1 : 0;
+    if (unit.serial && unit.units.front().fault == Unit::Fault::killed) {
+      killed_fan_out = &unit;
+    }
+  });
+  if (killed_fan_out != nullptr && fan_outs == 1) {
+    for (int index = 1; index < killed_fan_out->instances; ++index) {
+      block["instances_executed_during_resume"].push_back(index);
+    }
+  }
+  if (!is_serial) {
+    return;
+  }
+  Json executed = Json::array();
+  bool has_crashed = false;
+  for_each_happening(invocation, [&](const Happening& happening) {
+    const Unit::Fault fault = happening.unit->fault;
+    if (happening.actor == Actor::node && !happening.raised &&
+        (has_crashed || fault == Unit::Fault::first_run)) {
+      executed.push_back(happening.name);
+    }
+    has_crashed = has_crashed || happening.unit->crashes();
+  });
+  block["nodes_executed_during_resume"] = std::move(executed);
+}
+
+/// Takes the marks out of the entries, and lists them in the order written.
+void gather_actors(Json& value, Actors& actors) {
+  if (value.is_object() && value.contains(actor_mark)) {
+    actors.push_back(static_cast<Actor>(value.at(actor_mark).get<int>()));
+    value.erase(actor_mark);
+  }
+  if (value.is_structured()) {
+    for (Json& inner : value) {
+      gather_actors(inner, actors);
+    }
+  }
+}
 
 }  // namespace
 
 Json write_expected(const Scenario& scenario, const Happening& invocation, Actors& actors) {
-  return ExpectedWriter(scenario, actors).write(invocation);
+  const Checks& checks = scenario.checks;
+  bool is_whole = true;
+  for_each_happening(invocation, [&](const Happening& happening) {
+    is_whole = is_whole && happening.cancelled.empty();
+  });
+  Json block = Json::object();
+  if (invocation.raised) {
+    expect_error(block, invocation, checks);
+  } else if (checks.state) {
+    block["final_state"] = invocation.state_after;
+  }
+  if (any_unit(scenario.root, &Unit::crashes)) {
+    expect_no_repeats(block, invocation, scenario.root);
+  }
+  if (checks.spans) {
+    expect_trees(block, Surface::spans, invocation, scenario);
+  }
+  if (checks.observations) {
+    expect_trees(block, Surface::observations, invocation, scenario);
+  }
+  if (checks.events) {
+    expect_events(block, invocation, scenario, is_whole);
+  }
+  if (checks.spans && scenario.options.metrics && is_whole) {
+    if (Json metrics = expected_metrics(invocation, scenario); !metrics.empty()) {
+      block["metrics"] = std::move(metrics);
+    }
+  }
+  if (block.empty()) {
+    block["outcome"] = "completed";
+  }
+  gather_actors(block, actors);
+  return block;
 }
 
 }  // namespace conform::explore

@@ -10,6 +10,8 @@
 #include "harness/base/replace_file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/explore/causes.hpp"
+#include "harness/explore/generator.hpp"
+#include "harness/explore/model/shapes.hpp"
 #include "harness/fixture/yaml.hpp"
 #include "harness/process/interruption.hpp"
 
@@ -31,6 +33,18 @@ std::string comment_line(const std::string& text) {
   return line + "\n";
 }
 
+/// The shapes that are not just the start of another.
+std::string shape_comments(const Scenario& scenario) {
+  const std::vector<std::string> shapes = shapes_of(scenario);
+  std::string text;
+  for (auto shape = shapes.begin(); shape != shapes.end(); ++shape) {
+    if (shape + 1 == shapes.end() || !(shape + 1)->starts_with(*shape + "/")) {
+      text += "# Shape: " + *shape + "\n";
+    }
+  }
+  return text;
+}
+
 class Explorer {
  public:
   explicit Explorer(const Settings& settings)
@@ -40,6 +54,11 @@ class Explorer {
         causes_(trials_, repertoire_) {
     found_.engine = trials_.engine();
     found_.lacking = repertoire_.lacking;
+    for (const BaselineFile& file : trials_.baseline().files()) {
+      for (const BaselineEntry& entry : file.entries) {
+        found_.unchecked_shapes += entry.unchecked.empty() ? 0 : 1;
+      }
+    }
   }
 
   Exploration run() && {
@@ -74,7 +93,7 @@ class Explorer {
   void run_batch(std::size_t first, std::size_t end) {
     std::vector<Scenario> scenarios;
     for (std::size_t index = first; index < end; ++index) {
-      scenarios.push_back(generate(repertoire_, settings_.seed, index));
+      scenarios.push_back(generate(repertoire_, trials_.baseline(), settings_.seed, index));
     }
     std::vector<std::vector<Symptom>> symptoms(scenarios.size());
     std::mutex mutex;
@@ -107,6 +126,11 @@ class Explorer {
     std::string text;
   };
 
+  [[nodiscard]] std::string clause_of(const Symptom& symptom) const {
+    return settings_.portable ? "the lineage rules in conform's docs/portable.md"
+                              : symptom.clause();
+  }
+
   /// The name depends on the fixture alone, so that a baseline can name it whatever the seed.
   [[nodiscard]] File file_for(const Failure& failure) const {
     const std::string body = fixture::yaml_text(write_document(failure.scenario).fixture);
@@ -117,11 +141,8 @@ class Explorer {
                                  settings_.portable ? " --portable" : "", settings_.seed,
                                  found_.engine.engine_name, found_.engine.engine_version)) +
         comment_line(failure.symptom.sentence() + ".") +
-        comment_line("See " +
-                     (settings_.portable ? "the lineage rules in conform's docs/portable.md"
-                                         : failure.symptom.clause()) +
-                     ".");
-    return {settings_.folder / name, header + "\n" + body};
+        comment_line("See " + clause_of(failure.symptom) + ".");
+    return {settings_.folder / name, header + shape_comments(failure.scenario) + "\n" + body};
   }
 
   /// Whether the file shows the symptom, or is excused for it, each time. Keeps the last result.
@@ -172,7 +193,7 @@ class Explorer {
                                 found_.interrupted ? "the file was written without being run"
                                                    : "this did not happen again in every run");
     }
-    discovery.result.discovery = {discovery.sentence, chosen->symptom.clause(),
+    discovery.result.discovery = {discovery.sentence, clause_of(chosen->symptom),
                                   std::to_string(settings_.seed), file.text};
     for (const Symptom& symptom : cause.symptoms) {
       if (symptom != chosen->symptom) {

@@ -49,6 +49,8 @@ struct Exploration {
   std::size_t known_causes = 0;
   /// The features and capabilities that the scenarios went without.
   std::vector<std::string> lacking;
+  /// How many entries of the baseline leave a part of some shape unchecked.
+  std::size_t unchecked_shapes = 0;
   /// Too many cases timed out for the rest to be run.
   bool gave_up = false;
   /// A signal stopped it. What had been shrunk by then is written without being run again.

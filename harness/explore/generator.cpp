@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <format>
 #include <stdexcept>
 
 #include "harness/base/random.hpp"
+#include "harness/explore/model/normalise.hpp"
+#include "harness/explore/model/shapes.hpp"
 
 namespace conform::explore {
 namespace {
@@ -16,6 +17,13 @@ constexpr int deepest_nesting = 4;
 /// quick both to run and to shrink.
 constexpr std::array execution_budgets{4, 6, 8, 12, 20};
 constexpr std::array shared_names{"a", "b", "c"};
+constexpr std::array drawn_faults{Unit::Fault::raises, Unit::Fault::call,    Unit::Fault::call,
+                                  Unit::Fault::call,   Unit::Fault::reducer, Unit::Fault::edge,
+                                  Unit::Fault::routing};
+constexpr std::array drawn_routes{Unit::Route::taken, Unit::Route::bypassed,
+                                  Unit::Route::last_instance, Unit::Route::last_instance};
+/// A baseline that refuses this many scenarios in a row leaves next to nothing to explore.
+constexpr std::uint64_t most_draws = 1000;
 
 /// Draws one scenario. Each statement draws at most once, or in an order that the language fixes.
 class ScenarioDrawer {
@@ -29,22 +37,74 @@ class ScenarioDrawer {
         metadata_(random_.chance(35) && can_.metadata),
         retries_(random_.chance(35) && can_.retries),
         pauses_(random_.chance(75)),
-        repeats_names_(random_.chance(60)) {}
+        repeats_names_(random_.chance(60)),
+        failures_(can_.whole_graphs && random_.chance(35)),
+        detours_(can_.whole_graphs && random_.chance(35)),
+        detaches_(can_.detaches && random_.chance(20)) {}
 
   Scenario draw() {
     Scenario scenario{.checks = can_.checks};
     const int budget = random_.pick(execution_budgets);
     fill_graph(scenario.root, 0, budget);
-    normalise(scenario);
     // Each observer changes the schedule of the others, and costs as much as the graph itself.
     if (scenario.checks.spans && !scenario.checks.portable) {
       scenario.checks.observations = random_.chance(50) && scenario.checks.observations;
       scenario.checks.events = random_.chance(35);
     }
+    if (can_.whole_graphs) {
+      scenario.checks.state = random_.chance(70);
+      scenario.options = options();
+    }
+    if (can_.resumes && random_.chance(15)) {
+      add_crash(scenario.root);
+    }
+    normalise(scenario);
     return scenario;
   }
 
  private:
+  Options options() {
+    return {.payloads = random_.chance(40),
+            .state_payload = random_.chance(25),
+            .without_genai = random_.chance(20),
+            .without_llm_spans = random_.chance(8),
+            .metrics = random_.chance(30) && can_.metrics,
+            .caller = random_.chance(50) && can_.metadata};
+  }
+
+  void add_crash(Unit& root) {
+    std::vector<Unit*> places;
+    for_each_unit(root, [&](Unit& unit) {
+      if (unit.has_body() || unit.dispatches() || unit.kind == Unit::Kind::instance) {
+        places.push_back(&unit);
+      }
+    });
+    Unit& unit = *random_.pick(places);
+    unit.fault =
+        unit.has_body() && random_.chance(70) ? Unit::Fault::first_run : Unit::Fault::killed;
+  }
+
+  /// `normalise` takes away whatever does not fit the unit's kind or place.
+  void add_control_flow(Unit& unit) {
+    if (failures_ && random_.chance(35)) {
+      unit.fault = random_.pick(drawn_faults);
+    }
+    unit.collects = can_.whole_graphs && random_.chance(failures_ ? 45 : 10);
+    if (detours_ && random_.chance(45)) {
+      unit.route = random_.pick(drawn_routes);
+    }
+    unit.loops = detours_ && random_.chance(30);
+    unit.detached = detaches_ && random_.chance(50);
+  }
+
+  Step call() {
+    const Step::Kind kind = random_.pick(can_.calls);
+    return {.kind = kind,
+            .variant = can_.variants.contains(kind) ? random_.pick(can_.variants.at(kind)) : 0,
+            .delayed = pauses_ && random_.chance(20),
+            .retried = retries_ && can_.call_retries && random_.chance(50)};
+  }
+
   /// From 1 to 3, and no more than the budget can feed.
   int width(int budget, std::size_t percent_several) {
     const int wanted = random_.chance(percent_several) ? (random_.chance(20) ? 3 : 2) : 1;
@@ -52,7 +112,7 @@ class ScenarioDrawer {
   }
 
   void fill_graph(Unit& graph, int depth, int budget) {
-    const int nodes = width(budget, 40);
+    const int nodes = width(budget, detours_ ? 80 : 40);
     // One node gets most of the budget, so that nestings go deep.
     const auto favoured = static_cast<int>(random_.below(static_cast<std::size_t>(nodes)));
     for (int index = 0; index < nodes; ++index) {
@@ -111,6 +171,7 @@ class ScenarioDrawer {
       unit.flaky = retries_ && random_.chance(40);
     }
     unit.retried = retries_ && random_.chance(30) && !(unit.is_lane() && can_.checks.portable);
+    add_control_flow(unit);
     return unit;
   }
 
@@ -125,9 +186,7 @@ class ScenarioDrawer {
     perhaps_pause(25);
     for (std::size_t percent = 70; attributable && calls_ && random_.chance(percent);
          percent /= 4) {
-      steps.push_back({.kind = random_.pick(can_.calls),
-                       .delayed = pauses_ && random_.chance(20),
-                       .retried = retries_ && can_.call_retries && random_.chance(50)});
+      steps.push_back(call());
       perhaps_pause(50);
     }
     if (attributable && metadata_ && random_.chance(35)) {
@@ -146,99 +205,50 @@ class ScenarioDrawer {
   const bool retries_;
   const bool pauses_;
   const bool repeats_names_;
+  const bool failures_;
+  const bool detours_;
+  const bool detaches_;
 };
-
-/// Asks what an adapter declares, and notes what it does not.
-class Declarations {
- public:
-  Declarations(const protocol::Description& adapter, std::vector<std::string>& lacking)
-      : adapter_(adapter), lacking_(lacking) {}
-
-  bool noted(const std::string& name, bool declared) {
-    if (!declared) {
-      lacking_.push_back(name);
-    }
-    return declared;
-  }
-
-  bool has(const std::string& feature) {
-    return noted(feature, std::ranges::count(adapter_.features, feature) > 0);
-  }
-
-  bool can(const std::string& capability) {
-    const auto found = adapter_.capabilities.find(capability);
-    return noted(capability, found != adapter_.capabilities.end() && found->second);
-  }
-
-  void offer(auto& kinds, auto kind, const std::string& feature) {
-    if (has(feature)) {
-      kinds.push_back(kind);
-    }
-  }
-
- private:
-  const protocol::Description& adapter_;
-  std::vector<std::string>& lacking_;
-};
-
-void fill_for_the_spec(Repertoire& can, Declarations& adapter) {
-  if (!adapter.has("graph")) {
-    throw std::runtime_error(
-        "the adapter does not declare `graph`, which every shape needs; for an engine that does "
-        "not follow the OpenArmature spec, add --portable");
-  }
-  can.checks = {
-      .spans = adapter.has("otel"), .observations = adapter.has("langfuse"), .events = true};
-  can.composites = {Unit::Kind::subgraph};
-  adapter.offer(can.composites, Unit::Kind::fan_out, "fan_out");
-  adapter.offer(can.composites, Unit::Kind::branches, "parallel_branches");
-  adapter.offer(can.calls, Step::Kind::tool, "tools");
-  adapter.offer(can.calls, Step::Kind::llm, "llm.openai");
-  adapter.offer(can.calls, Step::Kind::embedding, "embedding.openai");
-  adapter.offer(can.calls, Step::Kind::rerank, "rerank.stand_in");
-  adapter.offer(can.pauses, Step::Kind::barrier, "graph.drain_events");
-  can.callables = adapter.has("parallel_branches.callable");
-  can.middleware = adapter.has("middleware");
-  can.retries = adapter.has("middleware.retry");
-  can.call_retries = adapter.has("llm.retry");
-  can.metadata = adapter.has("metadata");
-  can.lane_middleware = adapter.can(boundary_lineage);
-}
-
-void fill_for_any_engine(Repertoire& can, Declarations& adapter) {
-  for (const char* feature : {"graph.core", "tracing", "llm.text"}) {
-    if (!adapter.has(feature)) {
-      throw std::runtime_error(std::format(
-          "the adapter does not declare `{}`, which every portable graph needs", feature));
-    }
-  }
-  can.checks = {.spans = true, .portable = true};
-  can.calls = {Step::Kind::llm};
-  adapter.offer(can.composites, Unit::Kind::subgraph, "graph.subgraphs");
-  adapter.offer(can.composites, Unit::Kind::fan_out, "fan_out.core");
-  adapter.offer(can.composites, Unit::Kind::branches, "parallel_branches.core");
-  adapter.offer(can.calls, Step::Kind::user_span, "tracing.user_span");
-  can.retries = adapter.has("middleware.retry.core");
-  can.middleware = adapter.has("middleware");
-  can.whole_lanes = can.middleware && adapter.has("fan_out") && adapter.has("parallel_branches");
-  can.lane_middleware = can.whole_lanes && adapter.can(boundary_lineage);
-}
 
 }  // namespace
 
-Repertoire::Repertoire(const protocol::Description& adapter, bool portable)
-    : pauses{Step::Kind::yield, Step::Kind::sleep} {
-  Declarations declared(adapter, lacking);
-  if (portable) {
-    fill_for_any_engine(*this, declared);
-    declared.noted("spans for nodes", adapter.span_names.node.has_value());
-  } else {
-    fill_for_the_spec(*this, declared);
+std::optional<Scenario> as_allowed(Scenario scenario, const Baseline& baseline) {
+  Checks& checks = scenario.checks;
+  for (const BaselineEntry* entry : baseline.entries_for_shapes(shapes_of(scenario))) {
+    for (const std::string& part : entry->unchecked) {
+      if (part == "case" || checks.portable) {
+        return std::nullopt;
+      }
+      (part == "spans"    ? checks.spans
+       : part == "events" ? checks.events
+                          : checks.observations) = false;
+    }
   }
+  return scenario;
 }
 
-Scenario generate(const Repertoire& repertoire, std::uint64_t seed, std::uint64_t index) {
-  return ScenarioDrawer(repertoire, std::rotl(seed, 32) ^ index).draw();
+Scenario generate(const Repertoire& repertoire, const Baseline& baseline, std::uint64_t seed,
+                  std::uint64_t index) {
+  Random redraws(std::rotl(seed, 32) ^ index);
+  for (std::uint64_t draw = 0; draw < most_draws; ++draw) {
+    const std::uint64_t own_seed = std::rotl(seed, 32) ^ index ^ (draw << 54U);
+    const Scenario drawn = ScenarioDrawer(repertoire, own_seed).draw();
+    std::optional<Scenario> allowed = as_allowed(drawn, baseline);
+    if (!allowed) {
+      continue;
+    }
+    Checks& checks = allowed->checks;
+    if (checks == drawn.checks || checks.spans || checks.observations) {
+      return *std::move(allowed);
+    }
+    // A few that have lost both trees are kept, to be judged by their events and state.
+    if (redraws.chance(25)) {
+      checks.events = true;
+      checks.state = true;
+      return as_allowed(*allowed, baseline).value_or(*allowed);
+    }
+  }
+  throw std::runtime_error("the `shape` entries of the baseline leave no case to generate");
 }
 
 }  // namespace conform::explore

@@ -2,8 +2,13 @@
 
 #include "harness/explore/oracle.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <utility>
+
+#include "harness/explore/model/reach.hpp"
+#include "harness/explore/model/state.hpp"
 
 namespace conform::explore {
 namespace {
@@ -17,19 +22,43 @@ Actor actor_of_node(const Unit& node) {
   return node.dispatches() ? Actor::dispatcher : Actor::node;
 }
 
-void leave_unfixed(Happening& happening, const std::string& key) {
-  happening.metadata.erase(key);
-  happening.unfixed_keys.insert(key);
+Json initial_state(const Unit& graph) {
+  Json state = state_fields(graph, true);
+  for (Json& field : state) {
+    field = Json(field.at("default"));
+  }
+  return state;
 }
 
-/// Runs a scenario one lane after another, which no normalised scenario can tell from any other
-/// order. Each function that runs something says whether it succeeded.
+void extend(Json& list, const Json& items) {
+  list.insert(list.end(), items.begin(), items.end());
+}
+
+/// A failure cancels the other lanes wherever they have got to (pipeline-utilities §9.5, §11.5).
+/// Only a lane that alone fails is sure to have run, with those that a serial fan-out ran before
+/// it.
+void cancel_siblings(Happening& dispatcher) {
+  std::vector<Happening> lanes = std::exchange(dispatcher.children, {});
+  const auto first = std::ranges::find_if(lanes, &Happening::raised);
+  const bool alone = std::ranges::count_if(lanes, &Happening::raised) == 1;
+  for (auto lane = lanes.begin(); lane != lanes.end(); ++lane) {
+    const bool ran = dispatcher.unit->serial ? lane <= first : alone && lane == first;
+    (ran ? dispatcher.children : dispatcher.cancelled).push_back(std::move(*lane));
+  }
+}
+
+/// Runs a scenario one lane after another, and then leaves open what another order could change.
+/// Each function that runs something says whether it succeeded.
 class Oracle {
  public:
   Happening invoke(const Unit& root) {
     Happening invocation = begin(Actor::invocation, root);
     open_.push_back(&invocation);
-    run_graph(root);
+    states_.push_back(initial_state(root));
+    invocation.states = states_;
+    invocation.raised = !run_graph(root);
+    invocation.outcome = invocation.raised ? Outcome::fails : Outcome::succeeds;
+    invocation.state_after = states_.back();
     return invocation;
   }
 
@@ -50,11 +79,13 @@ class Oracle {
     open_.push_back(&happening);
     const bool succeeded = inside();
     open_.pop_back();
+    happening.raised = !succeeded;
     // §4.2 gives the status of a node's attempts, and not of what merely wraps them.
     if (happening.actor == Actor::lane || happening.actor == Actor::subgraph) {
       happening.outcome = failures_ == failures_before ? Outcome::succeeds : Outcome::unfixed;
     } else {
       happening.outcome = succeeded ? Outcome::succeeds : Outcome::fails;
+      happening.state_after = states_.back();
     }
     open_.back()->children.push_back(std::move(happening));
     return succeeded;
@@ -81,63 +112,108 @@ class Oracle {
     }
     const int outer_attempt = attempt_;
     const std::map<std::string, std::string> baseline = metadata_;
-    for (attempt_ = 0; !once(); ++attempt_) {
-      metadata_ = baseline;
+    bool succeeded = false;
+    for (attempt_ = 0; attempt_ < attempts_of(unit) && !succeeded; ++attempt_) {
+      succeeded = once();
+      if (!succeeded) {
+        metadata_ = baseline;
+        next_step_.reset();
+      }
     }
     attempt_ = outer_attempt;
-    return true;
+    return succeeded;
   }
 
-  /// §4.1 lets a node's span close before or after the post phase of its middleware, and its lanes
-  /// may close with it.
-  static void spare_from_late_metadata(Happening& node, const Script& post) {
-    for (const Step& step : post) {
-      if (step.kind != Step::Kind::metadata) {
-        continue;
-      }
-      leave_unfixed(node, step.metadata_key());
-      for (Happening& child : node.children) {
-        if (child.actor == Actor::lane) {
-          leave_unfixed(child, step.metadata_key());
-        }
-      }
+  [[nodiscard]] bool is_reached(const Unit& node) const {
+    if (node.route == Unit::Route::last_instance) {
+      return lineage_.back().instance == open_.at(open_.size() - 2)->unit->instances - 1;
     }
+    return node.route != Unit::Route::bypassed;
   }
 
+  /// An edge sees the state after its node's update (graph-engine §3).
   bool run_graph(const Unit& graph) {
-    for (const Unit& node : graph.units) {
-      const auto attempt = [&] {
-        return enclose(begin(actor_of_node(node), node), [&] { return run_node(node); });
-      };
-      if (!through_middleware(node, attempt)) {
+    for (auto node = graph.units.begin(); node != graph.units.end();) {
+      if (is_reached(*node) && !through_middleware(*node, [&] { return attempt_node(*node); })) {
         return false;
       }
+      node = node->loops && states_.back().at("done") == false ? graph.units.begin() : node + 1;
     }
     return true;
   }
 
-  bool run_node(const Unit& node) {
+  /// Runs an inner graph from its own first state, and gives its trail.
+  bool run_inner(const Unit& graph, Json& trail) {
+    states_.push_back(initial_state(graph));
+    if (graph.kind == Unit::Kind::instance &&
+        !items_field(*open_.at(open_.size() - 2)->unit).empty()) {
+      states_.back()["item"] = item_of(lineage_.back().instance.value_or(0));
+    }
+    const bool succeeded = run_graph(graph);
+    trail = std::move(states_.back().at("trail"));
+    states_.pop_back();
+    return succeeded;
+  }
+
+  bool attempt_node(const Unit& node) {
+    Happening happening = begin(actor_of_node(node), node);
+    happening.states = states_;
+    if (node.kind != Unit::Kind::subgraph && next_step_) {
+      happening.step = (*next_step_)++;
+    }
+    return enclose(std::move(happening), [&] {
+      Json trail = Json::array();
+      if (!run_node(node, trail)) {
+        return false;
+      }
+      Json& state = states_.back();
+      extend(state.at("trail"), trail);
+      if (node.loops) {
+        state.at("done") = std::exchange(state.at("primed"), true);
+      }
+      return true;
+    });
+  }
+
+  bool run_node(const Unit& node, Json& trail) {
     if (node.kind == Unit::Kind::function) {
-      return run_body(node);
+      return run_body(node, trail);
     }
-    if (node.kind == Unit::Kind::subgraph) {
-      lineage_.push_back({.node = node.name});
-      const bool succeeded = run_graph(node);
-      lineage_.pop_back();
-      return succeeded;
+    if (node.dispatches()) {
+      return dispatch(node, trail);
     }
+    lineage_.push_back({.node = node.name});
+    const bool succeeded = run_inner(node, trail);
+    lineage_.pop_back();
+    return succeeded;
+  }
+
+  /// Results are merged in the order of the instances or branches, without those that failed
+  /// (pipeline-utilities §9.4, §9.5 and §11.4).
+  bool dispatch(const Unit& node, Json& trail) {
+    // Whether the nodes of a lane count as steps of the invocation is not said.
+    next_step_.reset();
     bool succeeded = true;
     for (const Unit& lane : node.units) {
       for (int index = 0; index < node.instances && !lane.skipped; ++index) {
-        succeeded = run_lane(node, lane, index) && succeeded;
+        Json result;
+        if (run_lane(node, lane, index, result)) {
+          extend(trail, node.kind == Unit::Kind::fan_out ? Json::array({result}) : result);
+        } else {
+          succeeded = node.collects;
+        }
       }
+    }
+    if (!succeeded && node.can_cancel()) {
+      cancel_siblings(*open_.back());
+      spare_from_cancelled_metadata(open_, node);
     }
     return succeeded;
   }
 
   /// A lane has one span however often its middleware runs it (§4.3), and its own copy of the
   /// metadata (§3.4).
-  bool run_lane(const Unit& dispatcher, const Unit& lane, int index) {
+  bool run_lane(const Unit& dispatcher, const Unit& lane, int index, Json& trail) {
     const bool is_instance = lane.kind == Unit::Kind::instance;
     lineage_.push_back(is_instance ? Crossing{.node = dispatcher.name, .instance = index}
                                    : Crossing{.node = dispatcher.name, .branch = lane.name});
@@ -145,23 +221,22 @@ class Oracle {
     Happening happening = begin(Actor::lane, lane);
     happening.name = is_instance ? dispatcher.name : lane.name;
     const bool succeeded = enclose(std::move(happening), [&] {
-      return through_middleware(lane,
-                                [&] { return lane.has_body() ? run_body(lane) : run_graph(lane); });
+      return through_middleware(
+          lane, [&] { return lane.has_body() ? run_body(lane, trail) : run_inner(lane, trail); });
     });
     metadata_ = std::move(outside);
     lineage_.pop_back();
     return succeeded;
   }
 
-  bool run_body(const Unit& unit) {
+  bool run_body(const Unit& unit, Json& trail) {
     perform(unit.body, unit, Actor::body_call);
     std::vector<std::optional<int>> instances;
-    instances.reserve(lineage_.size());
-    for (const Crossing& crossing : lineage_) {
-      instances.push_back(crossing.instance);
-    }
-    const bool fails = unit.flaky && has_failed_.emplace(&unit, std::move(instances)).second;
+    std::ranges::transform(lineage_, std::back_inserter(instances), &Crossing::instance);
+    const bool fails =
+        unit.fails() || (unit.flaky && has_failed_.emplace(&unit, std::move(instances)).second);
     failures_ += fails ? 1 : 0;
+    trail = Json::array({unit.name});
     return !fails;
   }
 
@@ -170,28 +245,15 @@ class Oracle {
   void perform(const Script& script, const Unit& unit, Actor actor) {
     for (const Step& step : script) {
       if (step.is_call()) {
-        open_.back()->children.emplace_back(begin(actor, unit)).call = &step;
+        Happening& call = open_.back()->children.emplace_back(begin(actor, unit));
+        call.call = &step;
+        call.raised = step.fails;
+        call.outcome = step.fails ? Outcome::fails : Outcome::succeeds;
       } else if (step.kind == Step::Kind::metadata) {
-        augment(step);
-      }
-    }
-  }
-
-  /// New metadata reaches what is open on its own path, but for the shared parents (§3.4).
-  void augment(const Step& step) {
-    const std::string key = step.metadata_key();
-    const std::string value =
-        step.from_item ? item_of(lineage_.back().instance.value_or(0)) : plain_metadata;
-    metadata_[key] = value;
-    bool above_fork = false;
-    for (Happening* enclosing : std::views::reverse(open_)) {
-      if (enclosing->actor == Actor::dispatcher) {
-        above_fork = true;
-      } else if (!above_fork || (enclosing->actor == Actor::lane && !step.from_item)) {
-        enclosing->metadata[key] = value;
-      } else if (enclosing->actor != Actor::invocation) {
-        // Lanes would race to set it. And §3.4 both updates a subgraph and spares what is shared.
-        leave_unfixed(*enclosing, key);
+        const std::string value =
+            step.from_item ? item_of(lineage_.back().instance.value_or(0)) : plain_metadata;
+        metadata_[step.metadata_key()] = value;
+        spread_metadata(open_, step, value);
       }
     }
   }
@@ -199,7 +261,11 @@ class Oracle {
   /// From the invocation inwards.
   std::vector<Happening*> open_;
   std::vector<Crossing> lineage_;
+  /// Of the graphs that have been entered, outermost first.
+  std::vector<Json> states_;
   int attempt_ = 0;
+  /// Unset once the spec no longer fixes it.
+  std::optional<int> next_step_ = 0;
   std::map<std::string, std::string> metadata_;
   std::set<std::pair<const Unit*, std::vector<std::optional<int>>>> has_failed_;
   int failures_ = 0;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,10 @@ struct Step {
   };
 
   Kind kind = Kind::tool;
+  /// Which of the calls of its kind in `schema/explore/calls.yaml` it is.
+  std::size_t variant = 0;
+  /// The call by which its unit fails. `normalise` decides this.
+  bool fails = false;
   /// A call whose reply is late.
   bool delayed = false;
   /// An LLM call that fails once, and is retried by the client.
@@ -32,6 +38,8 @@ struct Step {
   bool from_item = false;
   /// Counts the steps of its kind from 1, in a scenario that is `labelled`.
   int number = 0;
+
+  bool operator==(const Step&) const = default;
 
   [[nodiscard]] bool is_call() const { return kind < Kind::metadata; }
   [[nodiscard]] bool is_pause() const { return kind > Kind::metadata; }
@@ -55,6 +63,21 @@ struct Unit {
     callable,
   };
 
+  /// What goes wrong each time that it runs, or for the last two, in the first invocation.
+  enum class Fault : std::uint8_t {
+    none,
+    raises,
+    call,       ///< The last call of its body is refused.
+    reducer,    ///< Its update cannot be merged.
+    edge,       ///< Its outgoing edge raises.
+    routing,    ///< Its outgoing edge names no node.
+    first_run,  ///< Its body raises, and the run is resumed.
+    killed,     ///< The run is abandoned once it is saved, and resumed. Of instances, the first.
+  };
+
+  /// The edge that leads to a node. A conditional one goes on to the next node if it does not hold.
+  enum class Route : std::uint8_t { plain, taken, bypassed, last_instance };
+
   Kind kind = Kind::function;
   /// A name that other units have too. `labelled` gives each of the rest one of its own.
   std::string name;
@@ -72,8 +95,23 @@ struct Unit {
   int instances = 1;
   /// The instances run one at a time.
   bool serial = false;
+  Fault fault = Fault::none;
+  Route route = Route::plain;
+  /// The edge after it goes back once to the graph's first node.
+  bool loops = false;
+  /// Its error policy is `collect`.
+  bool collects = false;
+  /// A subgraph, or each instance of a fan-out, has a trace of its own.
+  bool detached = false;
   std::vector<Unit> units;
 
+  bool operator==(const Unit&) const = default;
+
+  [[nodiscard]] bool crashes() const { return fault >= Fault::first_run; }
+  [[nodiscard]] bool fails() const { return fault != Fault::none && !crashes(); }
+  /// Whether the failure of one of its lanes would cancel another, and whether one may fail.
+  [[nodiscard]] bool can_cancel() const { return lanes() > 1 && !collects; }
+  [[nodiscard]] bool cancels() const;
   [[nodiscard]] bool has_body() const { return kind == Kind::function || kind == Kind::callable; }
   [[nodiscard]] bool dispatches() const { return kind == Kind::fan_out || kind == Kind::branches; }
   /// Whether it is one of the things that a fan-out or parallel branches run side by side.
@@ -82,21 +120,45 @@ struct Unit {
   [[nodiscard]] int lanes() const;
 };
 
-/// What a fixture asserts. `statuses` and `attributes` add to each of the three before them.
+/// What a fixture asserts. `statuses`, `attributes` and `details` add to the first three.
 struct Checks {
   bool spans = false;
   bool observations = false;
   bool events = false;
   bool statuses = true;
+  /// The fields that say where a thing is.
   bool attributes = true;
+  /// All the other fields, or only the one that `field` names.
+  bool details = true;
+  std::string field;
+  /// Each body writes to the state, which is asserted wherever it shows.
+  bool state = false;
   /// It is a portable case, which is held to the lineage rules in place of all the above.
   bool portable = false;
+
+  bool operator==(const Checks&) const = default;
+};
+
+/// How the observers are set up, and what the caller supplies.
+struct Options {
+  bool payloads = false;
+  bool state_payload = false;
+  bool without_genai = false;
+  bool without_llm_spans = false;
+  bool metrics = false;
+  /// A correlation id and metadata.
+  bool caller = false;
+
+  bool operator==(const Options&) const = default;
 };
 
 /// All that a generated fixture is made from.
 struct Scenario {
   Unit root{.kind = Unit::Kind::invocation};
   Checks checks;
+  Options options;
+
+  bool operator==(const Scenario&) const = default;
 };
 
 /// Calls `visit` with the unit and each one below it, parents first.
@@ -118,21 +180,21 @@ void for_each_script(AnyUnit& unit, const Visit& visit) {
   });
 }
 
-/// Makes the scenario one whose trace no schedule can change, and writes equal scenarios alike.
-/// Each failure gets a retry that it reaches without cancelling a sibling.
-void normalise(Scenario& scenario);
+/// Whether the unit, or one below it, passes the test.
+template <class Test>
+bool any_unit(const Unit& unit, const Test& test) {
+  return std::invoke(test, unit) ||
+         std::ranges::any_of(unit.units, [&](const Unit& inner) { return any_unit(inner, test); });
+}
+
+/// How many attempts a retry around the unit allows, which is enough for all that is flaky inside
+/// it.
+int attempts_of(const Unit& unit);
 
 /// The scenario with a name for each unit and a number for each step.
 Scenario labelled(Scenario scenario);
 
 /// The number of nodes, in all graphs.
 std::size_t node_count(const Scenario& scenario);
-
-/// The number of units and steps.
-std::size_t size_of(const Scenario& scenario);
-
-/// Whether all that `part` has is somewhere in `whole`, and nested in the same order. Calls of
-/// different kinds count as the same.
-bool holds_part(const Scenario& whole, const Scenario& part);
 
 }  // namespace conform::explore

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "harness/explore/generator.hpp"
+#include "harness/explore/repertoire.hpp"
 #include "harness/explore/symptom.hpp"
 
 namespace conform::explore {

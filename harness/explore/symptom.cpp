@@ -7,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include <absl/strings/match.h>
+
 #include "harness/judge/lineage/lineage.hpp"
 #include "harness/results/causes.hpp"
 #include "harness/run/messages.hpp"
@@ -40,6 +42,12 @@ constexpr std::array surface_nouns{"span", "observation", "event", "case"};
 constexpr std::string_view metadata_field = "invocation metadata";
 constexpr std::string_view leaked_metadata_field = "leaked invocation metadata";
 
+/// Comes before the name of any other field that should be absent.
+constexpr std::string_view unwanted_prefix = "unwanted ";
+
+/// Comes before what is wrong with a resumed call.
+constexpr std::string_view resume_prefix = "resumed ";
+
 const ActorWords& words_for(Actor actor) {
   return actor_words.at(static_cast<std::size_t>(actor));
 }
@@ -48,17 +56,17 @@ const ActorWords& words_for(Actor actor) {
 class Subjects {
  public:
   Subjects(const fixture::Node& source, const Actors& actors) : actors_(actors) {
-    if (source.has("portable_graph")) {
+    const fixture::Node* expected = source.peek("expected");
+    if (expected == nullptr) {
       return;
     }
-    for (const fixture::Node& block : source.at("expected").children) {
+    for (const fixture::Node& block : expected->children) {
       if (block.key == "observers") {
-        for (const fixture::Node& collector : block.children) {
-          add(collector.at("contains_events"), {.surface = Surface::events}, false);
-        }
-      } else {
-        add(block, {.surface = block.is_list() ? Surface::spans : Surface::observations},
-            block.is_map());
+        add(block, {.surface = Surface::events}, false);
+      } else if (block.key.starts_with("langfuse_")) {
+        add(block, {.surface = Surface::observations}, block.is_map());
+      } else if (block.key == "span_tree" || block.key == "traces") {
+        add(block, {.surface = Surface::spans}, false);
       }
     }
   }
@@ -70,19 +78,46 @@ class Subjects {
 
  private:
   void add(const fixture::Node& node, Symptom subject, bool is_entry) {
-    const auto surface = static_cast<std::size_t>(subject.surface);
-    subject.actor = is_entry ? actors_.at(surface).at(met_.at(surface)++) : subject.actor;
+    static const std::set<std::string_view> lists_of_entries{"span_tree",        "children",
+                                                             "children_include", "observations",
+                                                             "langfuse_traces",  "contains_events"};
+    static const std::set<std::string_view> holders_of_fields{"attributes",
+                                                              "attribute_parses_as_object",
+                                                              "attribute_parses_as_messages",
+                                                              "metadata",
+                                                              "usage",
+                                                              "usageDetails",
+                                                              "modelParameters"};
+    if (is_entry) {
+      subject = {.surface = subject.surface, .actor = actors_.at(met_++)};
+    }
     subjects_.try_emplace(node.position, subject);
-    // Entries are the only mappings that the block's lists hold.
+    const bool holds_fields =
+        is_entry || (subject.surface != Surface::events && subject.detail == node.key &&
+                     holders_of_fields.contains(node.key));
     for (const fixture::Node& child : node.children) {
-      add(child, subject, node.is_list() && child.is_map());
+      Symptom inner = subject;
+      inner.detail = holds_fields ? child.key : subject.detail;
+      add(child, std::move(inner), lists_of_entries.contains(node.key));
     }
   }
 
   const Actors& actors_;
-  std::array<std::size_t, 3> met_{};
+  std::size_t met_ = 0;
   std::map<fixture::Position, Symptom> subjects_;
 };
+
+std::string field_detail(const Mismatch& mismatch, std::string name) {
+  const bool is_unwanted = name.ends_with("_absent") || name.ends_with("_absent_keys");
+  if (is_unwanted && name != "error_absent") {
+    const std::string observed = text_of(mismatch.observed);
+    name = observed.substr(0, observed.find_first_of(" ,"));
+  }
+  if (name.starts_with("key") || name.starts_with("openarmature.user.key")) {
+    return std::string(is_unwanted ? leaked_metadata_field : metadata_field);
+  }
+  return is_unwanted && name != "error_absent" ? std::string(unwanted_prefix) + name : name;
+}
 
 Symptom symptom_of(const Mismatch& mismatch, Symptom symptom) {
   using Kind = Mismatch::Kind;
@@ -93,22 +128,23 @@ Symptom symptom_of(const Mismatch& mismatch, Symptom symptom) {
             .lineage = judge::lineage_symptom(mismatch.path)};
   }
   if (symptom.surface == Surface::none) {
-    return {.detail = signature_of(mismatch).field};
+    const std::string& top = mismatch.path.front().name;
+    const bool is_resumed = top == "resume" || top == "call 2";
+    return {.detail = std::string(is_resumed ? resume_prefix : "") + signature_of(mismatch).field};
   }
-  if (last.form == PathStep::Form::item) {
+  const std::string field = std::exchange(symptom.detail, "");
+  const bool is_in_field = !field.empty() && !field.starts_with("children") &&
+                           field != "observations" && field != "name" && field != "count";
+  if (last.form == PathStep::Form::item && !is_in_field) {
     symptom.kind = Kind::missing;
   } else if (symptom.kind == Kind::extra && mismatch.subject.starts_with("openarmature.") &&
              mismatch.subject != "openarmature.invocation") {
     symptom.actor = Actor::body_call;
-  } else if (symptom.kind == Kind::value) {
-    symptom.detail = last.name;
+  } else if (symptom.kind == Kind::value || (is_in_field && mismatch.noun.empty())) {
+    symptom.kind = Kind::value;
+    symptom.detail = field_detail(mismatch, is_in_field ? field : last.name);
     // Only its parent depends on where a call is made.
     symptom.actor = is_call(symptom.actor) ? Actor::body_call : symptom.actor;
-    if (last.name.ends_with("_absent")) {
-      symptom.detail = leaked_metadata_field;
-    } else if (last.name.starts_with("key") || last.name.starts_with("openarmature.user.")) {
-      symptom.detail = metadata_field;
-    }
   }
   return symptom;
 }
@@ -119,11 +155,17 @@ bool Symptom::is_timeout() const {
   return detail == run::adapter_timeout;
 }
 
+std::string Symptom::field() const {
+  return detail.substr(detail.starts_with(unwanted_prefix) ? unwanted_prefix.size() : 0);
+}
+
 Symptom Symptom::family() const {
   if (widespread) {
     return *this;
   }
-  if (surface == Surface::events) {
+  if (surface == Surface::events &&
+      (kind != Kind::value || absl::StrContains(detail, "branch_name") ||
+       absl::StrContains(detail, "fan_out_index"))) {
     return {.surface = surface, .actor = is_call(actor) ? Actor::body_call : Actor::node};
   }
   if (is_structural()) {
@@ -136,7 +178,10 @@ Symptom Symptom::family() const {
 
 bool Symptom::may_follow_from(const Symptom& other) const {
   if (other.surface == Surface::none) {
-    return other.detail == "raised" && (surface != Surface::none || !lineage.empty());
+    const bool is_about_result = surface != Surface::none || !lineage.empty() ||
+                                 detail.ends_with("final_state") ||
+                                 detail.ends_with("_during_resume");
+    return other.detail.ends_with("raised") && is_about_result;
   }
   if (widespread || other.widespread || surface != other.surface || !other.is_structural()) {
     return false;
@@ -156,7 +201,9 @@ std::string Symptom::sentence() const {
     case Kind::extra:
       return subject + (is_call(actor) ? " is not expected" : " has a child too many");
     case Kind::value:
-      return subject + (detail == leaked_metadata_field ? " has " : " has the wrong ") + detail;
+      return subject +
+             (detail == leaked_metadata_field || detail != field() ? " has " : " has the wrong ") +
+             detail;
     default:
       return lineage.empty() ? "the case fails as a whole: " + detail : lineage;
   }
@@ -175,7 +222,14 @@ std::string Symptom::slug() const {
 
 std::string Symptom::clause() const {
   if (surface == Surface::none) {
-    return "observability §4.3 and §5.5, and graph-engine §6, which fix what this graph must give";
+    if (detail.starts_with(resume_prefix)) {
+      return "pipeline-utilities §10.3, §10.4 and §10.7, on saving and resuming";
+    }
+    if (detail.starts_with("metrics")) {
+      return "observability §11.2 and §11.3";
+    }
+    return "graph-engine §3, §4 and §6, pipeline-utilities §9 and §11, and observability §4 and "
+           "§5.5";
   }
   if (surface == Surface::events) {
     return "graph-engine §6, the shape of events and their lineage chains (proposal 0084)";
@@ -186,7 +240,7 @@ std::string Symptom::clause() const {
   } else if (detail == "status" || detail == "level") {
     text = "observability §4.2";
   } else if (kind == Kind::value) {
-    text = "observability §5.2 to §5.7";
+    text = "observability §5.1 to §5.7";
   }
   return text + (surface == Surface::observations ? "; for Langfuse, §8.3 and §8.4" : "");
 }

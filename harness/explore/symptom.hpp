@@ -29,6 +29,8 @@ struct Symptom {
 
   [[nodiscard]] bool is_structural() const { return kind < Kind::value; }
   [[nodiscard]] bool is_timeout() const;
+  /// The name of the field that is wrong, or that should be absent.
+  [[nodiscard]] std::string field() const;
   /// What it has in common with the symptoms that one defect can turn it into, as the scenario
   /// changes.
   [[nodiscard]] Symptom family() const;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "harness/explore/generator.hpp"
 #include "harness/process/interruption.hpp"
 
 namespace conform::explore {
@@ -37,6 +38,10 @@ void Trials::run_all(const std::vector<Scenario>& scenarios,
 }
 
 const std::vector<Symptom>& Trials::symptoms(const Scenario& scenario) {
+  if (as_allowed(scenario, baseline_) != scenario) {
+    static const std::vector<Symptom> none;
+    return none;
+  }
   const Document document = write_document(scenario);
   std::string text = json_text(document.fixture);
   if (const auto known = remembered_.find(text); known != remembered_.end()) {
@@ -54,7 +59,7 @@ Trial Trials::run_as_file(const Scenario& scenario, const std::filesystem::path&
 Trial Trials::run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document) {
   const judge::PreparedCase prepared = judge::prepare(std::move(fixture_case), vocabulary_);
   run::Execution execution = worker.execute(prepared);
-  baseline_.apply(execution.result, engine());
+  baseline_.apply(execution.result, engine(), document.shapes);
   if (!prepared.source->path.empty()) {
     execution.draw_timelines();
   }

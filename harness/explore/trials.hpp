@@ -29,12 +29,15 @@ class Trials {
   /// Throws std::runtime_error if the adapter will not start.
   const protocol::Description& engine() { return workers_.engine(); }
 
+  [[nodiscard]] const Baseline& baseline() const { return baseline_; }
+
   /// Runs the scenarios side by side, and gives each trial to `receive`, from several threads at
   /// once.
   void run_all(const std::vector<Scenario>& scenarios,
                const std::function<void(std::size_t index, Trial)>& receive);
 
   /// Runs the scenario, unless one that gives the same fixture has been run by this function.
+  /// One that checks what the baseline leaves unchecked is not run, and shows nothing.
   const std::vector<Symptom>& symptoms(const Scenario& scenario);
 
   /// Runs the text of a scenario's fixture as `conform run` would if it were in that file.

@@ -61,6 +61,25 @@ class Defects:
             if each.get("do") == "tool":
                 each["name"] = "another"
 
+    def lose_parameters(self, message: Json) -> None:
+        for each in objects(message):
+            if isinstance(each.get("config"), dict):
+                each["config"].pop("top_p", None)
+
+    def never_collect(self, message: Json) -> None:
+        for each in objects(message.get("plan")):
+            if each.get("error_policy") == "collect":
+                each["error_policy"] = "fail_fast"
+
+    def never_detach(self, message: Json) -> None:
+        for each in objects(message.get("plan")):
+            for key in [key for key in each if key.startswith("detached")]:
+                del each[key]
+
+    def resume_afresh(self, message: Json) -> None:
+        for each in objects(message.get("plan")):
+            each.pop("resume", None)
+
     def lose_langfuse(self, message: Json) -> None:
         message.get("plan", {}).pop("langfuse", None)
 

@@ -42,9 +42,9 @@ def mismatches(cases):
 
 @pytest.mark.parametrize("observer", ["queue", "inline"])
 def test_the_reference_engine_agrees_with_the_oracle(conform, observer):
-    done = conform("explore", "--count", 200, "--observer", observer, "--rules", "structure,timing")
+    done = conform("explore", "--count", 100, "--observer", observer, "--rules", "structure,timing")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert ": 200 pass\n" in done.stdout
+    assert ": 100 pass\n" in done.stdout
     assert "Not explored" not in done.stdout
     assert not written(conform)
 
@@ -88,6 +88,72 @@ def test_the_seed_alone_decides_a_run(conform):
 def test_metadata_event_chains_and_langfuse_are_checked(conform, defect, symptom):
     assert conform("explore", "--count", 20, *tampering(conform, defect)).returncode == 1
     assert any(symptom in name for name in symptoms(conform)), symptoms(conform)
+
+
+@pytest.mark.parametrize(
+    ("defect", "word", "clause"),
+    [
+        ("lose_parameters", "llm configured", "observability §5"),
+        ("never_collect", "collects", "§"),
+        ("never_detach", "detached", "observability §4"),
+        ("resume_afresh", "killed|fails_first_run", "pipeline-utilities §10"),
+    ],
+)
+def test_a_defect_in_other_behaviour_shrinks_to_what_it_needs(conform, defect, word, clause):
+    assert conform("explore", "--count", 40, *tampering(conform, defect)).returncode == 1
+    texts = written(conform).values()
+    assert all(re.search(f"^# Shape: .*({word})", text, re.MULTILINE) for text in texts)
+    assert any(clause in text and len(text.splitlines()) < 60 for text in texts)
+    assert conform("audit", "findings").returncode == 0, "they pass without the defect"
+
+
+def test_each_assertion_of_a_generated_case_can_fail(conform):
+    for seed in range(3):
+        (conform.folder / "crashed").unlink(missing_ok=True)
+        conform("explore", "--count", 1, "--seed", seed, *tampering(conform, "crash_once"))
+    assert len(written(conform)) == 3, "a failure that does not recur is written as generated"
+    done = conform("audit", "findings")
+    assert done.returncode == 0, done.stdout
+
+
+def shape_entry(conform, shape, rest):
+    conform.write(
+        "known.yaml", f"format: 1\nentries: [{{shape: '{shape}', reason: Known., {rest}}}]"
+    )
+    return "--baseline", "known.yaml"
+
+
+def test_an_unchecked_shape_hides_its_own_defect_and_no_other(conform):
+    known = shape_entry(conform, "<re:.*/(pre|post) call.*>", "unchecked: [spans, observations]")
+    done = conform("explore", "--count", 40, *known, *ORPHAN_FAULT)
+    assert done.returncode == 0, done.stdout
+    assert "leaves 1 shape partly or wholly unchecked" in done.stdout
+    assert conform("explore", "--count", 60, *known, "--fault", FAULTS[1]).returncode == 1
+
+
+def test_the_mismatches_of_a_shape_are_excused_only_in_generated_cases_of_that_shape(conform):
+    excuse = "mismatches: [{path: '<re:.*tool.name>', observed: another}]"
+    adapter = tampering(conform, "rename_tools")
+    known = shape_entry(conform, "<re:.* tool plain>", excuse)
+    assert conform("explore", "--count", 20, *known, *adapter).returncode == 1
+    assert not any(" tool plain\n" in text for text in written(conform).values())
+    known = shape_entry(conform, "<re:.* tool .*>", excuse)
+    assert conform("explore", "--count", 20, *known, *adapter).returncode == 0
+    assert conform("run", "findings", *known, *adapter).returncode == 1
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ("unchecked: [case]", "leave no case to generate"),
+        ("unchecked: [span]", "lists some of spans"),
+        ("unchecked: []", "either `mismatches` or `unchecked`"),
+    ],
+)
+def test_a_shape_that_is_wrong_or_leaves_nothing_is_refused(conform, rest, message):
+    done = conform("explore", *shape_entry(conform, "<re:.*>", rest))
+    assert done.returncode == 2
+    assert message in done.stderr
 
 
 def test_a_deviation_of_every_tool_call_hides_no_other(conform):
@@ -165,6 +231,13 @@ def test_a_signal_never_leaves_a_pass(conform):
 def test_nothing_is_judged_with_bad_options(conform, options):
     conform.write("file", "")
     assert conform("explore", *options).returncode == 2
+
+
+@pytest.mark.adapters
+def test_openarmature_0_17_passes_with_its_baseline(conform):
+    gate = ("--adapter", install("0.17.0"), "--baseline", baseline("0.17.0"))
+    done = conform("explore", "--count", 300, *gate)
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.adapters

@@ -62,6 +62,10 @@ std::vector<std::string> exploration_notes(const explore::Exploration& found) {
     notes.push_back(std::format("The baseline excuses the fixtures of {}, which were not written.",
                                 counted(found.known_causes, "cause")));
   }
+  if (found.unchecked_shapes > 0) {
+    notes.push_back(std::format("The baseline leaves {} partly or wholly unchecked.",
+                                counted(found.unchecked_shapes, "shape")));
+  }
   if (found.gave_up) {
     notes.emplace_back("Too many cases timed out, so the rest were not run.");
   }

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "harness/explore/document.hpp"
-#include "harness/explore/generator.hpp"
+#include "harness/explore/repertoire.hpp"
 
 namespace conform::explore {
 namespace {
