@@ -96,6 +96,17 @@ bool is_about_error(const Mismatch* mismatch) {
   });
 }
 
+/// Such as "observability §4, §5.5, graph-engine §6".
+std::string section_list(std::vector<std::string> sections) {
+  for (std::size_t index = sections.size(); index-- > 1;) {
+    const std::size_t sign = sections[index].find("§");
+    if (sections[index - 1].starts_with(sections[index].substr(0, sign))) {
+      sections[index].erase(0, sign);
+    }
+  }
+  return join(sections, ", ");
+}
+
 void explain_sources(const CaseResult& result, Lines& lines) {
   if (const auto& found = result.discovery) {
     lines.emplace_back(Tone::plain,
@@ -104,7 +115,7 @@ void explain_sources(const CaseResult& result, Lines& lines) {
     lines.emplace_back(Tone::plain,
                        std::format("  see: {}{}{}", result.companion,
                                    result.companion.empty() || result.sections.empty() ? "" : "; ",
-                                   join(result.sections, ", ")));
+                                   section_list(result.sections)));
   }
 }
 

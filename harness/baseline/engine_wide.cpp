@@ -38,7 +38,10 @@ void add_candidate(const CaseResult& result, std::size_t index, Candidates& cand
   Candidate& candidate = candidates[text_of(mismatch.path)][json_text(excuse)];
   candidate.excuse = excuse;
   candidate.expected = mismatch.expected.value;
-  candidate.files.insert(result.file);
+  // That fixtures write it at one index of a list is chance, and shows nothing of the other items.
+  if (std::ranges::count(mismatch.path, PathStep::Form::item, &PathStep::form) == 0) {
+    candidate.files.insert(result.file);
+  }
   candidate.findings.insert(&result.findings[index]);
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include <re2/re2.h>
 
@@ -19,19 +19,14 @@ std::string if_constant(const std::string& text) {
   return RE2::FullMatch(text, constant) ? text : "";
 }
 
-/// The last two keys that stand together. The fields of a state are the fixture's own, so a path
-/// through one ends there.
-std::string field_of(const Path& path, bool& is_state) {
+/// The last two keys that stand together.
+std::string field_of(const Path& path) {
   Path keys;
   bool apart = false;
   for (const PathStep& step : path) {
     if (step.form != PathStep::Form::key || step.name.starts_with("call ")) {
       apart = true;
       continue;
-    }
-    if (step.name.ends_with("_state")) {
-      is_state = true;
-      return step.name;
     }
     if (std::exchange(apart, false)) {
       keys.clear();
@@ -41,6 +36,10 @@ std::string field_of(const Path& path, bool& is_state) {
     keys.push_back(step);
   }
   return text_of(keys);
+}
+
+bool is_state(const PathStep& step) {
+  return step.form == PathStep::Form::key && step.name.ends_with("_state");
 }
 
 bool is_about_place(const Mismatch& mismatch) {
@@ -149,11 +148,12 @@ Signature signature_of(const Mismatch& mismatch) {
   if (is_about_place(mismatch)) {
     return signature;
   }
-  bool is_state = false;
-  signature.field = field_of(path, is_state);
-  if (is_state) {
-    signature.kind = FaultKind::value;
-  } else if (mismatch.kind >= FaultKind::schedule) {
+  // The fields and values of a state are all the fixture's own.
+  if (mismatch.kind != FaultKind::claim && std::ranges::any_of(path, is_state)) {
+    return {.kind = FaultKind::value, .field = "the state"};
+  }
+  signature.field = field_of(path);
+  if (mismatch.kind >= FaultKind::schedule) {
     signature.observed = mismatch.kind == FaultKind::conduct ? texts.observed : "";
   } else {
     signature.expected = if_constant(texts.expected);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include <re2/re2.h>
 
@@ -47,7 +48,7 @@ std::vector<std::string> cited_sections(std::string_view text, const std::string
   static const RE2 capability(
       R"((conformance-adapter|graph-engine|harness(?:-chat)?|llm-provider|observability|)"
       R"(pipeline-utilities|prompt-management|retrieval-provider|sessions|suspension)[\s#*`(]*$)");
-  static const RE2 continuation(R"([\s#*,/–-]*(?:and|or|to)?[\s#*]*)");
+  static const RE2 continuation(R"(-|[\s#*,/–]*(?:and|or|to)?[\s#*]*)");
   constexpr std::size_t longest_lead = 40;
   std::vector<std::string> sections;
   std::string owner = suite;

@@ -1,7 +1,6 @@
 #include "harness/results/shown_attributes.hpp"
 
 #include <algorithm>
-#include <format>
 
 #include <re2/re2.h>
 
@@ -28,6 +27,10 @@ bool is_secret_key(const std::string& key) {
 bool is_payload(const std::string& key, const Json& value) {
   static const RE2 plain(shown_keys_pattern("plain"));
   static const RE2 payload(shown_keys_pattern("payload"));
+  if (value.is_object()) {
+    // The mapping under `prompt` names a managed prompt, and its keys are judged one by one.
+    return !key.ends_with(".prompt") && RE2::FullMatch(key, payload);
+  }
   if (!value.is_string() && !value.is_array()) {
     return false;
   }
@@ -55,11 +58,12 @@ void add_shown(const std::string& prefix, const Json& mapping, bool payloads,
     const std::string key = prefix + name;
     if (is_secret_key(key)) {
       listed.push_back({key, std::string(hidden_key)});
-    } else if (value.is_object() && !value.contains("$bytes")) {
+    } else if (value.contains("$bytes")) {
+      listed.push_back({key, "[bytes left out]"});
+    } else if (!payloads && is_payload(key, value)) {
+      listed.push_back({key, "[payload left out]"});
+    } else if (value.is_object()) {
       add_shown(key + ".", value, payloads, listed);
-    } else if (value.is_object() || (!payloads && is_payload(key, value))) {
-      listed.push_back(
-          {key, std::format("[{} left out]", value.is_object() ? "bytes" : "payload")});
     } else {
       Json copy = value;
       hide_keys_in(copy);

@@ -16,6 +16,12 @@ function mismatchView(mismatch) {
     pairs([...entries, ...(mismatch.found ?? []).map((sentence) => ["found", sentence])]));
 }
 
+/** The orphans of one parent have one message between them. */
+function withoutRepeats(mismatches) {
+  const key = (one) => one.kind === "rule" ? `${one.message} ${one.excused}` : one;
+  return [...new Map(mismatches.map((one) => [key(one), one])).values()];
+}
+
 /** For each side, the marks that it shows, with the sign and the remark that each gets there. */
 const SIDES = {
   expected: {
@@ -118,7 +124,7 @@ function caseDetail(result, heading, link) {
     result.discovery && discoveryView(result.discovery),
     block("Flaky: the verdict varied between runs", result.flaky),
     block(result.category ?? "Why", result.message),
-    result.mismatches && paged(result.mismatches, mismatchView, 5),
+    result.mismatches && paged(withoutRepeats(result.mismatches), mismatchView, 5),
     block("Baseline", result.baseline?.join("\n")),
     (result.trees ?? []).map((tree) =>
       element("div", "sides", treeSide(tree, "expected"), treeSide(tree, "observed"))),
