@@ -302,7 +302,7 @@ class Gate {
     }
   }
 
-  /// Whether the run was wide enough for an entry that excused nothing to be worth a note.
+  /// Whether the run was wide enough to say that an entry excuses nothing, or is for every case.
   [[nodiscard]] bool ran_whole_folders() const {
     return settings_.filter.empty() && !settings_.ids && !settings_.shard &&
            std::ranges::all_of(settings_.paths, [](const std::filesystem::path& path) {
@@ -318,8 +318,7 @@ class Gate {
     baseline_ = Baseline(settings_.baselines, settings_.update_baseline);
     BaselineRevision revision(baseline_, inventory_, adapter_);
     // A part of the cases cannot show that a fault is in all of them.
-    if (settings_.update_baseline && settings_.filter.empty() && !settings_.ids &&
-        !settings_.shard) {
+    if (settings_.update_baseline && ran_whole_folders()) {
       revision.generalise(results_.cases);
     }
     for (const CaseResult& result : results_.cases) {

@@ -102,7 +102,7 @@ def test_an_engine_wide_fault_gets_one_baseline_entry_if_that_excuses_nothing_el
     assert entries[0].get("every_case") == (
         None if holds_somewhere else [wide | {"observed": "OK"}]
     )
-    conform.write("s/f0.yaml", json.dumps(with_status("ERROR", nodes={"only": {"raises": "no"}})))
+    conform.write("s/new.yaml", json.dumps(with_status("UNSET")))
     assert conform("run", "s", "--baseline", "b.yaml").returncode == 1
 
 

@@ -64,7 +64,8 @@ def test_the_sharded_workflow_merges_its_shards(conform, shell):
 
 
 def test_the_gitlab_job_writes_its_reports(conform, shell):
-    assert shell(yaml.safe_load(GITLAB)["gate"]["script"][-1]) == 1
+    run, explore = yaml.safe_load(GITLAB)["gate"]["script"][-2:]
+    assert (shell(run), shell(explore + " --count 5")) == (1, 0)
     assert "spec.f" in (conform.folder / "junit.xml").read_text()
 
 

@@ -18,5 +18,5 @@ def test_the_configuration_and_the_baseline_load(conform: Conform, repository: P
     conform.write("conformance/baseline.yaml", examples(repository, "baselines.md", "yaml")[0])
     conform.write("spec/f.yaml", fixture({"newer": case(mock_audio=[])}))
     engine = shlex.join([str(conform.binary), "adapter", "serve"])
-    assert conform.verdicts("run", "--adapter", engine) == {"newer": "known"}
+    assert conform.verdicts("run", "--adapter", engine, "--filter", "^newer$") == {"newer": "known"}
     assert (conform.folder / "reports" / "junit.xml").exists()
