@@ -145,7 +145,7 @@ def test_the_clean_run_meets_its_expectation(conform: Conform) -> None:
         ),
         (
             changed(2, parentSpanId=span_id(2)),
-            "the span chat small is under chat small, where it was expected under run",
+            "the span chat small is under run/chat small, where it was expected under run",
         ),
         (agent_run()[:3], "the span execute_tool search is missing under run"),
         (

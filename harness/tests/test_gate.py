@@ -58,7 +58,7 @@ def test_the_verdict_decides_the_exit_code(
         (["s", "--jobs", "-1"], "--jobs"),
         (["s", "--timeout", "0"], "--timeout"),
         (["s", "--repeat", "0"], "--repeat"),
-        (["s", "--rules", "strukture"], "no rule set `strukture`"),
+        (["s", "--rules", "strukture"], "no rule set or rule `strukture`"),
         (["s", "--fault", "typo"], "typo"),
         (["s", "--observer", "inline", "--adapter", "cat"], "do not go with --adapter"),
         (["s", "--update-baseline"], "--baseline FILE"),

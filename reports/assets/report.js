@@ -113,7 +113,7 @@ function caseList(listed, first, opensFirst) {
   const place = listed.findIndex((row) => row.id === state().case);
   const ordered = place < 2 * FIRST_ROWS ? listed : [listed[place], ...listed.toSpliced(place, 1)];
   const drawRow = (row, index) =>
-    caseRow(row, state().case ? row.id === state().case : opensFirst && index === 0);
+    caseRow(row, place < 0 ? opensFirst && index === 0 : row === listed[place]);
   return paged(ordered, drawRow, place < 2 * FIRST_ROWS ? Math.max(first, place + 1) : first);
 }
 
