@@ -140,12 +140,10 @@ class CallPairer {
     }
     // An answered call comes first, since a span around it may also cover failed attempts.
     for (Pool* pool : {&spans, &wrappers}) {
-      for (const bool failed : {false, true}) {
-        pair_first_records(calls_where([&](const Traits& call, const PairedCall& paired) {
-                             return paired.spans.empty() && call.failed == failed;
-                           }),
-                           *pool);
-      }
+      pair_first_records(unpaired_calls(false), *pool);
+      const Pool repeats = take_records_of_answers(*pool);
+      pair_first_records(unpaired_calls(true), *pool);
+      pool->insert(pool->end(), repeats.begin(), repeats.end());
       attach_retries(true);
       attach_retries(false);
     }
@@ -224,6 +222,29 @@ class CallPairer {
       }
     }
     return calls;
+  }
+
+  [[nodiscard]] Pool unpaired_calls(bool failed) const {
+    return calls_where([&](const Traits& call, const PairedCall& paired) {
+      return paired.spans.empty() && call.failed == failed;
+    });
+  }
+
+  /// Removes the spans that have an answered call's id or counts, and so are no failed call's.
+  Pool take_records_of_answers(Pool& spans) const {
+    absl::flat_hash_set<std::string_view> marks;
+    for (const Traits& call : calls_) {
+      if (!call.failed) {
+        marks.insert({call.id, call.tokens});
+      }
+    }
+    marks.erase("");
+    const auto records = std::ranges::stable_partition(spans, [&](const Traits* span) {
+      return span->failed || !(marks.contains(span->id) || marks.contains(span->tokens));
+    });
+    Pool taken(records.begin(), records.end());
+    spans.erase(records.begin(), records.end());
+    return taken;
   }
 
   /// Pairs what it can, and removes that from both pools.

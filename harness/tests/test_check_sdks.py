@@ -179,6 +179,9 @@ def test_a_go_program_exports_over_grpc(conform: Conform) -> None:
     subprocess.run(build, cwd=REPOSITORY, check=True)
     for leak in ("none", "the vault code"):
         assert_only_the_leak_fails(conform, ["--", binary], leak)
+    for script in ([], ["--mock", PROGRAMS / "apps/faults.yaml"]):
+        done = conform("check", *script, "--", binary, "calls")
+        assert (done.returncode, "Judged 8 spans" in done.stdout) == (0, True), done.stdout
 
 
 def test_langfuses_openai_wrapper_has_its_usage_and_its_score_is_taken(conform, sdks):

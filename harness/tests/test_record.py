@@ -142,6 +142,10 @@ def test_a_lost_token_count_is_noticed(conform: Conform, lost: str) -> None:
         "input.value",
         "traceloop.entity.output",
         "gen_ai.tool.call.arguments",
+        "mlflow.spanInputs",
+        "gcp.vertex.agent.llm_response",
+        "all_messages_events",
+        "request_data",
     ],
 )
 def test_switching_on_the_capture_of_payloads_is_noticed(conform: Conform, key: str) -> None:
@@ -173,6 +177,42 @@ def test_a_payload_in_an_event_a_log_or_langfuse_is_noticed(conform: Conform) ->
         assert satisfies_recording(conform, f"{quiet}\n{logs}")
     record(conform, langfuse_export(observation("run", None)))
     assert not satisfies_recording(conform, langfuse_export(observation("run", None, input="hi")))
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "other", "zero"),
+    [
+        ("gen_ai.usage.output_tokens", 18, 2, 0),
+        ("llm.cost.total", 0.5, 0.001, 0.0),
+        ("langfuse.observation.usage_details", '{"input": 3}', '{"input": 4}', '{"input": 0}'),
+    ],
+)
+def test_a_count_or_cost_may_change_but_not_to_zero(
+    conform: Conform, key: str, value: Any, other: Any, zero: Any
+) -> None:
+    record(conform, json_line([span(1, None, "llm", values={key: value})]))
+    assert satisfies_recording(conform, json_line([span(1, None, "llm", values={key: other})]))
+    assert not satisfies_recording(conform, json_line([span(1, None, "llm", values={key: zero})]))
+
+
+def test_equal_ids_must_stay_equal(conform: Conform) -> None:
+    def run(asked: str, ran: str, sessions: tuple[str, str] = ("s-11", "s-11")) -> str:
+        answer = [{"parts": [{"type": "text", "content": "saffron"}, {"id": asked}]}]
+        call = {"gen_ai.output.messages": json.dumps(answer), "session.id": sessions[0]}
+        tool = {"gen_ai.tool.call.id": ran, "session.id": sessions[1]}
+        return json_line([chat(1, None, call), span(2, 1, "tool", values=tool)])
+
+    assert "saffron" not in record(conform, run("call_a", "call_a"))
+    assert satisfies_recording(conform, run("call_b", "call_b", ("s-22", "s-22")))
+    assert not satisfies_recording(conform, run("call_a", "call_b"))
+    assert not satisfies_recording(conform, run("call_a", "call_a", ("s-11", "s-22")))
+
+
+def test_a_langfuse_trace_must_keep_a_session(conform: Conform) -> None:
+    root = observation("run", None)
+    record(conform, langfuse_export(root, sessionId="monday"))
+    assert satisfies_recording(conform, langfuse_export(root, sessionId="tuesday"))
+    assert not satisfies_recording(conform, langfuse_export(root))
 
 
 def test_a_date_or_an_address_may_change_but_not_a_models_version(conform: Conform) -> None:

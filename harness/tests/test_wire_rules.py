@@ -67,6 +67,7 @@ FAULTS = [
     ("untraced_call", "a = call(); record(call() | {'start': a['start']})"),
     ("traced_twice", "r = call(); record(r); record(r, convention='openinference')"),
     ("traced_twice", "r = call(); record(r, parent=record(r))"),
+    ("traced_twice", f"{RETRY}; record(both); record(both, convention='openinference')"),
     ("call_time", "r = call('slow'); record(r | {'start': r['end'] - 1})"),
     ("call_time", "r = call('slow'); record(r | {'end': r['start'] + 1})"),
     ("call_model", "record(call(model='large'))"),

@@ -100,6 +100,8 @@ finish_reasons:
 # The roles of spans that state none, by their names.
 span_names:
   openarmature.llm.complete: generation
+  openarmature.embedding.complete: embedding
+  openarmature.rerank.complete: rerank
   openarmature.tool.call: tool
 
 # Every attribute with one of these starts is a count of tokens.

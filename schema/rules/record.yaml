@@ -24,6 +24,7 @@ left_out:
   - (.*[._])?(inputs?|outputs?|arguments|args|parameters|results?|instructions|definitions)(\.(value|mime_type))?
   - (.*\.)?(request|response|statement|stacktrace|events|json_schema)
   - .*\.(\d+|headers?)\..*
+  - .*(span(in|out)puts|(llm|tool)_(request|response)|messages_events|(request|response)_data)
   - (code|thread|process|langfuse\.internal)\..*
 
 # The names of tools, models, agents and operations, which stay whatever they look like.
@@ -65,3 +66,11 @@ payloads:
   - arguments|args
   - results?
   - instructions
+  - spanInputs
+  - spanOutputs
+  - llm_request
+  - llm_response
+  - tool_response
+  - messages_events
+  - request_data
+  - response_data
