@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <absl/strings/str_replace.h>
+
 namespace conform::audit {
 namespace {
 
@@ -140,7 +142,7 @@ std::vector<Change> guided_changes(const Hints& hints) {
 }
 
 Change refuting(const Json& fields) {
-  return [&fields](Json& action, std::size_t /*index*/) {
+  return [fields](Json& action, std::size_t /*index*/) {
     for (auto field = fields.begin(); field != fields.end(); ++field) {
       Json& own = action[field.key()];
       own.is_array() && field->is_array()
@@ -149,6 +151,21 @@ Change refuting(const Json& fields) {
     }
     return fields.is_object();
   };
+}
+
+/// A refutation in which `<key>` stands for a name is tried with each key of the case.
+std::vector<Change> refutations(const Hints& hints) {
+  const std::string text = json_text(hints.refutation);
+  const std::string placeholder = json_text("<key>");
+  if (text.find(placeholder) == std::string::npos) {
+    return {refuting(hints.refutation)};
+  }
+  std::vector<Change> changes;
+  for (const std::string& key : hints.case_keys) {
+    changes.push_back(
+        refuting(parse_json(absl::StrReplaceAll(text, {{placeholder, json_text(key)}}))));
+  }
+  return changes;
 }
 
 /// The values are swapped with changed copies, so that pointers below them stay good.
@@ -194,7 +211,7 @@ bool find_damage(Json& view, const Hints& hints, const std::function<bool()>& no
           places, [&](const Column* column) { return try_change(*column, change, noticed); });
     });
   };
-  return search({&columns[""]}, {refuting(hints.refutation)}) || search(mentioned, blind) ||
+  return search({&columns[""]}, refutations(hints)) || search(mentioned, blind) ||
          search(mentioned, guided) || search(mentioned, {adding_members(hints.case_keys, "~")}) ||
          search(others, blind) || search(others, guided);
 }

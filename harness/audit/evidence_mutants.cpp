@@ -5,8 +5,10 @@
 #include <re2/re2.h>
 
 #include "harness/audit/damage.hpp"
+#include "harness/base/regex.hpp"
 #include "harness/judge/claims/linker.hpp"
 #include "harness/judge/match/pattern.hpp"
+#include "harness/mock/instance.hpp"
 #include "harness/process/interruption.hpp"
 
 namespace conform::audit {
@@ -49,7 +51,9 @@ void add_hints(const Node& node, Hints& hints) {
     hints.words.emplace(spec::absent_keys_subject(node.key).value_or(node.key));
   }
   if (node.is_text()) {
-    hints.words.insert(node.scalar.get<std::string>());
+    const std::string text = node.scalar.get<std::string>();
+    const auto pattern = compile_pattern_token(text);
+    hints.words.insert(pattern ? text_matching(pattern->pattern(), 0) : text);
   }
   if (node.row != nullptr) {
     const std::string& query = node.row->claim ? node.row->claim->query : node.row->argument;

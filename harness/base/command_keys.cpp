@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include <re2/re2.h>
 
 namespace conform {
 namespace {
+
+using IsWanted = std::function<bool(std::string_view name)>;
 
 bool names_a_key(std::string_view name) {
   static const RE2 secret(
@@ -18,8 +21,10 @@ bool names_a_key(std::string_view name) {
   return RE2::PartialMatch(name, secret) && !RE2::PartialMatch(name, about_one);
 }
 
-/// Adds what follows each name of a key in shell text. Quotes around the whole value are left out.
-void find_named_keys(std::string_view text, std::vector<CommandKey>& keys) {
+/// Adds what follows each wanted name in shell text. Quotes around the whole value are left out.
+/// `KEY=$OTHER` only says where the key is, and is added only `with_references`.
+void find_named_keys(std::string_view text, const IsWanted& is_wanted, bool with_references,
+                     std::vector<CommandKey>& keys) {
   static const RE2 name_and_sign(
       R"re((?:^|[^\w.-])(?:([\w.-]+)=|(--?[\w.-]+)\s+|((?i:authorization|[\w-]*api-?key)):\s*|"([\w.-]+)":\s*))re",
       RE2::Latin1);
@@ -38,10 +43,9 @@ void find_named_keys(std::string_view text, std::vector<CommandKey>& keys) {
     std::string_view doubled;
     std::string_view bare;
     const bool is_flag = !named[2].empty() && rest.starts_with('-');
-    if (names_a_key(name) && !is_flag && RE2::Consume(&rest, value, &single, &doubled, &bare)) {
-      // `KEY=$OTHER` only says where the key is.
+    if (is_wanted(name) && !is_flag && RE2::Consume(&rest, value, &single, &doubled, &bare)) {
       if (const std::string_view found = std::ranges::max({single, doubled, bare});
-          !found.empty() && (!single.empty() || !found.starts_with('$'))) {
+          !found.empty() && (with_references || !single.empty() || !found.starts_with('$'))) {
         keys.push_back({name, found});
       }
     }
@@ -61,22 +65,26 @@ void find_keys_by_form(std::string_view text, std::vector<CommandKey>& keys) {
   }
 }
 
+bool is_shell_text(const std::vector<std::string>& words, std::size_t index) {
+  static const RE2 shell_flag(R"(-[a-z]*c)");
+  return index > 0 && RE2::FullMatch(words[index - 1], shell_flag);
+}
+
 /// The keys in one word, in order of place. They may overlap.
 std::vector<CommandKey> keys_in_word(const std::vector<std::string>& words, std::size_t index) {
   static const RE2 option(R"(--?[\w.-]+)");
-  static const RE2 shell_flag(R"(-[a-z]*c)");
   static const RE2 assignment(R"((?s)([\w.-]+)=(.+))", RE2::Latin1);
   const std::string_view word = words[index];
   const std::string_view before = index > 0 ? std::string_view(words[index - 1]) : "";
   std::vector<CommandKey> keys;
   if (RE2::FullMatch(before, option) && names_a_key(before) && !word.starts_with('-')) {
     keys.push_back({before, word});
-  } else if (CommandKey whole; !RE2::FullMatch(before, shell_flag) &&
+  } else if (CommandKey whole; !is_shell_text(words, index) &&
                                RE2::FullMatch(word, assignment, &whole.name, &whole.value) &&
                                names_a_key(whole.name)) {
     keys.push_back(whole);
   }
-  find_named_keys(word, keys);
+  find_named_keys(word, names_a_key, false, keys);
   find_keys_by_form(word, keys);
   std::ranges::stable_sort(keys, {}, [](const CommandKey& key) { return key.value.data(); });
   return keys;
@@ -90,6 +98,22 @@ std::vector<CommandKey> keys_in_command(const std::vector<std::string>& words) {
     std::ranges::copy(keys_in_word(words, index), std::back_inserter(keys));
   }
   return keys;
+}
+
+std::vector<std::string_view> values_given_to(std::string_view variable,
+                                              const std::vector<std::string>& words) {
+  std::vector<CommandKey> keys;
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string_view word = words[index];
+    if (word.starts_with(std::string(variable) + "=") && !is_shell_text(words, index)) {
+      keys.push_back({variable, word.substr(variable.size() + 1)});
+    } else {
+      find_named_keys(word, [&](std::string_view name) { return name == variable; }, true, keys);
+    }
+  }
+  std::vector<std::string_view> values;
+  std::ranges::transform(keys, std::back_inserter(values), &CommandKey::value);
+  return values;
 }
 
 std::vector<std::string> without_keys(const std::vector<std::string>& words) {

@@ -20,6 +20,10 @@ struct CommandKey {
 /// its name, as in `API_KEY=...` and `--token ...`, by a vendor's prefix, or as a URL's password.
 std::vector<CommandKey> keys_in_command(const std::vector<std::string>& words);
 
+/// What the arguments give to a variable, whatever its name. A value may be `$OTHER`, unexpanded.
+std::vector<std::string_view> values_given_to(std::string_view variable,
+                                              const std::vector<std::string>& words);
+
 /// The words, or the shell command, with `hidden_key` in place of each key.
 std::vector<std::string> without_keys(const std::vector<std::string>& words);
 std::string without_keys(const std::string& shell_command);

@@ -19,6 +19,8 @@ namespace {
 constexpr std::size_t longest_with_escaped_letters = 256;
 /// The base64 of a shorter text turns up in other data by chance.
 constexpr std::size_t shortest_in_base64 = 4;
+/// The same holds for hexadecimal, which ids are written in.
+constexpr std::size_t shortest_in_hexadecimal = 8;
 constexpr std::int64_t most_pattern_bytes = std::int64_t{256} << 20U;
 
 /// HTML's names for a character, as alternatives of a pattern, or nothing.
@@ -126,6 +128,9 @@ std::shared_ptr<const RE2> pattern_for_encodings(const std::vector<std::string>&
   std::vector<std::string> forms;
   for (const std::string& text : texts) {
     forms.push_back(escaped_pattern(text));
+    if (text.size() >= shortest_in_hexadecimal) {
+      forms.push_back("(?i:" + each_byte("", text) + ")");
+    }
     // A token's payload is JSON inside base64.
     const std::string quoted = json_text(text);
     const std::string in_json = quoted.substr(1, quoted.size() - 2);

@@ -62,7 +62,7 @@ bool is_drawn_anew(std::string_view word, const std::string& before) {
          (!is_all_digits(word) || RE2::PartialMatch(before, id_name));
 }
 
-/// A date is the clock's if it is about today's. So is any time that is not on a whole minute.
+/// A date is the clock's if it is about today's. So is a time with a fraction of a second.
 void add_timestamp(std::string_view word, std::vector<VolatileValue>& found) {
   using std::chrono::days;
   constexpr std::size_t date_size = 10;
@@ -71,7 +71,7 @@ void add_timestamp(std::string_view word, std::vector<VolatileValue>& found) {
   const auto today = std::chrono::floor<days>(std::chrono::system_clock::now());
   const bool is_recent = date >= std::format("{:%F}", today - days(1)) &&
                          date <= std::format("{:%F}", today + days(1));
-  if (is_recent || time.find_first_not_of("0:.", std::size("HH:MM")) != std::string_view::npos) {
+  if (is_recent || time.find_first_not_of("0:.", std::size("HH:MM:SS")) != std::string_view::npos) {
     found.push_back({ValueKind::date, date});
     if (!time.empty()) {
       found.push_back({ValueKind::time, time});
@@ -108,9 +108,16 @@ std::string_view duration_unit(const std::string& before, std::string_view numbe
   static const RE2 metric_before(name + R"("[^{}]*"value":$)");
   static const RE2 metric_after(R"(^[^{}]*"instrument":"[^"]*)" + name + '"');
   static const RE2 unit_after(R"(^ ?(?:(ms|us|ns)|s|secs?|seconds?)\b)");
+  static const RE2 took(R"((?i)took $)");
+  static const RE2 noun_after(R"(^ [a-zA-Z])");
   std::string written;
   std::string following;
   const bool has_unit = RE2::PartialMatch(after, unit_after, &following);
+  // "took 12 items" is a count.
+  if (!has_unit && is_all_digits(number) && RE2::PartialMatch(before, took) &&
+      RE2::PartialMatch(after, noun_after)) {
+    return "";
+  }
   if ((RE2::PartialMatch(before, named, &written) && !RE2::PartialMatch(before, setting)) ||
       RE2::PartialMatch(before, metric_before) ||
       (before.ends_with(R"("value":)") && RE2::PartialMatch(after, metric_after)) ||

@@ -216,7 +216,7 @@ Assessment Baseline::assess(const CaseResult& result, const protocol::Descriptio
   std::ranges::copy(entries_for_shapes(shapes), std::back_inserter(entries));
   std::vector<PinnableTexts> findings;
   for (std::size_t index = 0; index < result.findings.size() && !entries.empty(); ++index) {
-    findings.emplace_back(result.findings[index].mismatch);
+    findings.emplace_back(result.findings[index].mismatch, result.seconds);
   }
   for (const BaselineEntry* entry : entries) {
     if (!entry->case_digest.empty() && entry->case_digest != digests_->of(result)) {

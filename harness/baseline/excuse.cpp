@@ -38,7 +38,7 @@ std::string path_pin(Mismatch mismatch) {
 
 }  // namespace
 
-PinnableTexts::PinnableTexts(const Mismatch& mismatch) {
+PinnableTexts::PinnableTexts(const Mismatch& mismatch, double seconds) : case_seconds(seconds) {
   ShortTexts whole = whole_texts(mismatch);
   ShortTexts brief = short_texts(mismatch);
   path = std::move(whole.path);
@@ -50,8 +50,9 @@ PinnableTexts::PinnableTexts(const Mismatch& mismatch) {
 }
 
 bool Excuse::matches(const PinnableTexts& texts) const {
-  const auto matches_any = [](const Pin& pin, const std::vector<std::string>& forms) {
-    return std::ranges::any_of(forms, [&](const std::string& form) { return pin.matches(form); });
+  const auto matches_any = [&](const Pin& pin, const std::vector<std::string>& forms) {
+    return std::ranges::any_of(
+        forms, [&](const std::string& form) { return pin.matches(form, texts.case_seconds); });
   };
   return path.matches(texts.path) && matches_any(observed, texts.observed) &&
          (!expected || matches_any(*expected, texts.expected));

@@ -13,8 +13,10 @@ namespace conform {
 
 /// The texts of a mismatch that a pin may match.
 struct PinnableTexts {
-  explicit PinnableTexts(const Mismatch& mismatch);
+  explicit PinnableTexts(const Mismatch& mismatch, double seconds = 0);
 
+  /// How long the mismatch's case took.
+  double case_seconds;
   std::string path;
   /// Each is whole first, and then as reports print it, if that differs.
   std::vector<std::string> expected;

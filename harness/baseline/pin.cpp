@@ -68,8 +68,8 @@ std::string_view leading_placeholder(std::string_view text) {
 }
 
 /// A busy machine multiplies a duration, or stalls for a moment, and may have done so when the pin
-/// was written. A change of unit is a factor of 1,000.
-bool is_about(double pinned, double seconds) {
+/// was written. A change of unit is a factor of 1,000. A longer stall shows in the case's own time.
+bool is_about(double pinned, double seconds, double case_seconds) {
   constexpr double factor = 10;
   constexpr double stall = 1;
   constexpr double least_share = 0.002;
@@ -79,11 +79,12 @@ bool is_about(double pinned, double seconds) {
     return other <= stall && std::abs(std::remainder(other * 1000, 1)) < 1e-3;
   }
   const auto [less, more] = std::minmax(pinned, seconds);
-  return more <= less * factor || (more - less <= stall && seconds >= pinned * least_share);
+  return more <= less * factor || (pinned < seconds && seconds <= case_seconds) ||
+         (more - less <= stall && seconds >= pinned * least_share);
 }
 
 /// Takes off `text` what the placeholder stands for, and says whether that was there.
-bool take_placeholder(std::string_view placeholder, std::string_view& text) {
+bool take_placeholder(std::string_view placeholder, std::string_view& text, double case_seconds) {
   static const RE2 number(std::format("({})", number_form));
   double pinned = 0;
   std::size_t size = 0;
@@ -91,7 +92,7 @@ bool take_placeholder(std::string_view placeholder, std::string_view& text) {
   if (RE2::FullMatch(placeholder, duration_placeholder(), &pinned, &word)) {
     double observed = 0;
     return RE2::Consume(&text, number, &observed) &&
-           is_about(pinned / per_second(word), observed / per_second(word));
+           is_about(pinned / per_second(word), observed / per_second(word), case_seconds);
   }
   if (RE2::FullMatch(placeholder, digest_placeholder(), &size, &word)) {
     const std::string_view stretch = text.substr(0, size);
@@ -103,12 +104,13 @@ bool take_placeholder(std::string_view placeholder, std::string_view& text) {
          !is_blank_id(word);
 }
 
-bool fits_pin(std::string_view pin, std::string_view text) {
+bool fits_pin(std::string_view pin, std::string_view text, double case_seconds = 0) {
   while (!pin.empty()) {
     const std::string_view placeholder = leading_placeholder(pin);
     const std::string_view piece =
         placeholder.empty() ? pin.substr(0, pin.find('<', 1)) : placeholder;
-    if (std::string_view rest = text; !placeholder.empty() && take_placeholder(placeholder, rest)) {
+    if (std::string_view rest = text;
+        !placeholder.empty() && take_placeholder(placeholder, rest, case_seconds)) {
       text = rest;
     } else if (text.starts_with(piece)) {
       text.remove_prefix(piece.size());
@@ -178,8 +180,9 @@ Pin::Pin(const fixture::Node& written)
       is_string_(written.is_text()),
       pattern_(fixture::written_pattern(written)) {}
 
-bool Pin::matches(const std::string& text) const {
-  if (pattern_ ? RE2::FullMatch(text, *pattern_) : text_ == text || fits_pin(text_, text)) {
+bool Pin::matches(const std::string& text, double case_seconds) const {
+  if (pattern_ ? RE2::FullMatch(text, *pattern_)
+               : text_ == text || fits_pin(text_, text, case_seconds)) {
     return true;
   }
   const std::optional<std::string> bare = is_string_ ? unquoted(text) : std::nullopt;
@@ -189,7 +192,8 @@ bool Pin::matches(const std::string& text) const {
   // A string that spells a number is no duration or time, but an id may have only digits.
   const std::optional<Json> value = try_parse_json(*bare);
   return (!value || !value->is_structured()) &&
-         (*bare == text_ || ((!value || text_.ends_with("-id>")) && fits_pin(text_, *bare)));
+         (*bare == text_ ||
+          ((!value || text_.ends_with("-id>")) && fits_pin(text_, *bare, case_seconds)));
 }
 
 bool Pin::is_loose() const {

@@ -17,7 +17,8 @@ class Pin {
   explicit Pin(const fixture::Node& written);
 
   /// A string matches with or without its JSON quotes, unless it would then be a list or mapping.
-  [[nodiscard]] bool matches(const std::string& text) const;
+  /// A duration may have grown to `case_seconds`, the time that its case took.
+  [[nodiscard]] bool matches(const std::string& text, double case_seconds = 0) const;
   [[nodiscard]] bool is_pattern() const { return pattern_ != nullptr; }
   /// Whether it holds only the start of a long value, or lets any number through, as the pins that
   /// conform 0.1.0 wrote do.

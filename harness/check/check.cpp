@@ -124,6 +124,11 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
     result.observations =
         timeline_of(observation_tree(evidence.actions), evidence.epoch, settings.scope);
   }
+  const bool may_quote_credential =
+      settings.timelines || std::ranges::any_of(found, [](const Mismatch& mismatch) {
+        return text_of(mismatch.path).starts_with("rules/genai/credential/");
+      });
+  const auto hide = may_quote_credential ? judge::hider_of_credentials(evidence) : nullptr;
   Judgement judgement;
   if (expectation != nullptr && !gathered.is_empty()) {
     judgement = judge_expectation(*expectation, std::move(evidence));
@@ -137,6 +142,9 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
     result.file = found.front().source;
   }
   result.conclude(std::move(judgement));
+  if (hide) {
+    rewrite_texts(result, hide);
+  }
 }
 
 /// Returns the file as it then is, if it changed. A run that went wrong changes nothing.
@@ -222,7 +230,8 @@ RunResults check_traces(const CheckSettings& settings) {
   std::ranges::move(baseline.notes(results.cases, result.verdict != Verdict::error),
                     std::back_inserter(results.notes));
   rewrite_texts(result, judge::without_credentials);
-  results.engine_name = abridged(results.engine_name, longest_engine_name);
+  results.engine_name =
+      abridged(judge::without_credentials(results.engine_name), longest_engine_name);
   results.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   result.seconds = results.seconds;
   return results;

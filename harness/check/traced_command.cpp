@@ -46,7 +46,8 @@ CommandOutcome trace_command(const TracedCommand& command, MockScript mocks) {
   Session session(loopback, std::move(mocks));
   Variables environment = command_environment(inherited, session.url(), reach);
   fit_protocol(environment, inherited, command.words);
-  Child child = start_command(command, environment);
+  Child child =
+      start_command(command, with_dotenv_keys(environment, inherited, session.url(), reach));
   const bool exited = child.wait_until(&Child::has_exited, command.timeout_seconds);
   const bool all_exited = exited && child.wait_until(&Child::all_have_exited, export_seconds);
   const Exit exit = child.terminate(grace_seconds);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <stdexcept>
 
 #include <CLI/CLI.hpp>
@@ -164,11 +165,16 @@ struct FirstFault {
 /// The first value that an option gets wins: the command line's, a section's, the top's.
 void apply_configuration(const std::string& file, const std::vector<BoundCommand>& commands,
                          const BoundCommand& chosen, FirstFault& fault) {
+  std::string text;
+  std::optional<std::vector<Setting>> settings;
   fault.attempt(file + ": ", [&] {
-    for (const Setting& setting : parse_configuration(fixture::read_text(file))) {
-      fault.attempt(file + ": ", [&] { apply_setting(setting, commands, chosen); });
-    }
+    text = fixture::read_text(file);
+    settings = parse_configuration(text);
   });
+  // A broken file still names the reports that must not stay in place.
+  for (const Setting& setting : settings ? *settings : salvage_configuration(text)) {
+    fault.attempt(file + ": ", [&] { apply_setting(setting, commands, chosen); });
+  }
 }
 
 }  // namespace

@@ -4,6 +4,9 @@
 #include <format>
 #include <stdexcept>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
@@ -50,6 +53,11 @@ void add_settings(const toml::table& table, const std::vector<std::string>& sect
   }
 }
 
+std::vector<Setting> sections_first(std::vector<Setting> settings) {
+  std::ranges::stable_partition(settings, [](const Setting& one) { return !one.section.empty(); });
+  return settings;
+}
+
 }  // namespace
 
 std::vector<Setting> parse_configuration(const std::string& text) {
@@ -59,8 +67,22 @@ std::vector<Setting> parse_configuration(const std::string& text) {
   } catch (const toml::parse_error& error) {
     reject_toml(error.source(), error.description());
   }
-  std::ranges::stable_partition(settings, [](const Setting& one) { return !one.section.empty(); });
-  return settings;
+  return sections_first(std::move(settings));
+}
+
+std::vector<Setting> salvage_configuration(const std::string& text) {
+  std::vector<Setting> settings;
+  std::string header;
+  for (const std::string_view line : absl::StrSplit(text, '\n')) {
+    const bool is_header = absl::StripLeadingAsciiWhitespace(line).starts_with('[');
+    const std::string alone = std::format("{}{}\n", is_header ? "" : header, line);
+    try {
+      std::ranges::move(parse_configuration(alone), std::back_inserter(settings));
+      header = is_header ? alone : header;
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the line is left out
+    }
+  }
+  return sections_first(std::move(settings));
 }
 
 }  // namespace conform::cli

@@ -17,4 +17,7 @@ struct Setting {
 /// The keys of a TOML text, those in a section first. Throws std::runtime_error, with the line.
 std::vector<Setting> parse_configuration(const std::string& text);
 
+/// The keys on those lines of a text that are valid by themselves.
+std::vector<Setting> salvage_configuration(const std::string& text);
+
 }  // namespace conform::cli

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <filesystem>
 #include <format>
+#include <fstream>
 #include <optional>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
+#include <re2/re2.h>
 
 #include "adapter/protocol/json.hpp"
 #include "harness/base/url.hpp"
@@ -179,6 +181,30 @@ void fit_protocol(Variables& variables, const Variables& inherited,
       !has_http_exporter(*launcher, inherited).value_or(asks_for_http)) {
     std::erase_if(variables, is_protocol);
   }
+}
+
+Variables with_dotenv_keys(Variables environment, const Variables& inherited,
+                           const std::string& url, const Reach& reach) {
+  static const RE2 assignment(R"(^\W*(?:export\s+)?(\w+)\s*[=:]\s*["']?[^\s"'#])", RE2::Latin1);
+  Variables named = inherited;
+  for (const char* file : {".env", ".env.local"}) {
+    std::ifstream lines;
+    if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) {
+      lines.open(file);
+    }
+    for (std::string line, name; std::getline(lines, line);) {
+      if (!absl::StripLeadingAsciiWhitespace(line).starts_with('#') &&
+          RE2::PartialMatch(line, assignment, &name)) {
+        named.try_emplace(name, "in a file");
+      }
+    }
+  }
+  for (const auto& [name, value] : command_environment(std::move(named), url, reach)) {
+    if (value == made_up_key(name)) {
+      environment.try_emplace(name, value);
+    }
+  }
+  return environment;
 }
 
 Variables adapter_environment(Variables variables) {

@@ -33,6 +33,12 @@ Variables command_environment(Variables variables, const std::string& url, const
 void fit_protocol(Variables& variables, const Variables& inherited,
                   const std::vector<std::string>& command);
 
+/// Adds to a command's environment a made-up value for each vendor's key that `.env` or
+/// `.env.local` in the current folder names, since their loaders leave a variable alone that is
+/// set.
+Variables with_dotenv_keys(Variables environment, const Variables& inherited,
+                           const std::string& url, const Reach& reach);
+
 /// The inherited variables, without any vendor's key or any switch that would upload traces.
 Variables adapter_environment(Variables variables);
 

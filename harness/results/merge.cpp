@@ -26,11 +26,12 @@ void add_shard(ShardsByIndex& shards, StoredRun& added) {
           other.file, other.results.shard->text(), added.file, shard.text()));
     }
     if (options_of(other.results) != options_of(added.results)) {
-      throw std::runtime_error(std::format(
-          "{} and {} are not parts of one run: every shard needs the same rules and adapter "
-          "options\n{} ran with: {}\n{} ran with: {}",
-          other.file, added.file, other.file, options_of(other.results), added.file,
-          options_of(added.results)));
+      throw std::runtime_error(
+          std::format("{} and {} are not parts of one run: every shard needs the same rules, "
+                      "baselines and adapter "
+                      "options\n{} ran with: {}\n{} ran with: {}",
+                      other.file, added.file, other.file, options_of(other.results), added.file,
+                      options_of(added.results)));
     }
   }
   if (const auto [earlier, is_new] = shards.emplace(shard.index, &added); !is_new) {

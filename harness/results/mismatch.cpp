@@ -44,6 +44,8 @@ ShortTexts texts_of(const Mismatch& mismatch, bool whole) {
   } else if (mismatch.kind == Kind::extra && mismatch.observed.is_place()) {
     texts.observed = presence(mismatch.observed.value);
     texts.observed = whole ? texts.observed : cut_short(texts.observed);
+  } else if (mismatch.kind == Kind::extra && whole && !mismatch.found.empty()) {
+    texts.observed += "; " + mismatch.found.front();
   } else if (mismatch.kind == Kind::moved && texts.observed == texts.expected) {
     texts.observed += " (another of that name)";
   }

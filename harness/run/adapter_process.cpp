@@ -16,6 +16,8 @@ namespace {
 constexpr double least_greeting_seconds = 10;
 /// Time to write a coverage file or a last stack trace.
 constexpr std::chrono::milliseconds leaving_grace{1000};
+/// Time for an SDK's exit handlers to export, on a busy host too.
+constexpr std::chrono::milliseconds exporting_grace{7000};
 
 }  // namespace
 
@@ -71,6 +73,10 @@ Json AdapterProcess::run(const Json& plan) {
     discard_process();
     throw;
   }
+}
+
+void AdapterProcess::let_exit() {
+  discard_process(exporting_grace);
 }
 
 std::string AdapterProcess::take_standard_error() {

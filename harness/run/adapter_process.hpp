@@ -36,6 +36,9 @@ class AdapterProcess : public protocol::Adapter {
   [[nodiscard]] protocol::Description describe() const override { return description_; }
   Json run(const Json& plan) override;
 
+  /// Closes the process's input and lets it exit, which makes its SDKs send what they still hold.
+  void let_exit();
+
   /// What was written to standard error since the last call.
   std::string take_standard_error();
 

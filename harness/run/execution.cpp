@@ -39,8 +39,14 @@ bool rule_out(const plan::Lowered& lowered, const protocol::Description& adapter
   return !result.missing_features.empty();
 }
 
-Evidence gather_evidence(const plan::Lowered& lowered, protocol::Adapter& adapter,
-                         Loopback& loopback) {
+bool has_key(const judge::PreparedCase& prepared, std::string_view key) {
+  return fixture::find_below(prepared.source->source,
+                             [&](const fixture::Node& node) { return node.key == key; }) != nullptr;
+}
+
+Evidence gather_evidence(const judge::PreparedCase& prepared, protocol::Adapter& adapter,
+                         Loopback& loopback, const OwnProcess& process) {
+  const plan::Lowered& lowered = prepared.lowered;
   if (!lowered.needs_loopback) {
     return assemble_evidence(adapter.run(lowered.plan));
   }
@@ -48,6 +54,11 @@ Evidence gather_evidence(const plan::Lowered& lowered, protocol::Adapter& adapte
   Json plan = lowered.plan;
   plan["loopback"] = session.url();
   const Json reply = adapter.run(plan);
+  // A reply counts only spans, so a log record or metric that comes after it would not be missed.
+  if (process.let_exit &&
+      (has_key(prepared, "never_exported") || has_key(prepared, "log_records_absent"))) {
+    process.let_exit();
+  }
   return assemble_evidence(reply, session.finish());
 }
 
@@ -67,16 +78,18 @@ std::string stacks_in(const Evidence& evidence) {
 }
 
 void judge_evidence(const judge::PreparedCase& prepared, std::vector<std::string> rules,
-                    const protocol::SpanNames& names, Execution& execution) {
+                    const protocol::SpanNames& names, const OwnProcess& process,
+                    Execution& execution) {
   if (!execution.evidence->errors.empty()) {
     execution.result.conclude(Verdict::error, "evidence_incomplete",
                               join(execution.evidence->errors, "\n"));
     return;
   }
-  const auto names_secrets = [](const fixture::Node& node) { return node.key == "never_exported"; };
-  execution.view = evidence_view(
-      *execution.evidence,
-      {.unread = fixture::find_below(prepared.source->source, names_secrets) != nullptr});
+  const bool has_secrets = has_key(prepared, "never_exported");
+  execution.view = evidence_view(*execution.evidence, {.unread = has_secrets});
+  if (has_secrets) {
+    execution.view["adapter_command"] = process.command;
+  }
   Judgement judgement = judge::judge(prepared, execution.view);
   if (const auto& outline = prepared.lowered.outline) {
     std::ranges::move(judge::judge_lineage(*outline, names, *execution.evidence),
@@ -105,15 +118,16 @@ void Execution::draw_timelines(const TimelineScope& scope) {
 }
 
 Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapter,
-                  Loopback& loopback, const std::vector<std::string>& rules) {
+                  Loopback& loopback, const std::vector<std::string>& rules,
+                  const OwnProcess& process) {
   const auto began = std::chrono::steady_clock::now();
   Execution execution{result_for(*prepared.source)};
   CaseResult& result = execution.result;
   result.features.assign(prepared.lowered.features.begin(), prepared.lowered.features.end());
   try {
     if (!rule_out(prepared.lowered, adapter.describe(), result)) {
-      execution.evidence = gather_evidence(prepared.lowered, adapter, loopback);
-      judge_evidence(prepared, rules, adapter.describe().span_names, execution);
+      execution.evidence = gather_evidence(prepared, adapter, loopback, process);
+      judge_evidence(prepared, rules, adapter.describe().span_names, process, execution);
     }
   } catch (const protocol::Unsupported& missing) {
     result.missing_features = {missing.feature()};

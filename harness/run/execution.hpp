@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,9 +26,17 @@ struct Execution {
   void draw_timelines(const TimelineScope& scope = {});
 };
 
+/// What is known of an adapter that runs in a process of ours.
+struct OwnProcess {
+  std::vector<std::string> command;
+  /// Lets the process exit, so that it exports what it still holds.
+  std::function<void()> let_exit;
+};
+
 /// Gives the case's plan to the adapter, and judges what comes back by the case's expectations and
 /// by the named rule sets. Whatever goes wrong is in the result: only Interrupted is thrown.
 Execution execute(const judge::PreparedCase& prepared, protocol::Adapter& adapter,
-                  Loopback& loopback, const std::vector<std::string>& rules);
+                  Loopback& loopback, const std::vector<std::string>& rules,
+                  const OwnProcess& process = {});
 
 }  // namespace conform::run

@@ -129,6 +129,11 @@ class Gate {
     if (found_ > most_cases_in_detail) {
       std::ranges::for_each(results_.cases, drop_attributes_if_passed);
     }
+    for (const judge::Secrets& secrets : secrets_in_command_) {
+      for (CaseResult& result : results_.cases) {
+        result.rerun = secrets.hidden_in(result.rerun);
+      }
+    }
     results_.engine_name = adapter_.engine_name.empty() ? "unknown engine" : adapter_.engine_name;
     results_.engine_version = adapter_.engine_version;
     results_.selection = std::format("{:016x}", selection_digest_.load());
@@ -261,8 +266,14 @@ class Gate {
 
   void run_case(const judge::PreparedCase& prepared, const CaseResult& named,
                 const protocol::Description& adapter, const Executor& execute_once) {
-    judge::Secrets secrets = command_keys_;
+    judge::Secrets secrets;
     secrets.add_lists_below(prepared.source->source);
+    if (secrets.size() > 0) {
+      secrets.add_command(settings_.workers.adapter.arguments);
+      hide_in_command(secrets);
+    } else {
+      secrets = command_keys_;
+    }
     Execution execution = repeat_case(prepared, adapter, execute_once, secrets);
     execution.result.companion = named.companion;
     execution.result.sections = named.sections;
@@ -282,6 +293,15 @@ class Gate {
       settings_.on_execution(prepared, execution);
     }
     record(std::move(execution.result));
+  }
+
+  /// A case's `never_exported` may show that a part of the adapter's command is a secret.
+  void hide_in_command(const judge::Secrets& secrets) {
+    const std::scoped_lock lock(mutex_);
+    if (std::string shown = secrets.hidden_in(results_.adapter); shown != results_.adapter) {
+      results_.adapter = std::move(shown);
+      secrets_in_command_.push_back(secrets);
+    }
   }
 
   void record(CaseResult result) {
@@ -371,6 +391,7 @@ class Gate {
   std::atomic<std::size_t> found_ = 0;
 
   std::mutex mutex_;
+  std::vector<judge::Secrets> secrets_in_command_;
   VerdictCounts finished_;
   RunResults results_;
 };

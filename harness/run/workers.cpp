@@ -53,7 +53,8 @@ Execution Worker::execute(const judge::PreparedCase& prepared) {
   Execution execution;
   try {
     adapter_.start();
-    execution = run::execute(prepared, adapter_, loopback_, settings_.rules);
+    execution = run::execute(prepared, adapter_, loopback_, settings_.rules,
+                             {settings_.adapter.arguments, [this] { adapter_.let_exit(); }});
   } catch (const AdapterFault& fault) {
     execution.result = result_for(*prepared.source);
     execution.result.conclude(Verdict::error, fault.category, fault.what());

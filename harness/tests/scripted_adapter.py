@@ -5,6 +5,7 @@ Whatever it has to remember goes into files in the current folder.
 """
 
 import argparse
+import atexit
 import ipaddress
 import json
 import os
@@ -155,6 +156,23 @@ class Acts:
     def export_late(self) -> None:
         note("late", export_span(Path("loopbacks").read_text().split()[0], "late"))
         self.export()
+
+    def log_at_exit(self) -> None:
+        record = {"body": {"stringValue": self.state["text"]}, "eventName": "late"}
+        body = json.dumps({"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]})
+        atexit.register(post, f"{self.loopback}/otlp/private/v1/logs", body.encode())
+        export_span(self.loopback, "only")
+        self.reply["spans_ended"] = {"private": 1}
+
+    def export_two_traces(self) -> None:
+        export_span(self.loopback, "only")
+        export_span(self.loopback, self.state["text"], traceId="ef" * 16, spanId="ef" * 8)
+        self.reply["spans_ended"] = {"private": 2}
+
+    def stall(self) -> None:
+        began = time.monotonic()
+        time.sleep(self.state["value"] - 1)
+        self.state["text"] = f"took {time.monotonic() - began:.7f} s"
 
     def export_astray(self) -> None:
         post(urllib.parse.urljoin(self.loopback, "/v1/logs"), b"{}")

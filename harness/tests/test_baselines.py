@@ -276,6 +276,8 @@ def many(item: str) -> str:
         ("duration 0.04 in 2 calls", "duration 0.5 in 2 calls", "duration 0.04 in 3 calls"),
         ("at 2027-01-04T12:00:01.25Z", "at 2027-02-01T09:10:11Z", "at noon"),
         pytest.param(f"at {NOW_MS}", f"at {NOW_MS + 9}", f"at {NOW_MS // 1000}", id="epoch"),
+        ("took 12 items", "took 12 items", "took 90 items"),
+        ("due 2011-04-05T10:11:12Z", "due 2011-04-05T10:11:12Z", "due 2012-04-05T10:11:12Z"),
         ("took 0.0102242869 s", "took 0.3 s", "took 10.2242869 s"),
         (f"id {'a1' * 16}", f"id {'b2' * 16}", f"id {'b2' * 8}"),
         ("<Node at 0x7f3a2c1b9d60>", "<Node at 0x7fe0aa01c2f0>", "<Edge at 0x7f3a2c1b9d60>"),
@@ -460,3 +462,22 @@ def test_update_keeps_what_was_written_during_the_run(conform: Conform) -> None:
     conform("run", "s", "--adapter", editing, "--baseline", file, "--update-baseline")
     assert file.read_text().startswith(edited.read_text())
     assert conform.verdicts(*RUN) == {"a": "known", "b": "known"}
+
+
+def test_an_excused_trace_does_not_excuse_other_spans_in_it(conform: Conform) -> None:
+    def run(name: str, *options: str) -> int:
+        expected = {"traces": [{"span_tree": [{"name": "only"}]}]}
+        one = case("export_two_traces", text=name, expected=expected)
+        conform.write("s/f.yaml", fixture({"a": one}))
+        return conform("run", "s", *adapter(), "--baseline", "b.yaml", *options).returncode
+
+    assert [run("stray", "--update-baseline"), run("stray"), run("another")] == [0, 0, 1]
+
+
+def test_a_stall_does_not_break_the_pin_of_a_duration(conform: Conform) -> None:
+    def run(value: int, *options: str) -> int:
+        one = case("stall", value, expected={"final_state": {"text": "other"}})
+        conform.write("s/f.yaml", fixture({"a": one}))
+        return conform("run", "s", *adapter(), "--baseline", "b.yaml", *options).returncode
+
+    assert [run(1, "--update-baseline"), run(3)] == [0, 0]

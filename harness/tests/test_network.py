@@ -155,3 +155,10 @@ def test_allow_host_takes_one_bare_name(conform: Conform, host: str) -> None:
     done = conform("check", "--allow-host", host, "--", "true")
     assert done.returncode == 2
     assert "with no scheme, port or path" in done.stderr
+
+
+def test_a_vendors_key_in_a_dotenv_file_is_shadowed(conform: Conform) -> None:
+    conform.write(".env", 'export GROQ_API_KEY="FAKE"\r\n# XAI_API_KEY=FAKE\nSHOP_KEY=FAKE\n')
+    names = ["GROQ_API_KEY", "XAI_API_KEY", "SHOP_KEY"]
+    assert conform("check", "--", "printenv", *names).stdout.count("conform-made-up-") == 1
+    assert "made-up" not in conform("check", "--real-llm", "--", "printenv", *names).stdout

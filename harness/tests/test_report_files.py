@@ -192,3 +192,23 @@ def test_out_of_memory_says_what_to_do(conform: Conform) -> None:
         check=False,
     )
     assert (done.returncode, "out of memory; give conform more" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("broken", ["jobs = \n", 'paths = ["s",\n', 'filter = "a\n', "[run\n"])
+def test_a_broken_configuration_leaves_no_old_report(conform: Conform, broken: str) -> None:
+    conform.write("conform.toml", '[run]\njunit = "r.xml"\n')
+    assert conform("run", "s").returncode == 0
+    conform.write("conform.toml", f'[run]\n{broken}junit = "r.xml"\n')
+    assert conform("run", "s").returncode == 2
+    assert not (conform.folder / "r.xml").exists()
+
+
+@pytest.mark.parametrize(("feature", "code"), [("sessions", 0), ("otel", 2)])
+def test_shards_need_the_same_baseline(conform: Conform, feature: str, code: int) -> None:
+    for index, name in enumerate(["sessions", feature], 1):
+        file = conform.write(
+            f"{index}.yaml", f"format: 1\nentries: [{{feature: {name}, reason: r}}]\n"
+        )
+        conform("run", "s", "--shard", f"{index}/2", "--json", f"{index}.json", "--baseline", file)
+    done = conform("report", "1.json", "2.json")
+    assert ("--baseline" in done.stderr, done.returncode == 2) == (code == 2, code == 2)

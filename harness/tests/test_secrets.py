@@ -27,6 +27,7 @@ def encodings(text: str) -> dict[str, str]:
         ),
         "decimal": "".join(f"&#{ord(letter)};" for letter in text),
         "hexadecimal": "".join(f"&#x{ord(letter):X};" for letter in text),
+        "hex digits": text.encode().hex().upper(),
         "bytes": repr(text.encode()),
         "token": base64.urlsafe_b64encode(json.dumps([text], ensure_ascii=False).encode()).decode(),
     }
@@ -138,3 +139,47 @@ def test_a_key_in_the_adapters_command_reaches_no_report_or_evidence(conform: Co
 def test_a_key_reaches_no_error_message(conform: Conform, command: list[str]) -> None:
     done = conform(*command)
     assert (done.returncode, KEY in done.stdout + done.stderr) == (2, False)
+
+
+@pytest.mark.parametrize("given", [f"VAULT={KEY}", f"env VAULT='{KEY}'", 'VAULT="$OTHER"'])
+def test_a_secret_given_in_the_adapters_command_is_looked_for(conform: Conform, given: str) -> None:
+    expected = {"never_exported": [{"env": "VAULT"}]}
+    conform.write("s/f.yaml", fixture({"a": case("export", text=KEY, expected=expected)}))
+    command = ["--adapter", f"{given} {adapter()[1]}"]
+    done = conform("run", "s", *command, *REPORTS, env={"VAULT": "another value", "OTHER": KEY})
+    assert (done.returncode, "entry 1 in name" in done.stdout) == (1, True)
+    assert KEY not in all_written(conform, done.stdout)
+
+
+@pytest.mark.parametrize(
+    "expected", [{"never_exported": [KEY]}, {"log_records_absent": [{"event_name": "late"}]}]
+)
+def test_a_log_record_that_is_flushed_at_exit_is_judged(conform: Conform, expected: object) -> None:
+    cases = {"a": case("log_at_exit", text=KEY, expected=expected), "b": case()}
+    conform.write("s/f.yaml", fixture(cases))
+    logging = adapter("--features", "graph,otel,otel.logs")
+    assert conform.verdicts("run", "s", *logging) == {"a": "fail", "b": "pass"}
+
+
+CREDENTIAL = "a8Zk3Qw9Lm2Xp7Rt5Vb1Nc4Y"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {"app.api_key": CREDENTIAL},
+        {"http.request.header.authorization": [f"Basic {CREDENTIAL}"]},
+        {"app.url": f"/?api_key={CREDENTIAL}", "app.repeated": CREDENTIAL},
+    ],
+)
+def test_a_credential_that_the_rule_finds_is_quoted_nowhere(
+    conform: Conform, values: dict[str, object]
+) -> None:
+    conform.write("t.json", json_line([span(1, None, "a", values=values)]))
+    tree = [{"name": "a", "attributes": dict.fromkeys(values, "other")}]
+    conform.write("e.yaml", json.dumps({"expected": {"span_tree": tree}}))
+    assert CREDENTIAL not in conform("check", "t.json", "--expect", "e.yaml").stdout
+    done = conform("check", "t.json", "--expect", "e.yaml", *REPORTS)
+    shown = conform("show", "t.json", "--payloads").stdout
+    assert (done.returncode, "[hidden]" in done.stdout) == (1, True)
+    assert CREDENTIAL not in all_written(conform, done.stdout, shown)

@@ -159,7 +159,7 @@ expected:
   latest_record_assertions: {type: checkpoint_record, reads: 'query(.checkpoint_saves[-1])', attach: [checkpoint_saves], doc: The record of the call's last save.}
   checkpointer_assertions: {type: held_record, reads: ., doc: What is held for the invocation after the call.}
   migrations_run: {type: list<string>, reads: query(migrations_run), refuted_by: {probes: [{name: migration, value: a->b}]}, doc: "Each application of a migration, as `from->to`. The states of one record may be migrated in any interleaving."}
-  nodes_executed_during_resume: {type: list<string>, reads: query(function_nodes_executed), doc: "The function nodes at any depth that the call ran, in order, with retries counted once."}
+  nodes_executed_during_resume: {type: list<string>, reads: query(function_nodes_executed), refuted_by: {visits: [{graph: "@root", node: <key>, attempt_index: 0}]}, doc: "The function nodes at any depth that the call ran, in order, with retries counted once."}
   nodes_skipped_during_resume: {type: unordered<string>, reads: query(function_nodes_skipped), doc: The function nodes that the loaded record had completed and the call did not run.}
   instances_executed_during_resume: {type: unordered<int>, reads: query(instances_executed), doc: The instances of the outermost fan-out that the call ran.}
   instances_skipped_during_resume: {type: unordered<int>, reads: query(instances_skipped), doc: The instances that the loaded record had completed and the call did not run.}

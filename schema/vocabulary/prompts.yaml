@@ -176,6 +176,7 @@ prompt_call_expected:
   backend_call_counts:
     type: map<int>
     reads: backend_fetches()
+    refuted_by: {probes: [{name: prompt_fetch, value: <key>}]}
     doc: How many fetches each named backend received during the call.
   secondary_backend_call_count:
     type: int

@@ -6,7 +6,9 @@
 
 #include <absl/strings/str_replace.h>
 
+#include "harness/base/hash.hpp"
 #include "harness/base/text.hpp"
+#include "harness/baseline/baseline.hpp"
 #include "harness/cli/commands/commands.hpp"
 #include "harness/cli/console.hpp"
 #include "harness/cli/gate_options.hpp"
@@ -78,6 +80,25 @@ std::string rerunning_options(const RunOptions& chosen) {
   return text;
 }
 
+/// The baselines by what their entries say, unless the run changes them.
+std::string deciding_baselines(const RunOptions& chosen) {
+  if (chosen.update_baseline || chosen.prune_baseline) {
+    return chosen.update_baseline ? " --update-baseline" : " --prune-baseline";
+  }
+  const Baseline baseline(chosen.gate.baselines);
+  std::size_t entries = 0;
+  std::uint64_t digest = 0;
+  for (const BaselineFile& file : baseline.files()) {
+    for (const Json& entry : file.written) {
+      ++entries;
+      digest += stable_hash(json_text(entry));
+    }
+  }
+  return entries == 0 ? ""
+                      : std::format(" --baseline ({} with digest {:016x})",
+                                    counted(entries, "entry", "entries"), digest);
+}
+
 /// What must be the same in all shards. The checkout's place may differ between their machines.
 std::string deciding_options(const RunOptions& chosen, const run::WorkerSettings& workers) {
   const std::set<std::string> rules(workers.rules.begin(), workers.rules.end());
@@ -86,7 +107,7 @@ std::string deciding_options(const RunOptions& chosen, const run::WorkerSettings
   append_arguments(words, "--claims", chosen.gate.claims);
   const std::string here = (std::filesystem::current_path() / "").string();
   return absl::StrReplaceAll(typed_arguments(words).substr(1), {{here, "./"}}) +
-         rerunning_options(chosen);
+         rerunning_options(chosen) + deciding_baselines(chosen);
 }
 
 ExitCode print_cases(const run::GateSettings& settings) {

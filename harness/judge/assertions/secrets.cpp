@@ -38,10 +38,23 @@ bool holds_items(std::string_view field, const Json& value) {
   return value.is_array() && (field == "events" || field == "links");
 }
 
+/// The texts that a variable stands for; none if it is unset or empty.
+std::vector<std::string> texts_of_variable(const std::string& name) {
+  const std::string value(absl::StripAsciiWhitespace(environment_variable(name)));
+  if (value.empty()) {
+    return {};
+  }
+  // A command or an adapter gets a made-up key in place of a vendor's, and can leak only that one.
+  const std::string given =
+      value_of(command_environment({{name, value}}, "http://127.0.0.1:1", {}), name);
+  const bool replaced = given != value && given.size() >= shortest_key_hidden;
+  return replaced ? std::vector{value, given} : std::vector{value};
+}
+
 /// The texts that an entry `{env: NAME}` stands for.
 std::vector<std::string> values_of_variable(const fixture::Node& name) {
-  const std::string value(absl::StripAsciiWhitespace(environment_variable(name.text())));
-  if (value.empty()) {
+  std::vector<std::string> texts = texts_of_variable(name.text());
+  if (texts.empty()) {
     // What does not look like a name may be the secret itself.
     const bool is_name = RE2::FullMatch(name.text(), R"([A-Z]+\d?(_[A-Z0-9]+)*)");
     name.reject(std::format(
@@ -49,11 +62,22 @@ std::vector<std::string> values_of_variable(const fixture::Node& name) {
         "for; set it, if only to a made-up value",
         is_name ? name.text() : "that this entry names"));
   }
-  // A command or an adapter gets a made-up key in place of a vendor's, and can leak only that one.
-  const std::string given =
-      value_of(command_environment({{name.text(), value}}, "http://127.0.0.1:1", {}), name.text());
-  const bool replaced = given != value && given.size() >= shortest_key_hidden;
-  return replaced ? std::vector{value, given} : std::vector{value};
+  return texts;
+}
+
+/// The texts that a command gives to a variable, directly or as `$OTHER`.
+std::vector<std::string> texts_given_to(const std::string& variable,
+                                        const std::vector<std::string>& words) {
+  static const RE2 reference(R"(\$\{?(\w+)\}?)");
+  std::vector<std::string> texts;
+  for (const std::string_view value : values_given_to(variable, words)) {
+    if (std::string other; RE2::FullMatch(value, reference, &other)) {
+      std::ranges::move(texts_of_variable(other), std::back_inserter(texts));
+    } else if (!value.empty()) {
+      texts.emplace_back(value);
+    }
+  }
+  return texts;
 }
 
 std::string written_secret(const fixture::Node& entry) {
@@ -144,19 +168,24 @@ void Secrets::add_lists_below(const fixture::Node& node) {
 }
 
 void Secrets::add_command(const std::vector<std::string>& words) {
-  for (const CommandKey& key : keys_in_command(words)) {
-    auto entry =
-        key.name.empty() ? entries_.end() : std::ranges::find(entries_, key.name, &Entry::variable);
-    if (entry == entries_.end()) {
-      if (key.value.size() < shortest_key_hidden) {
-        continue;
-      }
-      entry = entries_.insert(entry, {.label = std::string(hidden_key)});
-    }
-    entry->texts.emplace_back(key.value);
-    entry->pattern = pattern_for_encodings(entry->texts);
-    if (!entry->pattern) {
+  const auto extend = [](Entry& entry, std::string text) {
+    entry.texts.push_back(std::move(text));
+    entry.pattern = pattern_for_encodings(entry.texts);
+    if (!entry.pattern) {
       throw std::runtime_error("a key in the command is past the limit of length");
+    }
+  };
+  for (Entry& entry : entries_) {
+    if (!entry.variable.empty()) {
+      for (std::string& text : texts_given_to(entry.variable, words)) {
+        extend(entry, std::move(text));
+      }
+    }
+  }
+  for (const CommandKey& key : keys_in_command(words)) {
+    if (key.value.size() >= shortest_key_hidden) {
+      extend(entries_.emplace_back(Entry{.label = std::string(hidden_key)}),
+             std::string(key.value));
     }
   }
 }
@@ -251,9 +280,13 @@ std::optional<std::string> never_exported(const Reading& reading) {
   const auto is_empty = [&](std::string_view list) {
     return member(reading.observed, list).empty();
   };
-  return std::ranges::all_of(exported_lists, is_empty)
-             ? "no span at all"
-             : Secrets(reading.written).leaks_in(reading.observed);
+  if (std::ranges::all_of(exported_lists, is_empty)) {
+    return "no span at all";
+  }
+  Secrets secrets(reading.written);
+  const Json& command = member(reading.evidence, "adapter_command");
+  secrets.add_command({command.begin(), command.end()});
+  return secrets.leaks_in(reading.observed);
 }
 
 }  // namespace conform::judge

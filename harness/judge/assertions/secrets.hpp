@@ -25,8 +25,8 @@ class Secrets {
   void add_list(const fixture::Node& list);
   /// Adds every such list in a case.
   void add_lists_below(const fixture::Node& node);
-  /// Adds the keys in a program's arguments, to be hidden. One is looked for too if it is given to
-  /// a variable that an entry names. To look for entries, add their lists first.
+  /// Adds the keys in a program's arguments, to be hidden. What they give to a variable that an
+  /// entry names is looked for too. To look for entries, add their lists first.
   void add_command(const std::vector<std::string>& words);
 
   /// How many entries are looked for.

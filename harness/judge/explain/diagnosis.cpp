@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "harness/base/text.hpp"
+#include "harness/base/volatile_values.hpp"
 
 namespace conform::judge {
 namespace {
@@ -34,6 +35,25 @@ Side outline(const Pattern& list, const Json& item) {
     }
   }
   return Side::of(named.empty() ? &item : &named);
+}
+
+/// Adds the path of each span or observation below a trace.
+void add_contents(const Json& holder, const std::string& above, std::vector<std::string>& paths) {
+  for (const char* list : {"span_tree", "observations", "children"}) {
+    for (const Json& item : member(holder, list)) {
+      const std::string path = above + text_member(item, "name", "(no name)");
+      paths.push_back(path);
+      add_contents(item, path + "/", paths);
+    }
+  }
+}
+
+/// A sentence on what a trace holds, in an order that ids do not decide. None for any other item.
+std::vector<std::string> contents_of(const Json& item) {
+  std::vector<std::string> paths;
+  add_contents(item, "", paths);
+  std::ranges::sort(paths, {}, without_ids);
+  return paths.empty() ? paths : std::vector{"it holds " + join(paths, ", ")};
 }
 
 bool holds_only_scalars(const Pattern& list, const Json& items) {
@@ -165,7 +185,8 @@ void Diagnosis::explain_couples(const Pattern& list, const Json& items, const Pa
       explain(*entry, {item}, entry_path(list, *entry, path));
     } else if (list.kind != Kind::includes) {
       report(Fault::extra, list, below(path, {std::to_string(++extras), PathStep::Form::extra}), {},
-             outline(list, *item));
+             outline(list, *item))
+          .found = contents_of(*item);
     }
   }
 }

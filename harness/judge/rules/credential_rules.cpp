@@ -4,9 +4,13 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <map>
+#include <utility>
 
+#include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 
+#include "harness/base/command_keys.hpp"
 #include "harness/judge/rules/rule.hpp"
 #include "harness/judge/rules/rules.hpp"
 
@@ -65,45 +69,69 @@ bool is_credential_attribute(std::string_view key, std::string_view text) {
   return RE2::PartialMatch(key, name) && RE2::FullMatch(text, word) && looks_like_key(text);
 }
 
-/// `key` is the name that the value, or the list that holds it, is stored under.
-bool holds_credential(std::string_view key, const Json& value) {
-  if (value.is_array()) {
-    return std::ranges::any_of(value,
-                               [&](const Json& item) { return holds_credential(key, item); });
+/// Is told where a credential is, and its text.
+using OnCredential = std::function<void(const std::string& place, std::string_view credential)>;
+
+/// Takes the text up to the end of its first credential, and returns that. Empty if it has none.
+std::string_view take_credential(std::string_view& text) {
+  const std::string_view found = credential_in(text);
+  if (!found.empty()) {
+    text.remove_prefix(static_cast<std::size_t>(found.data() - text.data()) + found.size());
   }
-  if (value.is_object()) {
-    return std::ranges::any_of(members_of(value), [](const auto& entry) {
-      return holds_credential(entry.first, entry.second);
-    });
-  }
-  const std::string_view text = text_in(value);
-  return text.size() >= shortest_credential &&
-         (!credential_in(text).empty() || is_credential_attribute(key, text));
+  return found;
 }
 
-std::optional<Breach> credential(const TreeNode& span) {
-  std::set<std::string> places;
-  const auto search = [&](const Json& members, std::string_view whose) {
-    for (const auto& [key, value] : members_of(members)) {
-      if (holds_credential(key, value)) {
-        places.insert(std::format("a credential in {}{}", whose, key));
-      }
+void add_credentials(std::string_view text, std::vector<std::string_view>& found) {
+  for (std::string_view one; !(one = take_credential(text)).empty();) {
+    found.push_back(one);
+  }
+}
+
+/// `key` is the name that the value, or the list that holds it, is stored under.
+void add_credentials(std::string_view key, const Json& value,
+                     std::vector<std::string_view>& found) {
+  if (value.is_structured()) {
+    for (auto item = value.begin(); item != value.end(); ++item) {
+      add_credentials(value.is_object() ? std::string_view(item.key()) : key, *item, found);
+    }
+  } else if (const std::string_view text = text_in(value); text.size() >= shortest_credential) {
+    add_credentials(text, found);
+    if (is_credential_attribute(key, text)) {
+      found.push_back(text.substr(text.find(' ') + 1));
+    }
+  }
+}
+
+void find_credentials(const TreeNode& span, const OnCredential& on_credential) {
+  std::vector<std::string_view> found;
+  const auto tell = [&](std::string_view whose, std::string_view part) {
+    for (const std::string_view one : std::exchange(found, {})) {
+      on_credential(std::format("a credential in {}{}", whose, part), one);
     }
   };
-  if (!credential_in(span.name).empty()) {
-    places.insert("a credential in its name");
-  }
+  const auto search = [&](const Json& members, std::string_view whose) {
+    for (const auto& [key, value] : members_of(members)) {
+      add_credentials(key, value, found);
+      tell(whose, key);
+    }
+  };
+  add_credentials(span.name, found);
+  tell("its ", "name");
   if (span.span == nullptr) {
     search(span.observation->fields, "its ");
-    return breach_of_all(places);
+    return;
   }
   search(span.attributes(), "");
   for (const SpanEvent& event : span.span->events) {
     search(event.attributes, "an event's ");
   }
-  if (!credential_in(span.span->status_description).empty()) {
-    places.insert("a credential in its status");
-  }
+  add_credentials(span.span->status_description, found);
+  tell("its ", "status");
+}
+
+std::optional<Breach> credential(const TreeNode& span) {
+  std::set<std::string> places;
+  find_credentials(span, [&](const std::string& place, std::string_view) { places.insert(place); });
   return breach_of_all(places);
 }
 
@@ -116,11 +144,26 @@ constexpr std::array rules_on_credentials{
 
 std::string without_credentials(std::string_view text) {
   std::string shown;
-  for (std::string_view found; !(found = credential_in(text)).empty();) {
-    shown.append(text.data(), found.data()).append("[hidden]");
-    text.remove_prefix(static_cast<std::size_t>(found.data() - text.data()) + found.size());
+  for (std::string_view rest = text, found; !(found = take_credential(rest)).empty(); text = rest) {
+    shown.append(text.data(), found.data()).append(hidden_key);
   }
   return shown.append(text);
+}
+
+std::function<std::string(std::string)> hider_of_credentials(const Evidence& evidence) {
+  std::map<std::string, std::string_view> replacements;
+  const auto search = [&](const TraceTree& tree) {
+    for (const TreeNode& node : tree.nodes()) {
+      find_credentials(node, [&](const std::string&, std::string_view credential) {
+        replacements.emplace(credential, hidden_key);
+      });
+    }
+  };
+  search(span_tree(evidence.actions));
+  search(observation_tree(evidence.actions));
+  return [replacements = std::move(replacements)](const std::string& text) {
+    return absl::StrReplaceAll(text, replacements);
+  };
 }
 
 std::span<const Rule> credential_rules() {

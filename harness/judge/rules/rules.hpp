@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -26,5 +27,9 @@ std::vector<Mismatch> apply_rules(const std::vector<std::string>& choice, const 
 
 /// The text with `[hidden]` in place of each key or password that the rule `credential` would find.
 std::string without_credentials(std::string_view text);
+
+/// Hides the credentials that the rule finds in the evidence, wherever a text repeats them. Many
+/// are known only by the attribute that holds them.
+std::function<std::string(std::string)> hider_of_credentials(const Evidence& evidence);
 
 }  // namespace conform::judge
