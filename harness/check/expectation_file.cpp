@@ -5,6 +5,7 @@
 #include <format>
 #include <iterator>
 #include <map>
+#include <utility>
 
 #include "harness/fixture/yaml.hpp"
 #include "harness/judge/assertions/assertions.hpp"
@@ -36,6 +37,32 @@ void add_uses(const fixture::Node& node, bool in_observation, const LangfuseReco
 void name_places(MockProvider& mock, const std::filesystem::path& path) {
   for (MockReply& reply : mock.replies) {
     reply.place = reply.place.empty() ? "" : std::format("{}:{}", path.string(), reply.place);
+  }
+}
+
+/// Whether any key but a count of tokens has a field's name in it, or reads by that name.
+bool may_read(const fixture::Node& node, std::string_view field) {
+  const auto names_it = [&](std::string_view text) {
+    return text.find(field) != std::string::npos;
+  };
+  if (node.row != nullptr && (node.key == "usage" || node.key == "usageDetails")) {
+    return false;
+  }
+  return names_it(node.key) || (node.row != nullptr && names_it(node.row->reads)) ||
+         std::ranges::any_of(node.children,
+                             [&](const fixture::Node& child) { return may_read(child, field); });
+}
+
+/// Langfuse's payloads are most of an export, and take long to decode and to copy.
+void drop_field(Evidence& evidence, std::string_view field) {
+  const auto drop = [&](auto& record) {
+    if (const auto found = record.fields.find(field); found != record.fields.end()) {
+      *found = nullptr;
+    }
+  };
+  for (ActionEvidence& action : evidence.actions) {
+    std::ranges::for_each(action.traffic.langfuse.traces, drop);
+    std::ranges::for_each(action.traffic.langfuse.observations, drop);
   }
 }
 
@@ -141,6 +168,11 @@ std::vector<Mismatch> ExpectationFile::asks_for_unknown(const LangfuseRecords& r
 
 Json ExpectationFile::view_of(Evidence evidence) const {
   const auto has = [&](auto... keys) { return ((assertion(keys) != nullptr) || ...); };
+  for (const std::string_view payload : {"input", "output"}) {
+    if (!may_read(prepared.source->source, payload)) {
+      drop_field(evidence, payload);
+    }
+  }
   Json view =
       evidence_view(std::move(evidence), {.spans = asserts_on_spans() || has("spans_anywhere"),
                                           .logs = has("log_records", "log_records_absent"),
@@ -149,8 +181,10 @@ Json ExpectationFile::view_of(Evidence evidence) const {
                                           .sources = true});
   if (asserts_on_spans()) {
     Json& action = view["actions"].front();
-    action["span_forest"] =
-        judge::forest(has("spans_anywhere") ? Json(action["spans"]) : std::move(action["spans"]));
+    // The list keeps the copies, since those have no room for children.
+    Json spans = std::exchange(action["spans"], {});
+    action["spans"] = has("spans_anywhere") ? spans : Json();
+    action["span_forest"] = judge::forest(std::move(spans));
   }
   return view;
 }

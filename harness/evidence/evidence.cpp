@@ -4,6 +4,7 @@
 #include <array>
 #include <format>
 
+#include "harness/telemetry/huge_pages.hpp"
 #include "harness/telemetry/langfuse/langfuse.hpp"
 
 namespace conform {
@@ -123,6 +124,7 @@ TraceTree span_tree(std::span<const ActionEvidence> actions,
     for (const SpanList list : lists) {
       const std::vector<Span>& spans = action.traffic.*list;
       nodes.reserve(std::max(spans.size(), nodes.capacity()));
+      prefer_huge_pages(nodes);
       for (const Span& span : spans) {
         nodes.emplace_back(span);
       }
@@ -134,7 +136,10 @@ TraceTree span_tree(std::span<const ActionEvidence> actions,
 TraceTree observation_tree(std::span<const ActionEvidence> actions) {
   std::vector<TreeNode> nodes;
   for (const ActionEvidence& action : actions) {
-    for (const Observation& observation : action.traffic.langfuse.observations) {
+    const std::vector<Observation>& observations = action.traffic.langfuse.observations;
+    nodes.reserve(std::max(observations.size(), nodes.capacity()));
+    prefer_huge_pages(nodes);
+    for (const Observation& observation : observations) {
       nodes.emplace_back(observation);
     }
   }

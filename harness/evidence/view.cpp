@@ -4,6 +4,7 @@
 #include <set>
 
 #include "harness/base/text.hpp"
+#include "harness/telemetry/json_cursor.hpp"
 
 namespace conform {
 namespace {
@@ -95,8 +96,15 @@ class ViewMaker {
 
   void add_unread(const Traffic& traffic, Json& action) const {
     action["langfuse_spans"] = ViewMaker(*this).list_of(traffic.langfuse_spans);
-    Json& sent = action["langfuse_sent"] =
-        std::set(traffic.langfuse_unread.begin(), traffic.langfuse_unread.end());
+    Json& sent = action["langfuse_sent"] = Json::array();
+    for (const std::string& text :
+         std::set(traffic.langfuse_unread.begin(), traffic.langfuse_unread.end())) {
+      // The decoded form names the place, and the text has the earlier values of a repeated key.
+      if (std::optional<Json> field = json_in_text(text); field && field->is_object()) {
+        sent.push_back(std::move(*field));
+      }
+      sent.push_back(Json::object({{"a field", text}}));
+    }
     std::ranges::copy(traffic.langfuse_events, std::back_inserter(sent));
     // Decoding drops the earlier values of a repeated key.
     for (const Observation& observation : traffic.langfuse.observations) {

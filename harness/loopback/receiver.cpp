@@ -95,7 +95,7 @@ HttpResponse media_already_stored(const HttpRequest& request) {
 
 /// Langfuse takes one score, or a list of them.
 HttpResponse scores_accepted(const HttpRequest& request) {
-  const Json scores = parse_json(request.body);
+  const Json scores = json_in_text(request.body).value_or(Json());
   return scores.is_array() ? json_response(202, {{"message", "Accepted"}})
                            : json_response(200, {{"id", text_member(scores, "id", "conform")}});
 }

@@ -22,6 +22,10 @@ static_assert(Input::padding >= simdjson::SIMDJSON_PADDING);
 
 namespace {
 
+[[noreturn]] void refuse_depth() {
+  throw DecodeError(std::format("JSON nests deeper than the limit of {}", max_json_depth));
+}
+
 /// What the cursors into one text share.
 struct JsonSource {
   ondemand::parser& parser;
@@ -47,10 +51,10 @@ struct JsonSource {
 struct JsonCursor::Place {
   Place(ondemand::value at, JsonSource& text) : value(at), type(value.type()), source(text) {}
 
-  Place(ondemand::value at, const Place& outer, std::string_view name)
+  Place(const ondemand::value& at, const Place& outer, std::string_view name)
       : value(at), type(value.type()), source(outer.source), depth(outer.depth + 1), key(name) {
     if (depth > max_json_depth) {
-      throw DecodeError(std::format("JSON nests deeper than the limit of {}", max_json_depth));
+      refuse_depth();
     }
   }
 
@@ -68,7 +72,8 @@ struct JsonCursor::Place {
 namespace {
 
 constexpr const char* unclosed = "syntax error: what starts here is cut short, or lacks a bracket";
-constexpr const char* lone_value = "found a single value where a trace has an object";
+constexpr const char* lone_value =
+    "found a single value or plain text where a trace has an object; remove what is not JSON";
 
 /// Why a part of a text cannot be read, and the offset of the fault in it.
 struct JsonFault {
@@ -126,7 +131,10 @@ std::optional<JsonFault> read_part(std::string_view part, JsonSource source, Doc
         case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
           return JsonFault{at.current_index(), unclosed};
         default:
-          return fault_here(std::format("syntax error: {}", error.what()));
+          // The parser's sentence follows the name of its code.
+          const std::string_view sentence = error.what();
+          return fault_here(
+              std::format("syntax error:{}", sentence.substr(sentence.find(':') + 1)));
       }
     }
   }

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include <absl/strings/ascii.h>
-
 namespace conform {
 namespace {
 
@@ -37,12 +35,16 @@ bool Origin::operator==(const Origin& other) const {
 
 std::optional<std::string> lower_case_hex(std::string_view written) {
   std::string digits(written);
-  bool is_hex = true;
+  unsigned char is_hex = 1;
   for (char& digit : digits) {
-    is_hex = is_hex && absl::ascii_isxdigit(static_cast<unsigned char>(digit));
-    digit = absl::ascii_tolower(static_cast<unsigned char>(digit));
+    // Without branches or tables, so that the compiler can take many digits at once.
+    const auto lower = static_cast<unsigned char>(static_cast<unsigned char>(digit) | 0x20U);
+    const bool is_decimal = static_cast<unsigned char>(digit - '0') < 10;
+    const bool is_letter = static_cast<unsigned char>(lower - 'a') < 6;
+    is_hex &= static_cast<unsigned char>(is_decimal || is_letter);
+    digit = static_cast<char>(lower);
   }
-  return is_hex ? std::optional(std::move(digits)) : std::nullopt;
+  return is_hex != 0 ? std::optional(std::move(digits)) : std::nullopt;
 }
 
 Json double_value(double number) {

@@ -6,10 +6,12 @@
 #include <iterator>
 #include <unordered_set>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include "harness/base/spelling.hpp"
+#include "harness/telemetry/huge_pages.hpp"
 
 namespace conform {
 namespace {
@@ -99,6 +101,7 @@ void Telemetry::make_room_for(std::size_t bytes) {
   constexpr std::size_t bytes_of_a_small_span = 160;
   constexpr std::size_t most_spans = 1'000'000;
   spans.reserve(std::min(bytes / bytes_of_a_small_span, most_spans));
+  prefer_huge_pages(spans);
 }
 
 std::shared_ptr<const Origin> Telemetry::shared_origin(const Origin& origin) {
@@ -131,6 +134,11 @@ void drop_repeated_spans(std::vector<Span>& spans) {
   by_id.reserve(spans.size());
   for (const Span& span : spans) {
     by_id.emplace_back((hash(span.trace_id) * 31) + hash(span.id), by_id.size());
+  }
+  absl::flat_hash_set<std::size_t> distinct(spans.size());
+  if (std::ranges::all_of(by_id,
+                          [&](const auto& id) { return distinct.insert(id.first).second; })) {
+    return;
   }
   std::ranges::sort(by_id);
 

@@ -46,9 +46,16 @@ TraceTree::TraceTree(std::vector<TreeNode> nodes) : nodes_(std::move(nodes)) {
   for (TreeNode& node : nodes_) {
     node.repeats_id = !by_id.try_emplace({node.trace_id, node.id}, &node).second;
   }
+  auto found = by_id.end();
+  const TreeNode* previous = nullptr;
   for (TreeNode& node : nodes_) {
-    const auto found =
-        node.parent_id.empty() ? by_id.end() : by_id.find({node.trace_id, node.parent_id});
+    // Siblings tend to arrive together.
+    const bool follows_sibling = previous != nullptr && previous->parent_id == node.parent_id &&
+                                 previous->trace_id == node.trace_id;
+    if (!follows_sibling) {
+      found = node.parent_id.empty() ? by_id.end() : by_id.find({node.trace_id, node.parent_id});
+    }
+    previous = &node;
     node.parent = found != by_id.end() ? found->second : nullptr;
     (found != by_id.end() ? found->second->children : roots_).push_back(&node);
   }

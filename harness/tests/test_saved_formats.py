@@ -119,6 +119,16 @@ def test_tempos_lists_are_text(conform):
     assert check(conform, text.replace("resourceSpans", "batches"), TREE).returncode == 0
 
 
+def test_a_data_frames_unit_of_time_is_told_by_its_size(conform):
+    rows = [json.loads(line) for line in phoenix_frame(run_with(CALL)).splitlines()]
+    for factor, code in ((1000, 0), (10**6, 0), (0.001, 2)):
+        times = [
+            {key: int(row[key] * factor) for key in ("start_time", "end_time")} for row in rows
+        ]
+        text = json.dumps([row | each for row, each in zip(rows, times, strict=True)])
+        assert check(conform, text, TREE).returncode == code
+
+
 def test_pythons_nan_is_read(conform):
     text = console([span(1, None, "run", values={"score": float("nan"), "top": float("inf")})])
     assert check(conform, text).returncode == 0
@@ -182,3 +192,11 @@ def test_an_event_that_langfuse_rejects_fails_the_gate(conform, change, reason):
     assert check(conform, json.dumps({"batch": [event]})).returncode == 0
     done = check(conform, json.dumps({"batch": [event, rejected]}))
     assert (done.returncode, reason in done.stdout) == (1, True)
+
+
+def test_a_payload_is_judged_though_its_counts_have_its_name(conform):
+    row = observation("a", None, "GENERATION", input='"hi"', output="42", usageDetails={"input": 1})
+    text = json.dumps({"id": "t", "observations": [row]})
+    for asked, code in (({"input": "hi"}, 0), ({"input": None}, 1), ({"output": None}, 1)):
+        expected = {"langfuse_trace": {"observations": [{"usage": {"input": 1}} | asked]}}
+        assert check(conform, text, expected).returncode == code

@@ -14,10 +14,17 @@ namespace {
 /// Each trace of the block once, as it last stood, with the tree of its `observations`.
 Json read_langfuse_traces(const Reading& reading) {
   std::map<std::string, Json> observations;
-  for (Json observation : member(reading.block, "observations")) {
-    observation["prompt_entity_link"] = member(observation, "promptName");
-    observations[text_member(observation, "trace_id")].push_back(std::move(observation));
+  for (const Json& observation : member(reading.block, "observations")) {
+    // A plain copy would be copied again to make room for the link and the children.
+    Json::object_t members;
+    members.reserve(observation.size() + 2);
+    for (const auto& [key, value] : members_of(observation)) {
+      members.emplace_back(key, value);
+    }
+    members.emplace_back("prompt_entity_link", member(observation, "promptName"));
+    observations[text_member(observation, "trace_id")].push_back(std::move(members));
   }
+  const bool has_one_call = !reading.block.contains("actions");
   // Two calls share a trace when one resumes the other's suspension.
   Json traces = Json::array();
   std::map<std::string, std::size_t> earlier_calls;
@@ -27,8 +34,8 @@ Json read_langfuse_traces(const Reading& reading) {
       const std::string id = text_member(trace, "id");
       const std::size_t position = earlier_calls.contains(id) ? earlier_calls[id] : traces.size();
       traces[position] = trace;
-      traces[position]["observations"] =
-          observations.contains(id) ? forest(observations[id]) : Json::array();
+      Json& flat = observations[id];
+      traces[position]["observations"] = forest(has_one_call ? std::move(flat) : Json(flat));
       this_call[id] = position;
     }
     earlier_calls.merge(this_call);

@@ -10,6 +10,7 @@
 #include <re2/re2.h>
 
 #include "harness/judge/rules/rule.hpp"
+#include "harness/telemetry/json_cursor.hpp"
 
 namespace conform::judge {
 namespace {
@@ -38,7 +39,7 @@ std::optional<Breach> malformed_messages(const TreeNode& span) {
       continue;
     }
     const std::optional<Json> messages =
-        value.is_string() ? try_parse_json(text_in(value)) : std::make_optional(value);
+        value.is_string() ? json_in_text(text_in(value)) : std::make_optional(value);
     if (const std::string_view fault = messages ? fault_in_messages(*messages) : "that is not JSON";
         !fault.empty()) {
       faults.insert(std::format("{} {}", key, fault));
@@ -51,10 +52,15 @@ std::optional<Breach> malformed_messages(const TreeNode& span) {
 void add_asked_ids(const Json& output, bool lists_calls, std::vector<std::string>& ids) {
   static const RE2 mentions_call("tool.?[cC]all|tool.?[uU]se|function_call");
   if (output.is_string()) {
-    const bool may_ask = RE2::PartialMatch(text_in(output), mentions_call);
-    if (const auto decoded = may_ask ? try_parse_json(text_in(output)) : std::nullopt) {
+    const bool may_ask = (absl::StrContains(text_in(output), "tool") ||
+                          absl::StrContains(text_in(output), "function_call")) &&
+                         RE2::PartialMatch(text_in(output), mentions_call);
+    if (const auto decoded = may_ask ? json_in_text(text_in(output)) : std::nullopt) {
       add_asked_ids(*decoded, false, ids);
     }
+    return;
+  }
+  if (!output.is_structured()) {
     return;
   }
   const bool is_call =
@@ -152,6 +158,9 @@ std::vector<ToolRound> tool_rounds(const Subjects& subjects) {
 Offences unknown_tool_call_id(const Subjects& subjects) {
   Offences offences;
   for (const ToolRound& round : tool_rounds(subjects)) {
+    if (round.tools.empty()) {
+      continue;
+    }
     const auto asked = round.asked();
     for (const TreeNode* tool : round.tools) {
       const std::string_view id = tool->meaning.tool_call_id;

@@ -116,7 +116,10 @@ std::string id_in(JsonCursor value, std::size_t digits) {
 Timestamp microseconds_in(JsonCursor value) {
   constexpr Timestamp nanoseconds = 1000;
   constexpr double most = 9e15;
-  const Json count = value.value();
+  Json count = value.value();
+  if (std::int64_t number = 0; absl::SimpleAtoi(text_in(count), &number)) {
+    count = number;
+  }
   if (!count.is_number() || std::abs(count.get<double>()) > most) {
     value.refuse("a number of microseconds");
   }

@@ -16,19 +16,26 @@ namespace {
 
 constexpr Timestamp one_millisecond = 1'000'000;
 
-/// RFC 3339, or the milliseconds since 1970 that pandas writes.
+/// pandas counts milliseconds, microseconds or nanoseconds since 1970. For any time between 1973
+/// and 2262 the size of the count tells which. Whole seconds are too coarse to judge.
+std::optional<Timestamp> counted_time(const Json& written) {
+  constexpr Timestamp earliest = 100'000'000'000'000'000;
+  constexpr Timestamp latest = 9'200'000'000'000'000'000U;
+  const Timestamp count = written.is_number_unsigned() ? written.get<Timestamp>() : 0;
+  for (const Timestamp unit : {one_millisecond, Timestamp{1000}, Timestamp{1}}) {
+    if (count >= earliest / unit && count <= latest / unit) {
+      return count * unit;
+    }
+  }
+  return std::nullopt;
+}
+
 auto time_into(Timestamp& time) {
   return [&time](JsonCursor value) {
-    constexpr Timestamp most_milliseconds = 9'000'000'000'000;
-    std::optional<Timestamp> read;
-    if (value.is_text()) {
-      read = parse_time(value.text());
-    } else if (const Json count = value.value();
-               count.is_number_unsigned() && count.get<Timestamp>() < most_milliseconds) {
-      read = count.get<Timestamp>() * one_millisecond;
-    }
+    const std::optional<Timestamp> read =
+        value.is_text() ? parse_time(value.text()) : counted_time(value.value());
     if (!read) {
-      value.refuse("a time of RFC 3339");
+      value.refuse("a time of RFC 3339, or milliseconds since 1970");
     }
     time = *read;
   };
@@ -158,8 +165,13 @@ class PythonSpan {
   }
 
   void restore_phoenix_attributes() {
-    for (auto& [key, value] : std::exchange(attributes_, {})) {
-      add_flattened(std::move(key), std::move(value), attributes_);
+    const auto is_flat = [](const Member& entry) {
+      return entry.second.is_primitive() && !entry.second.is_null();
+    };
+    if (!std::ranges::all_of(attributes_, is_flat)) {
+      for (auto& [key, value] : std::exchange(attributes_, {})) {
+        add_flattened(std::move(key), std::move(value), attributes_);
+      }
     }
     constexpr std::string_view kind_key = "openinference.span.kind";
     if (!openinference_kind_.empty() && openinference_kind_ != "UNKNOWN" &&

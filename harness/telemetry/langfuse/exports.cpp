@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_cat.h>
 
 #include "harness/telemetry/langfuse/langfuse.hpp"
 #include "harness/telemetry/times.hpp"
@@ -151,9 +152,19 @@ class ExportReader {
         read_nested(position, value, record, *wrapped);
       } else if (position < key_of("projectId") || position == export_keys.size()) {
         record.unknown_keys.push_back(key);
-        value.pass_over(telemetry_.langfuse_unread);
+        keep_unread(key, value);
       }
     });
+  }
+
+  /// A list or an object is kept under its key, so that a leak in it can be placed.
+  void keep_unread(std::string_view key, JsonCursor value) {
+    std::vector<std::string>& unread = telemetry_.langfuse_unread;
+    const std::size_t earlier = unread.size();
+    value.pass_over(unread);
+    if (unread.size() > earlier && !value.is_text()) {
+      unread.back() = absl::StrCat("{", json_text(key), ":", unread.back(), "}");
+    }
   }
 
   void read_nested(std::size_t position, JsonCursor value, ExportRecord& record,

@@ -177,7 +177,9 @@ class JsonValue final : public otlp::Value {
   [[noreturn]] void refuse(const Json& value, std::string_view wanted) const {
     constexpr std::size_t longest_quoted = 64;
     std::string found = text_in(value).size() > longest_quoted ? "a long string" : json_text(value);
-    if (value.is_structured()) {
+    if (value.contains("$double")) {
+      found = text_in(value["$double"]);
+    } else if (value.is_structured()) {
       found = value.is_object() ? "an object" : "a list";
     }
     throw DecodeError(std::format("`{}` holds {} where OTLP has {}", name_, found, wanted));
