@@ -16,10 +16,11 @@ function mismatchView(mismatch) {
     pairs([...entries, ...(mismatch.found ?? []).map((sentence) => ["found", sentence])]));
 }
 
-/** The orphans of one parent have one message between them. */
-function withoutRepeats(mismatches) {
+/** What is not excused comes first. The orphans of one parent have one message between them. */
+function inReadingOrder(mismatches) {
   const key = (one) => one.kind === "rule" ? `${one.message} ${one.excused}` : one;
-  return [...new Map(mismatches.map((one) => [key(one), one])).values()];
+  return [...new Map(mismatches.map((one) => [key(one), one])).values()]
+    .sort((left, right) => ("excused" in left) - ("excused" in right));
 }
 
 /** For each side, the marks that it shows, with the sign and the remark that each gets there. */
@@ -124,7 +125,7 @@ function caseDetail(result, heading, link) {
     result.discovery && discoveryView(result.discovery),
     block("Flaky: the verdict varied between runs", result.flaky),
     block(result.category ?? "Why", result.message),
-    result.mismatches && paged(withoutRepeats(result.mismatches), mismatchView, 5),
+    result.mismatches && paged(inReadingOrder(result.mismatches), mismatchView, 5),
     block("Baseline", result.baseline?.join("\n")),
     (result.trees ?? []).map((tree) =>
       element("div", "sides", treeSide(tree, "expected"), treeSide(tree, "observed"))),
