@@ -26,6 +26,8 @@ namespace {
   throw DecodeError(std::format("JSON nests deeper than the limit of {}", max_json_depth));
 }
 
+}  // namespace
+
 /// What the cursors into one text share.
 struct JsonSource {
   ondemand::parser& parser;
@@ -45,8 +47,6 @@ struct JsonSource {
     }
   }
 };
-
-}  // namespace
 
 struct JsonCursor::Place {
   Place(ondemand::value at, JsonSource& text) : value(at), type(value.type()), source(text) {}
