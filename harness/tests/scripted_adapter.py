@@ -171,7 +171,7 @@ class Acts:
 
     def stall(self) -> None:
         began = time.monotonic()
-        time.sleep(self.state["value"] - 1)
+        time.sleep(self.state.pop("value") - 1)
         self.state["text"] = f"took {time.monotonic() - began:.7f} s"
 
     def export_astray(self) -> None:
