@@ -1,6 +1,6 @@
 #pragma once
 
-// The libraries' headers that nearly every file includes, which the build precompiles.
+// The libraries' headers that nearly every file includes, which scripts/lint precompiles.
 
 #include <algorithm>
 #include <chrono>

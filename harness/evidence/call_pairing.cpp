@@ -58,7 +58,7 @@ constexpr std::array<unsigned, 9> likenesses{by_id | by_tokens | by_model,
                                              by_operation | by_failure,
                                              by_operation};
 
-std::optional<std::string> key_of(const Traits& traits, unsigned likeness) {
+std::optional<std::string> pairing_key(const Traits& traits, unsigned likeness) {
   const auto uses = [&](Likeness trait) { return (likeness & trait) != 0; };
   if ((uses(by_id) && traits.id.empty()) || (uses(by_tokens) && traits.tokens.empty())) {
     return std::nullopt;
@@ -254,12 +254,12 @@ class CallPairer {
     }
     absl::flat_hash_map<std::string, std::pair<Pool, Pool>> groups;
     for (const Traits* call : calls) {
-      if (const auto key = key_of(*call, likeness)) {
+      if (const auto key = pairing_key(*call, likeness)) {
         groups[*key].first.push_back(call);
       }
     }
     for (const Traits* span : spans) {
-      if (const auto key = key_of(*span, likeness); key && groups.contains(*key)) {
+      if (const auto key = pairing_key(*span, likeness); key && groups.contains(*key)) {
         groups[*key].second.push_back(span);
       }
     }

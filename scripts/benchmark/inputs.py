@@ -33,8 +33,9 @@ def under_invocation(span: Json) -> list[Json]:
     return [{"name": "openarmature.invocation", "children": [span]}]
 
 
-def fan_out(width: int) -> Json:
-    """A case that asserts each instance's result and spans."""
+def fan_out(width: int, absent: list[str] | None = None) -> Json:
+    """A case that asserts each instance's result and spans, which lack the `absent` attributes."""
+    lacks = {"attributes_absent": absent} if absent else {}
     items = list(range(width))
     fields = {
         "items": {"type": "list<int>", "default": items},
@@ -51,7 +52,8 @@ def fan_out(width: int) -> Json:
         {
             "name": "spread",
             "attributes": {"openarmature.node.fan_out_index": index},
-            "children": [{"name": "double", "children": []}],
+            "children": [{"name": "double", "children": [], **lacks}],
+            **lacks,
         }
         for index in items
     ]

@@ -21,7 +21,7 @@ from pathlib import Path
 from benchmark import reach
 from benchmark.mutants import Mutant, mutants
 from benchmark.timing import BenchmarkError, Command, run
-from benchmark.trials import PASSED, ROOT, Workspace
+from benchmark.workspace import PASSED, ROOT, Workspace
 
 # Most mutants fail the first few tests that reach them, so the tests run in batches that end here.
 BATCH_ENDS = (8, 60, None)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 # A trial is timed for this long, but within these numbers of rounds.
 TRIAL_SECONDS = 2.0
-FEWEST_ROUNDS = 3
+FEWEST_ROUNDS = 2
 MOST_ROUNDS = 40
 
 
@@ -38,6 +38,8 @@ class Run:
     wall_seconds: float
     cpu_seconds: float
     peak_mebibytes: float
+    # What the program timed itself, if it prints `timed: SECONDS`.
+    timed_seconds: float
     output: str = ""
 
 
@@ -87,7 +89,8 @@ def run(command: Command, *, with_memory: bool = False) -> Run:
             f"but got {process.returncode} from\n"
             f"{shlex.join(map(str, command.arguments))[:500]}\n{output[-2000:]}"
         )
-    return Run(wall, usage.ru_utime + usage.ru_stime, peak, output)
+    timed = re.search(r"^timed: (\S+)", output, re.MULTILINE)
+    return Run(wall, usage.ru_utime + usage.ru_stime, peak, float(timed[1]) if timed else 0, output)
 
 
 def measure(commands: Sequence[Command], rounds: int | None) -> dict[Command, Run]:
@@ -101,6 +104,7 @@ def measure(commands: Sequence[Command], rounds: int | None) -> dict[Command, Ru
             statistics.median(each[command].wall_seconds for each in timed),
             statistics.median(each[command].cpu_seconds for each in timed),
             warm_ups[command].peak_mebibytes,
+            statistics.median(each[command].timed_seconds for each in timed),
         )
         for command in commands
     }
