@@ -73,6 +73,25 @@ TEST_CASE("a statement of absence is equivalent when changed, and is killed by d
   CHECK(findings.damage_killed == 2);
 }
 
+TEST_CASE("a large tree's statements of absence count as a small one's do") {
+  for (const std::size_t width : {3, 150}) {
+    Json entries = Json::array();
+    Json spans = Json::array();
+    for (std::size_t index = 0; index < width; ++index) {
+      const std::string name = std::to_string(index);
+      spans.push_back({{"id", name}, {"name", "s" + name}, {"attributes", {{"n", 1}}}});
+      entries.push_back({{"name", "s" + name}, {"attributes_absent", Json::array({"k" + name})}});
+    }
+    const Json view = {{"actions", Json::array({{{"spans", spans}}})}};
+    const judge::PreparedCase prepared = case_of_tree(json_text(entries));
+    const Findings findings = audit_case(prepared, view);
+    CHECK(findings.damage_killed == width + 1);
+    CHECK(findings.survivors.empty());
+    const fixture::Node& first = prepared.source->source.children[0].children[0].children[0];
+    CHECK(Witnesses(prepared, view).refute_absence(first.children[1]));
+  }
+}
+
 TEST_CASE("damage that nothing notices is all undone") {
   Json view = one_span();
   std::size_t damaged = 0;

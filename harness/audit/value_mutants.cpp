@@ -102,7 +102,9 @@ class ValueMutator {
       ++findings_.inferred;
     } else if (names_what_is_absent(node) || counts_none(node) || match == Match::start_order) {
       ++findings_.equivalent;
-      if (node.is_scalar() ? node.scalar != false : !node.children.empty()) {
+      if (witnesses_ && !node.children.empty() && witnesses_->refute_absence(node)) {
+        ++findings_.damage_killed;
+      } else if (node.is_scalar() ? node.scalar != false : !node.children.empty()) {
         absences_.push_back(&node);
       }
     } else if (node.is_scalar()) {

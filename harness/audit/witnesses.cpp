@@ -30,6 +30,21 @@ bool Witnesses::refute(const fixture::Node& node, const Json& literal) {
   return !matcher_.holds({.value = literal, .typed = written->typed}, {value});
 }
 
+bool Witnesses::refute_absence(const fixture::Node& node) {
+  const auto found = witnesses_.find(&node);
+  if (found == witnesses_.end() || spec::match_of(node) != spec::Match::absent) {
+    return false;
+  }
+  const auto [written, value] = found->second;
+  Json damaged = value != nullptr && value->is_object() ? *value : Json::object();
+  for (const fixture::Node& key : node.children) {
+    if (key.is_text()) {
+      damaged[key.scalar.get<std::string>()] = "~";
+    }
+  }
+  return !matcher_.holds(*written, {&damaged});
+}
+
 /// What a query or a reader finds may depend on the written value, unless it is a tree or a state.
 void Witnesses::add_member(const Pattern& pattern, const Json& enclosing) {
   if (pattern.source.claim == nullptr &&
@@ -48,7 +63,12 @@ void Witnesses::add(const Pattern& pattern, const Json* value) {
     witnesses_.try_emplace(pattern.node, &pattern, value);
   } else if (pattern.kind == Kind::mapping) {
     for (const Pattern& part : judge::applicable(pattern, *value).parts) {
-      add_member(part, *value);
+      if (!pattern.tree.empty() && spec::match_of(*part.node) == spec::Match::absent &&
+          !part.source.path.empty()) {
+        witnesses_.try_emplace(part.node, &part, observed_.read(part, *value).value);
+      } else {
+        add_member(part, *value);
+      }
     }
   } else if (pattern.kind == Kind::ordered) {
     auto item = value->begin();

@@ -17,6 +17,10 @@ class Witnesses {
   /// Whether the case must fail with this literal in the node's place. False means "not known".
   bool refute(const fixture::Node& node, const Json& literal);
 
+  /// Whether the case must fail if every entry of a tree had the keys that the node says one lacks.
+  /// False means "not known".
+  bool refute_absence(const fixture::Node& node);
+
  private:
   void add(const judge::Pattern& pattern, const Json* value);
   void add_member(const judge::Pattern& pattern, const Json& enclosing);
