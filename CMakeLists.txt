@@ -55,7 +55,8 @@ conform_unit(conform_yaml -O1 ${yaml_sources} LINKS yaml-cpp::yaml-cpp re2::re2)
 conform_program(conform_embed schema/embed.cpp conform_protocol conform_yaml)
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   schema/vocabulary/*.yaml schema/claims/*.yaml schema/claims/*.jq schema/rules/*.yaml
-  schema/langfuse/*.yaml schema/explore/*.yaml schema/vendors.yaml schema/protocol/*.json reports/assets/*)
+  schema/langfuse/*.yaml schema/explore/*.yaml schema/vendors.yaml schema/protocol/*.json
+  reports/assets/*)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.cpp
   COMMAND conform_embed ${PROJECT_BINARY_DIR}/embedded.cpp ${embedded_files}
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
