@@ -4,6 +4,7 @@
 #include <array>
 
 #include "harness/fixture/yaml.hpp"
+#include "harness/telemetry/json_cursor.hpp"
 #include "schema/embedded.hpp"
 
 namespace conform::spec {
@@ -80,7 +81,7 @@ Vocabulary::Vocabulary(const std::vector<std::filesystem::path>& claim_files) {
   std::vector<Json> tables;
   std::map<std::string, Json> bases;
   for (const auto& file : schema::embedded_files("schema/vocabulary/")) {
-    const Json& table = tables.emplace_back(parse_json(file.text));
+    const Json& table = tables.emplace_back(json_in_text(file.text).value());
     for (auto entry = table.begin(); entry != table.end(); ++entry) {
       Shape& shape = shapes_[entry.key()];
       shape.name = entry.key();
@@ -98,7 +99,7 @@ Vocabulary::Vocabulary(const std::vector<std::filesystem::path>& claim_files) {
   }
   for (const auto& file : schema::embedded_files("schema/claims/")) {
     if (file.path.ends_with(".yaml")) {
-      add_catalogue(parse_json(file.text));
+      add_catalogue(json_in_text(file.text).value());
     }
   }
   for (const auto& path : claim_files) {
