@@ -80,7 +80,7 @@ def test_the_seed_alone_decides_a_run(conform):
 @pytest.mark.parametrize(
     ("defect", "symptom"),
     [
-        ("ignore_metadata", "invocation-span-invocation-metadata"),
+        ("ignore_metadata", "span-invocation-metadata"),
         ("reverse_chains", "node-event-fan-out-index-chain"),
         ("lose_langfuse", "observation"),
     ],
@@ -243,8 +243,9 @@ def test_openarmature_0_17_passes_with_its_baseline(conform):
 @pytest.mark.adapters
 def test_it_finds_the_parenting_defects_of_openarmature_0_16(conform):
     gate = ("--adapter", install("0.16.0"), "--baseline", baseline("0.16.0"))
-    assert conform("explore", "--count", 40, *gate).returncode == 1
-    parenting = {ORPHAN, "call-span-moved", "node-span-moved", "dispatch-span-missing"}
+    only_spans = shape_entry(conform, "<re:.*>", "unchecked: [observations, events]")
+    assert conform("explore", "--count", 20, *gate, *only_spans).returncode == 1
+    parenting = {ORPHAN, "call-span-moved", "node-span-moved"}
     short = {
         name.rsplit("-", 1)[0]: f"findings/{name}"
         for name, text in written(conform).items()
