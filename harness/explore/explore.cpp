@@ -5,6 +5,7 @@
 #include <format>
 #include <mutex>
 #include <ranges>
+#include <stdexcept>
 
 #include "harness/base/hash.hpp"
 #include "harness/base/replace_file.hpp"
@@ -66,6 +67,11 @@ class Explorer {
     for (const Cause& cause : causes_.sorted()) {
       write(cause);
     }
+    if (judged_ == 0 && found_.discoveries.empty() && !found_.interrupted) {
+      throw std::runtime_error(
+          "no generated case was judged, since each needs a feature that the adapter does not "
+          "declare; run it without --baseline to see which");
+    }
     found_.shrinking_runs = trials_.remembered();
     return std::move(found_);
   }
@@ -100,6 +106,8 @@ class Explorer {
     trials_.run_all(scenarios, [&](std::size_t index, Trial trial) {
       const std::scoped_lock lock(mutex);
       found_.verdicts.add(trial.result.verdict);
+      const Verdict earned = trial.result.verdict_without_baseline;
+      judged_ += earned == Verdict::pass || earned == Verdict::fail ? 1 : 0;
       found_.assertions += trial.result.assertions;
       timeouts_ +=
           static_cast<std::size_t>(std::ranges::count_if(trial.symptoms, &Symptom::is_timeout));
@@ -209,6 +217,7 @@ class Explorer {
   const Repertoire repertoire_;
   Causes causes_;
   std::size_t timeouts_ = 0;
+  std::size_t judged_ = 0;
   std::vector<std::filesystem::path> written_;
   Exploration found_;
 };
