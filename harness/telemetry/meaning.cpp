@@ -134,6 +134,15 @@ void add_count(const Json& count, std::optional<std::int64_t>& sum) {
                                   count.get<std::uint64_t>());
 }
 
+/// A detail is part of the input or output, and not a bucket beside it.
+void add_detail(std::string_view name, const Json& count, Usage& usage) {
+  if (name.ends_with("cached_tokens") || name.ends_with("cache_read")) {
+    usage.cached = count_in(count);
+  } else if (absl::StrContains(name, "reasoning")) {
+    usage.reasoning = count_in(count);
+  }
+}
+
 /// Langfuse's buckets are disjoint, and count as input or output by their names. It renames
 /// OpenAI's counts, which include their details.
 Usage usage_in_buckets(const Json& buckets) {
@@ -141,11 +150,16 @@ Usage usage_in_buckets(const Json& buckets) {
               .output = count_in(member(buckets, "completion_tokens"))};
   for (const auto& [name, count] : members_of(buckets)) {
     if (!count.is_number_integer()) {
+      for (const auto& [detail, part] : members_of(count)) {
+        add_detail(detail, part, usage);
+      }
       continue;
     }
     const auto has = [&name = name](const char* word) { return absl::StrContains(name, word); };
     if (name == "total" || name == "total_tokens") {
       usage.total = count_in(count);
+    } else if (has("_details.")) {
+      add_detail(name, count, usage);
     } else if (has("input")) {
       add_count(count, usage.input);
       if (has("cache")) {

@@ -38,6 +38,7 @@ constexpr auto json_formats = std::to_array<JsonFormat>({
      "bookmarked+timestamp data_type+observation_id data+meta",
      read_langfuse_export},
     {"a Langfuse ingestion batch", "batch", read_langfuse_batch},
+    {"a list of spans in a format of its own", "context+parent"},
     {"the format of Python's console exporter or of Phoenix",
      "context+start_time context.span_id data+next_cursor", read_python_spans},
     {"a LangSmith run", "run_type dotted_order runs", nullptr,

@@ -127,6 +127,25 @@ void Telemetry::set_source(std::string_view file) {
   }
 }
 
+namespace {
+
+/// A span processor may also write a span as it starts. That record must hold nothing of its own,
+/// so that no secret is dropped with it.
+bool is_start_of(const Span& early, const Span& ended) {
+  const auto is_kept = [&](const auto& entry) {
+    return member(ended.attributes, entry.first) == entry.second;
+  };
+  return early.end == 0 && ended.end != 0 && early.start == ended.start && early.id == ended.id &&
+         early.trace_id == ended.trace_id && early.parent == ended.parent &&
+         early.name == ended.name && *early.origin == *ended.origin && early.events.empty() &&
+         std::ranges::equal(early.links, ended.links, {}, &SpanLink::attributes,
+                            &SpanLink::attributes) &&
+         early.status_description.empty() &&
+         std::ranges::all_of(members_of(early.attributes), is_kept);
+}
+
+}  // namespace
+
 void drop_repeated_spans(std::vector<Span>& spans) {
   // Only spans that share their ids need their content compared, and those are rare.
   std::vector<std::pair<std::size_t, std::size_t>> by_id;
@@ -151,7 +170,9 @@ void drop_repeated_spans(std::vector<Span>& spans) {
       const Span& span = spans[position];
       const std::string content =
           std::to_string(span.start) + json_text(span_view(span, span.start));
-      repeated[position] = !contents.insert(content).second;
+      repeated[position] =
+          !contents.insert(content).second ||
+          (at + 1 < by_id.size() && is_start_of(span, spans[by_id[at + 1].second]));
     }
   }
   std::erase_if(spans, [&](const Span& span) {

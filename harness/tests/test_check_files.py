@@ -163,6 +163,7 @@ def test_langfuse_exports_are_read(conform: Conform, export: str) -> None:
         ('[{"traceId": "1", "id": "2", "binaryAnnotations": []}]', "version 1"),
         ('{"spans": [{"name": "a"}]}', "a list of spans in a format of its own"),
         ('[{"name": "a", "startTime": 1, "endTime": 2}]', "a format of its own"),
+        ('[{"parent": {"span_id": 7}, "start_time": 1, "context": {}}]', "a format of its own"),
         ('{"records": []}', "found the field `records`"),
         (lines(agent_run())[:-20], "line 4"),
         (protobuf(document(agent_run()))[:-5], "ends in the middle"),

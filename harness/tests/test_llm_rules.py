@@ -80,6 +80,23 @@ def one(attributes, **more):
     return otlp(span(attributes, **more))
 
 
+def from_resource(attributes):
+    traces = one({})
+    traces["resourceSpans"][0]["resource"] = {"attributes": pairs(attributes)}
+    return traces
+
+
+def logged(record):
+    return [one({}), {"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]}]
+
+
+def written_at_start(early, late):
+    links = [{"traceId": f"{9:032x}", "spanId": f"{9:016x}"}]
+    started = one(early, links=links)
+    del started["resourceSpans"][0]["scopeSpans"][0]["spans"][0]["endTimeUnixNano"]
+    return [started, one(late, links=links)]
+
+
 def tokens(prefix, **counts):
     return {prefix + key: count for key, count in counts.items()}
 
@@ -87,6 +104,11 @@ def tokens(prefix, **counts):
 def asks(*ids):
     parts = [{"type": "tool_call", "id": one, "name": "weigh"} for one in ids]
     return CHAT | {"gen_ai.output.messages": json.dumps([{"role": "assistant", "parts": parts}])}
+
+
+def says(text):
+    messages = [{"role": "assistant", "parts": [{"type": "text", "content": text}]}]
+    return {"gen_ai.output.messages": json.dumps(messages)}
 
 
 def answers(*ids):
@@ -113,8 +135,12 @@ SAME_ID = CHAT | USAGE | {"gen_ai.response.id": "r-1"}
 ZERO = {"gen_ai.usage.input_tokens": 0, "gen_ai.usage.output_tokens": 0}
 BUCKETS = "langfuse.observation.usage_details"
 COSTS = "langfuse.observation.cost_details"
+CACHED = {"cached_tokens": 90}
+LEVEL_ERROR = {"langfuse.observation.level": "ERROR"}
+UNREAD = "<generator object tell at 0x10a>"
 REASONING = tokens("ai.usage.", inputTokens=5, outputTokens=2, reasoningTokens=80)
 OI_ASKS = LLM | {"llm.output_messages.0.message.tool_calls.0.tool_call.id": "call_a"}
+OI_SAYS = LLM | {"llm.output_messages.0.message.content": "Rain."}
 OI_ANSWERS = LLM | {"llm.input_messages.2.message.tool_call_id": "call_a"}
 
 FAULTS = {
@@ -125,11 +151,16 @@ FAULTS = {
         one(VERCEL | tokens("ai.usage.", inputTokens=0, outputTokens=0)),
         one(LANGFUSE | {BUCKETS: {"input": 0, "output": 0}}),
         export({"usageDetails": {"input": 0, "output": 0, "total": 0}, "output": "Rain."}),
+        one({"openinference.span.kind": "LLM"} | ZERO),
     ],
     "part_exceeds_whole": [
         one(CHAT | USAGE | {"gen_ai.usage.cache_read.input_tokens": 41}),
         one(LLM | {"llm.token_count.prompt": 4, "llm.token_count.prompt_details.cache_read": 90}),
         one(VERCEL | REASONING),
+        one(CHAT | USAGE | {"gen_ai.usage.cache_write_input_tokens": 41}),
+        one(LLM | {"llm.token_count.prompt": 4, "llm.token_count.prompt_details.audio": 5}),
+        one(LANGFUSE | {BUCKETS: {"prompt_tokens": 4, "prompt_tokens_details": CACHED}}),
+        export({"usageDetails": {"input": 4, "prompt_details.cache_read": 90}}),
     ],
     "usage_exceeds_total": [
         one(LLM | tokens("llm.token_count.", prompt=70, completion=12, total=70)),
@@ -139,6 +170,8 @@ FAULTS = {
     "cost_exceeds_total": [
         one(LLM | tokens("llm.cost.", prompt=0.02, completion=0.01, total=0.02)),
         one(LANGFUSE | {COSTS: {"input": 0.002, "output": 0.001, "total": 0}}),
+        one(LLM | {"llm.cost.prompt": 0.01, "llm.cost.prompt_details.cache_read": 0.02}),
+        one(CHAT | tokens("gen_ai.cost.", input_cost=0.2, output_cost=0.1, total_cost=0.2)),
     ],
     "recorded_twice": [
         otlp(span(CHAT | USAGE, span({}, span(TRACELOOP | USAGE)))),
@@ -148,6 +181,8 @@ FAULTS = {
         twins(SAME_ID, SAME_ID),
         twins(CHAT | USAGE, LLM | tokens("llm.token_count.", prompt=40, completion=9), scope="two"),
         otlp(span(SAME_ID), span(SAME_ID, scope="two")),
+        twins(OI_SAYS, OI_SAYS, scope="two"),
+        twins(OI_SAYS, TRACELOOP | {"gen_ai.completion.0.content": "Rain."}, scope="two"),
     ],
     "credential": [
         one({"llm.invocation_parameters": {"api_key": KEY}}),
@@ -159,22 +194,35 @@ FAULTS = {
         one({}, name=f"GET /models?api-key={KEY}"),
         one({}, status={"code": 2, "message": f"Incorrect key: sk-proj-{KEY}"}),
         export({"modelParameters": {"apiKey": KEY}}),
+        logged({"body": typed(f"GET /models?api-key={KEY}"), "traceId": f"{1:032x}"}),
+        logged({"attributes": pairs({"x-api-key": KEY})}),
+        export({}) | {"metadata": {"api_key": KEY}},
+        from_resource({"process.command_args": ["app.py", f"--api-key={KEY}"]}),
         export({"input": json.dumps({"kwargs": json.dumps({"client_secret": KEY})})}),
     ],
     "ok_beside_exception": [
         one(TOOL, status=OK, error=("KeyError", 899)),
         one(VERCEL, status=OK, error=("APICallError", 700)),
         one({"openinference.span.kind": "CHAIN"}, status=OK, error=("KeyError", 900)),
+        one({"traceloop.span.kind": "workflow"}, status=OK, error=("KeyError", 900)),
+        one({"ai.operationId": "ai.streamText"}, status=OK, error=("TypeError", 900)),
+        one({"langfuse.observation.type": "span"}, status=OK, error=("KeyError", 900)),
     ],
     "control_flow_as_error": [
         one({}, status=FAILED, error=("langgraph.errors.GraphInterrupt", 899)),
         one(CHAT | {"error.type": "GeneratorExit"}, status=FAILED),
+        one(CHAT | {"error.type": "<class 'GeneratorExit'>"}, status=FAILED),
+        one(CHAT | {"error.type": "_OTHER"}, status=FAILED | {"message": "GeneratorExit: "}),
+        one(LANGFUSE | LEVEL_ERROR | {"langfuse.observation.status_message": "GraphInterrupt: 1"}),
         export({"level": "ERROR", "statusMessage": "(Interrupt(value='Sure?', id='7'),)"}),
     ],
     "output_is_repr": [
         one(LLM | {"output.value": "<openai.Stream object at 0x7f00aa11bb20>"}),
         one({"traceloop.entity.output": '"<async_generator object tell at 0x10a>"'}),
         one(VERCEL | {"ai.response.text": "[object Promise]"}),
+        one(CHAT | says(UNREAD)),
+        one({}, events=[{"name": "data.output", "attributes": pairs({"response": UNREAD})}]),
+        one(TOOL | {"gen_ai.tool.call.result": UNREAD}, name="geocode_retrieval_reply"),
         export({"type": "SPAN", "output": "<coroutine object Agent.run at 0x7f00aa11bb20>"}),
     ],
     "session_under_another": [
@@ -182,7 +230,10 @@ FAULTS = {
         sessions("session.id", "a", "b", role=AGENT),
         sessions("traceloop.association.properties.session_id", "a", "b", between={"x": 1}),
     ],
-    "attributes_dropped": [one(TRACELOOP, droppedAttributesCount=3)],
+    "attributes_dropped": [
+        one(TRACELOOP, droppedAttributesCount=3),
+        one({"llm.input_messages.70.message.role": "user"}, droppedAttributesCount=30),
+    ],
     "too_quick": [one(LLM | {"llm.token_count.completion": 450}, at=(0, 0.03))],
     "outlives_parent": [otlp(span({}, span(VERCEL, at=(4, 2000)), at=(0, 8)))],
     "session_missing": [otlp(span({"session.id": "a"}, span({}, span(LLM))))],
@@ -216,6 +267,20 @@ FAULTS = {
 
 HONEST = {
     "a failed call counts nothing": one(CHAT | ZERO, status=FAILED),
+    "only its level says that a call failed": one(
+        LANGFUSE | LEVEL_ERROR | {BUCKETS: {"input": 0, "output": 0}, "error.type": "Timeout"}
+    ),
+    "the server fills in zeros": export(
+        {"type": "SPAN", "model": None, "usageDetails": {"input": 0, "output": 0}},
+        {"usageDetails": {"input": 0, "output": 0}},
+    ),
+    "an export has an empty text for no model": export({"type": "SPAN", "model": ""}),
+    "the id of an AWS key is no secret": one({"aws.auth.account.access_key": "ASIA" + "Q7" * 8}),
+    "a tool exhausts an iterator": one(TOOL, status=FAILED, error=("StopIteration", 899)),
+    "a model explains a repr": one(CHAT | says(f"{UNREAD} means that nobody read it.")),
+    "a code tool is named by an attribute": one(
+        {"ai.toolCall.name": "runCode", "ai.toolCall.result": UNREAD}, name="ai.toolCall"
+    ),
     "a filtered call counts nothing": one(
         CHAT | ZERO | {"gen_ai.response.finish_reasons": ["content_filter"]}
     ),
@@ -232,6 +297,9 @@ HONEST = {
         {"name": "ai.streamText.doStream", "level": "ERROR"},
     ),
     "parallel calls count the same": twins(CHAT | USAGE, CHAT | USAGE),
+    "parallel streams say the same": twins(OI_SAYS, OI_SAYS),
+    "two libraries stream at once": twins(OI_SAYS, LLM | says("Snow."), scope="two"),
+    "a span is also written as it starts": written_at_start(CHAT, CHAT | USAGE),
     "a cache repeats a reply": twins(SAME_ID, SAME_ID, at=(850, 860)),
     "keys are masked or named": one(
         {
@@ -276,6 +344,11 @@ def test_a_fault_breaks_its_rule_and_no_other(conform, rule, traces):
 @pytest.mark.parametrize("reason", HONEST)
 def test_an_honest_trace_breaks_no_rule(conform, reason):
     assert broken_rules(conform, HONEST[reason], "--rules", "+advice") == set()
+
+
+def test_a_record_of_a_start_is_kept_if_it_holds_something_of_its_own(conform):
+    traces = written_at_start({"api_key": KEY}, {"api_key": "***"})
+    assert "credential" in broken_rules(conform, traces)
 
 
 def test_a_default_run_counts_its_advice_and_says_what_it_checked(conform):

@@ -13,7 +13,7 @@ facts:
   requested_model: [gen_ai.request.model, llm.request.model_name, openarmature.llm.model]
   answering_model: [gen_ai.response.model, llm.response.model_name, ai.response.model]
   either_model: [llm.model_name, embedding.model_name, langfuse.observation.model.name, ai.model.id]
-  response_id: [gen_ai.response.id, ai.response.id]
+  response_id: [gen_ai.response.id, ai.response.id, llm.response.id]
   finish_reason:
     - gen_ai.response.finish_reasons
     - gen_ai.response.finish_reason
@@ -69,6 +69,7 @@ facts:
     - gen_ai.usage.cache_creation.input_tokens
     - gen_ai.usage.cache_write.input_tokens
     - gen_ai.usage.cache_creation_input_tokens
+    - gen_ai.usage.cache_write_input_tokens
     - llm.token_count.prompt_details.cache_write
     - ai.usage.inputTokenDetails.cacheWriteTokens
   reasoning_tokens:

@@ -8,6 +8,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
+#include <re2/re2.h>
 
 #include "harness/judge/rules/rule.hpp"
 #include "schema/embedded.hpp"
@@ -77,7 +78,10 @@ std::optional<Breach> placeholder_model(const TreeNode& span) {
     }
   };
   if (span.span == nullptr) {
-    note("model", span.field("model"));
+    // An export may have an empty text for no model, which matters only where tokens are priced.
+    if (!text_in(span.field("model")).empty() || counts_tokens(span.meaning.usage)) {
+      note("model", span.field("model"));
+    }
     return breach_of_all(faults);
   }
   for (const auto& [key, value] : members_of(span.attributes())) {
@@ -88,8 +92,15 @@ std::optional<Breach> placeholder_model(const TreeNode& span) {
   return breach_of_all(faults);
 }
 
+/// Python's SDK drops the oldest attributes, so a call may have only its messages left to show it.
 std::optional<Breach> attributes_dropped(const TreeNode& span) {
-  if (span.span == nullptr || span.span->dropped_attributes == 0 || !span.meaning.is_model_call()) {
+  static const RE2 message_key(text_in(fault_table("message_keys")));
+  const auto is_of_message = [](const auto& entry) {
+    return RE2::PartialMatch(entry.first, message_key);
+  };
+  if (span.span == nullptr || span.span->dropped_attributes == 0 ||
+      (!span.meaning.is_model_call() &&
+       std::ranges::none_of(members_of(span.attributes()), is_of_message))) {
     return std::nullopt;
   }
   return Breach{"attributes that its SDK dropped",

@@ -122,6 +122,10 @@ void find_credentials(const TreeNode& span, const OnCredential& on_credential) {
     return;
   }
   search(span.attributes(), "");
+  // The spans of one process share their resource, so it is searched only at their top.
+  if (span.parent == nullptr || span.has_remote_parent()) {
+    search(span.span->origin->resource, "its resource's ");
+  }
   for (const SpanEvent& event : span.span->events) {
     search(event.attributes, "an event's ");
   }
@@ -135,9 +139,78 @@ std::optional<Breach> credential(const TreeNode& span) {
   return breach_of_all(places);
 }
 
+/// Is also told the trace that the place belongs to, if any.
+using OnCredentialOfTrace =
+    std::function<void(std::string_view trace_id, std::string place, std::string_view credential)>;
+
+/// Searches Langfuse's traces, or else the log records.
+void find_credentials_beside_spans(const Evidence& evidence, bool in_langfuse,
+                                   const OnCredentialOfTrace& on_credential) {
+  const auto search = [&](std::string_view trace_id, std::string_view whose, std::string_view key,
+                          const Json& value) {
+    std::vector<std::string_view> found;
+    add_credentials(key, value, found);
+    for (const std::string_view one : found) {
+      on_credential(trace_id, std::format("a credential in {} {}", whose, key), one);
+    }
+  };
+  for (const ActionEvidence& action : evidence.actions) {
+    if (in_langfuse) {
+      for (const Trace& trace : action.traffic.langfuse.traces) {
+        for (const auto& [key, value] : members_of(trace.fields)) {
+          search(trace.id, "its trace's", key, value);
+        }
+      }
+      continue;
+    }
+    for (const LogRecord& log : action.traffic.logs) {
+      search(log.trace_id, "a log record's", "body", log.body);
+      for (const auto& [key, value] : members_of(log.attributes)) {
+        search(log.trace_id, "a log record's", key, value);
+      }
+    }
+  }
+}
+
+/// A credential beside the spans is charged to the top of its trace, or else to the earliest top.
+Offences credentials_beside_spans(const Subjects& subjects) {
+  const bool in_langfuse = subjects.nodes.front()->observation != nullptr;
+  std::map<std::string_view, std::set<std::string>> places;
+  find_credentials_beside_spans(
+      subjects.evidence, in_langfuse,
+      [&](std::string_view trace_id, std::string place, std::string_view) {
+        places[trace_id].insert(std::move(place));
+      });
+  if (places.empty()) {
+    return {};
+  }
+  std::vector<const TreeNode*> nodes = subjects.nodes;
+  std::ranges::stable_sort(nodes, {}, [](const TreeNode* node) {
+    return std::pair(node->parent != nullptr, node->start);
+  });
+  Offences offences;
+  const auto charge = [&](const TreeNode* node, const std::set<std::string>& faults) {
+    if (std::optional<Breach> breach = breach_of_all(faults)) {
+      offences.push_back({node, std::move(*breach)});
+    }
+  };
+  for (const TreeNode* node : nodes) {
+    if (const auto held = places.extract(node->trace_id)) {
+      charge(node, held.mapped());
+    }
+  }
+  std::set<std::string> elsewhere;
+  for (auto& [trace_id, faults] : places) {
+    elsewhere.merge(faults);
+  }
+  charge(nodes.front(), elsewhere);
+  return offences;
+}
+
 constexpr std::array rules_on_credentials{
     Rule{"genai", "credential", "no key or password",
-         "A key, token or password in an attribute, an event or a URL.", credential},
+         "A key, token or password in an attribute, an event or a URL.", credential,
+         credentials_beside_spans},
 };
 
 }  // namespace
@@ -161,6 +234,13 @@ std::function<std::string(std::string)> hider_of_credentials(const Evidence& evi
   };
   search(span_tree(evidence.actions));
   search(observation_tree(evidence.actions));
+  for (const bool in_langfuse : {false, true}) {
+    find_credentials_beside_spans(
+        evidence, in_langfuse,
+        [&](std::string_view, const std::string&, std::string_view credential) {
+          replacements.emplace(credential, hidden_key);
+        });
+  }
   return [replacements = std::move(replacements)](const std::string& text) {
     return absl::StrReplaceAll(text, replacements);
   };

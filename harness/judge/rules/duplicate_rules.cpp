@@ -85,6 +85,27 @@ bool look_like_one_call(const TreeNode& first, const TreeNode& second) {
   return has_two_recorders && shared >= whole * least_overlap;
 }
 
+/// The text of a call's answer, or the arguments of its first tool call.
+std::string_view answer_of(const TreeNode& call) {
+  for (const Json& key : fault_table("answers")) {
+    if (const std::string_view text = text_in(call.attribute(text_in(key))); !text.empty()) {
+      return text;
+    }
+  }
+  return {};
+}
+
+/// A stream often has no usage in one record or in both, so that only the answer ties them.
+bool give_one_answer(const TreeNode& first, const TreeNode& second) {
+  if ((counts_tokens(first.meaning.usage) && counts_tokens(second.meaning.usage)) ||
+      first.trace_id != second.trace_id || !look_like_one_call(first, second)) {
+    return false;
+  }
+  const Json& output = first.field("output");
+  return (!answer_of(first).empty() && answer_of(first) == answer_of(second)) ||
+         (!output.is_null() && output == second.field("output"));
+}
+
 /// A script may give several replies one id.
 bool mock_repeated_id(const Evidence& evidence, std::string_view id) {
   std::ptrdiff_t count = 0;
@@ -108,10 +129,8 @@ std::size_t hash_of_key(
 
 Offences recorded_side_by_side(const Subjects& subjects) {
   std::vector<const TreeNode*> calls;
-  std::ranges::copy_if(subjects.nodes, std::back_inserter(calls), [](const TreeNode* span) {
-    return span->meaning.is_model_call() &&
-           (!span->meaning.response_id.empty() || counts_tokens(span->meaning.usage));
-  });
+  std::ranges::copy_if(subjects.nodes, std::back_inserter(calls),
+                       [](const TreeNode* span) { return span->meaning.is_model_call(); });
   Offences offences;
   std::set<const TreeNode*> seen;
   // Sorts the calls by what twins have in common, so that only neighbours need be compared.
@@ -150,6 +169,10 @@ Offences recorded_side_by_side(const Subjects& subjects) {
       [](const TreeNode& first, const TreeNode& second) {
         return counts_tokens(first.meaning.usage) && look_like_one_call(first, second);
       });
+  if (!std::ranges::all_of(
+          calls, [](const TreeNode* call) { return counts_tokens(call->meaning.usage); })) {
+    compare_neighbours([](const Meaning&) { return std::string_view(); }, give_one_answer);
+  }
   return offences;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <format>
 
+#include <absl/strings/match.h>
 #include <re2/re2.h>
 
 #include "harness/judge/rules/rule.hpp"
@@ -12,7 +13,7 @@ namespace conform::judge {
 namespace {
 
 std::optional<Breach> error_without_status(const TreeNode& span) {
-  if (span.attribute("error.type").is_null() || span.failed()) {
+  if (span.attribute("error.type").is_null() || outcome_of(span) == "ERROR") {
     return std::nullopt;
   }
   return Breach{std::format("error.type and the {} {}", span.span != nullptr ? "status" : "level",
@@ -39,13 +40,20 @@ std::string_view type_of(const SpanEvent& exception) {
   return text_in(member(exception.attributes, "exception.type"));
 }
 
+/// Chains and workflows have no `Role`, but the conventions name them.
+bool is_in_conventions(const TreeNode& span) {
+  return span.meaning.role != Role::other ||
+         std::ranges::any_of(conventions().at("facts").at("role"), [&](const Json& key) {
+           return !span.attribute(text_in(key)).is_null();
+         });
+}
+
 /// Work may record an exception, recover and end well. Then it goes on for a while, or a model call
 /// has its answer. Of spans without a role in the conventions, nothing is known.
 std::optional<Breach> ok_beside_exception(const TreeNode& span) {
   const SpanEvent* exception = last_exception(span);
-  if (exception == nullptr || span.status() != "OK" ||
-      !control_flow_in(type_of(*exception)).empty() ||
-      (span.meaning.role == Role::other && span.attribute("openinference.span.kind").is_null())) {
+  if (exception == nullptr || outcome_of(span) != "OK" ||
+      !control_flow_in(type_of(*exception)).empty() || !is_in_conventions(span)) {
     return std::nullopt;
   }
   const double rest = milliseconds_since(exception->time, span.end);
@@ -60,41 +68,68 @@ std::optional<Breach> ok_beside_exception(const TreeNode& span) {
   return Breach{"the status OK and an exception", std::format(", {}", type_of(*exception))};
 }
 
-/// The exception's type decides, and without one the status's message.
+std::string_view status_message_of(const TreeNode& span) {
+  if (span.span == nullptr) {
+    return text_in(span.field("statusMessage"));
+  }
+  return span.span->status_description.empty()
+             ? text_in(span.attribute("langfuse.observation.status_message"))
+             : std::string_view(span.span->status_description);
+}
+
+/// The exception's type decides, and without one the status's message. A tool that lets an
+/// exhausted iterator's exception escape has really failed.
 std::optional<Breach> control_flow_as_error(const TreeNode& span) {
-  if (!span.failed()) {
+  if (outcome_of(span) != "ERROR") {
     return std::nullopt;
   }
   const SpanEvent* exception = last_exception(span);
   std::string_view cause =
       exception != nullptr ? type_of(*exception) : text_in(span.attribute("error.type"));
-  if (cause.empty()) {
-    cause =
-        span.span != nullptr ? span.span->status_description : text_in(span.field("statusMessage"));
+  if (cause.empty() || cause == "_OTHER") {
+    cause = status_message_of(span);
   }
   const std::string_view name = control_flow_in(cause);
-  if (name.empty()) {
+  if (name.empty() || (span.meaning.role == Role::tool && name.ends_with("Iteration"))) {
     return std::nullopt;
   }
   return Breach{std::format("ERROR for {}", name),
                 ", which closes or pauses work and is no failure"};
 }
 
+/// Whether the output is a repr, or is a short list of messages whose content is one.
+bool is_repr(const Json& output) {
+  constexpr std::size_t longest = 500;
+  static const RE2 repr(std::format(R"re({0}|\[\s*\{{.*"(?:content|text)":\s*{0}\s*[,}}].*)re",
+                                    text_in(fault_table("repr"))));
+  const std::string_view text = text_in(output);
+  return text.size() <= longest &&
+         (absl::StrContains(text, '<') || absl::StrContains(text, "[object")) &&
+         RE2::FullMatch(text, repr);
+}
+
+bool has_repr_as_output(const Json& attributes) {
+  return std::ranges::any_of(members_of(attributes), [](const auto& entry) {
+    return text_in(entry.second).find_first_of("<[\"") == 0 && is_output_key(entry.first) &&
+           is_repr(entry.second);
+  });
+}
+
+bool is_event_with_repr(const SpanEvent& event) {
+  const std::string_view key = text_in(member(fault_table("output_events"), event.name));
+  return has_repr_as_output(event.attributes) ||
+         (!key.empty() && is_repr(member(event.attributes, key)));
+}
+
 /// A tool that runs code may well print such a text.
 std::optional<Breach> output_is_repr(const TreeNode& span) {
-  constexpr std::size_t longest_repr = 300;
-  static const RE2 repr(text_in(fault_table("repr")));
   static const RE2 runs_code(text_in(fault_table("code_tools")));
-  const auto is_repr = [](const Json& output) {
-    const std::string_view text = text_in(output);
-    return !text.empty() && text.size() <= longest_repr && RE2::FullMatch(text, repr);
-  };
-  bool found = is_repr(span.field("output"));
-  for (const auto& [key, value] : members_of(span.attributes())) {
-    found = found ||
-            (text_in(value).find_first_of("<[\"") == 0 && is_repr(value) && is_output_key(key));
-  }
-  if (!found || (span.meaning.role == Role::tool && RE2::PartialMatch(span.name, runs_code))) {
+  const bool found =
+      is_repr(span.field("output")) || has_repr_as_output(span.attributes()) ||
+      (span.span != nullptr && std::ranges::any_of(span.span->events, is_event_with_repr));
+  if (!found ||
+      (span.meaning.role == Role::tool && (RE2::PartialMatch(span.name, runs_code) ||
+                                           RE2::PartialMatch(span.meaning.tool, runs_code)))) {
     return std::nullopt;
   }
   return Breach{"an object's repr as its output",

@@ -18,6 +18,11 @@ const Json& fault_table(std::string_view name) {
   return tables.at(name);
 }
 
+std::string_view outcome_of(const TreeNode& span) {
+  const std::string_view level = text_in(span.attribute("langfuse.observation.level"));
+  return !span.failed() && (level == "ERROR" || level == "WARNING") ? level : span.status();
+}
+
 bool is_output_key(std::string_view key) {
   static const auto starts = fault_table("outputs").get<std::vector<std::string>>();
   return std::ranges::any_of(starts,

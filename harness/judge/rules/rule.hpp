@@ -34,8 +34,8 @@ struct Subjects {
   const Evidence& evidence;
 };
 
-/// A rule has `test`, which looks at one span, or `compare`, which looks at them all. The rules on
-/// the mock's calls have neither, and are judged in wire_rules.cpp.
+/// A rule has `test`, which looks at one span, or `compare`, which looks at them all, or both. The
+/// rules on the mock's calls have neither, and are judged in wire_rules.cpp.
 struct Rule {
   std::string_view set;
   std::string_view name;
@@ -59,6 +59,9 @@ const Json& fault_table(std::string_view name);
 
 /// Whether an attribute holds what its span produced.
 bool is_output_key(std::string_view key);
+
+/// Langfuse's level, which its SDKs may set without the span's status, or else the status.
+std::string_view outcome_of(const TreeNode& span);
 
 inline bool counts_tokens(const Usage& usage) {
   return usage.input > 0 || usage.output > 0 || usage.total > 0;

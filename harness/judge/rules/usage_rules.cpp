@@ -56,8 +56,8 @@ bool is_finished_generation(const TreeNode& span) {
   const auto is_its_reason = [&](const Json& word) {
     return absl::EqualsIgnoreCase(text_in(word), call.finish_reason);
   };
-  return call.role == Role::generation && span.end != 0 && !span.failed() &&
-         span.status() != "WARNING" && !call.model().empty() &&
+  return call.role == Role::generation && span.end != 0 && outcome_of(span) != "ERROR" &&
+         outcome_of(span) != "WARNING" &&
          std::ranges::none_of(fault_table("unfinished"), is_its_reason) &&
          std::ranges::none_of(span.children, [](const TreeNode* child) {
            return child->meaning.role != Role::other || !child->children.empty();
@@ -74,15 +74,24 @@ bool mock_served_no_tokens(const Evidence& evidence) {
   });
 }
 
+/// Older Langfuse servers store zeros where no usage was given, which a plain span gives away.
 Offences zero_usage(const Subjects& subjects) {
   Offences offences;
+  std::unordered_set<std::string_view> zero_filled_traces;
   for (const TreeNode* span : subjects.nodes) {
     const Usage& usage = span->meaning.usage;
-    if (usage.input == 0 && usage.output == 0 && amount(usage.total) + amount(usage.cached) == 0 &&
-        is_finished_generation(*span)) {
+    if (usage.input != 0 || usage.output != 0 || amount(usage.total) + amount(usage.cached) != 0) {
+      continue;
+    }
+    if (text_in(span->field("type")) == "span" && span->field("usageDetails").is_object()) {
+      zero_filled_traces.insert(span->trace_id);
+    } else if (is_finished_generation(*span)) {
       offences.push_back({span, {"0 input and 0 output tokens", ", though the call finished"}});
     }
   }
+  std::erase_if(offences, [&](const Offence& offence) {
+    return zero_filled_traces.contains(offence.span->trace_id);
+  });
   return mock_served_no_tokens(subjects.evidence) ? Offences() : offences;
 }
 
@@ -91,6 +100,21 @@ bool keeps_cache_apart(const TreeNode& span) {
   const std::string_view provider = text_in(span.attribute("ai.model.provider"));
   return span.attribute("ai.usage.inputTokenDetails.cacheReadTokens").is_null() &&
          (absl::StrContains(provider, "anthropic") || absl::StrContains(provider, "bedrock"));
+}
+
+/// The breach of a part that exceeds its whole, among the pairs of attributes in a table.
+std::optional<Breach> detail_exceeds_whole(const TreeNode& span, const Json& wholes) {
+  for (const auto& [part_key, whole_key] : members_of(wholes)) {
+    const Json& part = span.attribute(part_key);
+    if (!part.is_number()) {
+      continue;
+    }
+    if (const Json& whole = span.attribute(text_in(whole_key)); whole.is_number() && part > whole) {
+      return Breach{std::format("{} above {}", part_key, text_in(whole_key)),
+                    std::format(", {} against {}", json_text(part), json_text(whole))};
+    }
+  }
+  return std::nullopt;
 }
 
 /// A total with room for a part beside its whole shows that the part is counted apart.
@@ -110,7 +134,8 @@ std::optional<Breach> part_exceeds_whole(const TreeNode& span) {
         "more reasoning tokens than output tokens",
         std::format(", {} of {}; the output should include them", *usage.reasoning, *usage.output)};
   }
-  return std::nullopt;
+  static const Json& wholes = fault_table("token_details");
+  return usage.input || usage.output ? detail_exceeds_whole(span, wholes) : std::nullopt;
 }
 
 std::optional<Breach> usage_exceeds_total(const TreeNode& span) {
@@ -151,7 +176,8 @@ std::optional<Breach> cost_exceeds_total(const TreeNode& span) {
   }
   // Each figure may have been rounded by itself.
   if (!total.is_number() || parts <= total.get<double>() * 1.01 + 2e-6) {
-    return std::nullopt;
+    static const Json& wholes = fault_table("cost_details");
+    return costs.empty() ? std::nullopt : detail_exceeds_whole(span, wholes);
   }
   return Breach{"costs whose parts exceed their total",
                 std::format(", {:g} against {:g}", parts, total.get<double>())};
@@ -204,7 +230,7 @@ Offences usage_missing(const Subjects& subjects) {
   for (const TreeNode* span : subjects.nodes) {
     const Meaning& call = span->meaning;
     if (call.role == Role::generation && !call.usage.input && !call.usage.output &&
-        !call.usage.total && counted_models.contains(call.model()) &&
+        !call.usage.total && !call.model().empty() && counted_models.contains(call.model()) &&
         is_finished_generation(*span)) {
       offences.push_back({span,
                           {"no usage, which other calls to its model have",
