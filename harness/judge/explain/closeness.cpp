@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace conform::judge {
 namespace {
@@ -20,6 +21,12 @@ long weight(const Pattern& pattern) {
     total += weight(part);
   }
   return total;
+}
+
+/// nullptr unless the entry is a tree's and has a name.
+const Pattern* name_part(const Pattern& entry) {
+  const auto name = std::ranges::find(entry.parts, "name", &Pattern::key);
+  return entry.tree.empty() || name == entry.parts.end() ? nullptr : &*name;
 }
 
 }  // namespace
@@ -93,9 +100,8 @@ long Closeness::differing(const Pattern& pattern, const Json& value) {
 }
 
 bool Closeness::same_name(const Pattern& entry, const Json& item) {
-  const auto name = std::ranges::find(entry.parts, "name", &Pattern::key);
-  return entry.tree.empty() || name == entry.parts.end() ||
-         matcher_.holds(*name, observation_.read(*name, item));
+  const Pattern* name = name_part(entry);
+  return name == nullptr || matcher_.holds(*name, observation_.read(*name, item));
 }
 
 void Closeness::couple_closest(const std::vector<Couple*>& lacking,
@@ -106,9 +112,14 @@ void Closeness::couple_closest(const std::vector<Couple*>& lacking,
   const std::size_t columns = std::max(lacking.size(), items.size());
   if (lacking.size() * columns > most_combinations) {
     auto first = items.begin();
+    // The search for a written name goes on from where the last one for that name ended.
+    std::map<std::string, decltype(first)> resumed;
     for (Couple* couple : lacking) {
       first = std::find_if(first, items.end(), [](const Json* item) { return item != nullptr; });
-      const auto found = std::find_if(first, items.end(), [&](const Json* item) {
+      const Pattern* name = name_part(*couple->entry);
+      const std::string written = name != nullptr ? json_text(name->node->peek_json()) : "";
+      auto& found = resumed.try_emplace(written, first).first->second;
+      found = std::find_if(found, items.end(), [&](const Json* item) {
         return item != nullptr && same_name(*couple->entry, *item);
       });
       couple->item = found != items.end() ? std::exchange(*found, nullptr) : nullptr;
