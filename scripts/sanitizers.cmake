@@ -3,6 +3,7 @@
 if(CONFORM_SANITIZER STREQUAL "address")
   foreach(subject fixture traces)
     add_executable(fuzz_${subject} EXCLUDE_FROM_ALL harness/fuzz/${subject}.cpp harness/fuzz/mutator.cpp)
+    conform_compile(fuzz_${subject})
     target_link_libraries(fuzz_${subject} PRIVATE ${harness_units})
     target_link_options(fuzz_${subject} PRIVATE -fsanitize=fuzzer)
   endforeach()
