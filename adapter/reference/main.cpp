@@ -1,7 +1,9 @@
-// The reference engine as an adapter process: `conform-reference [OPTION VALUE]...`.
+// The reference engine as an adapter process: `conform-reference [--real-time] [OPTION VALUE]...`.
 
 #include <exception>
 #include <iostream>
+#include <string>
+#include <vector>
 
 #include "adapter/protocol/serve.hpp"
 #include "adapter/reference/reference_adapter.hpp"
@@ -9,8 +11,9 @@
 int main(int count, char** arguments) {
   using namespace conform;
   try {
-    const auto adapter =
-        reference::make_adapter(reference::parse_options({arguments + 1, arguments + count}));
+    std::vector<std::string> words(arguments + 1, arguments + count);
+    const bool real_time = std::erase(words, "--real-time") > 0;
+    const auto adapter = reference::make_adapter(reference::parse_options(words), real_time);
     std::ios::sync_with_stdio(false);
     // Whatever else is printed goes to standard error, where it cannot pass for a reply.
     std::ostream replies(std::cout.rdbuf(std::cerr.rdbuf()));

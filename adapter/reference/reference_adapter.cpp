@@ -21,7 +21,8 @@ std::vector<Capability> all_capabilities() {
 
 class ReferenceAdapter final : public protocol::Adapter {
  public:
-  explicit ReferenceAdapter(Options options) : options_(std::move(options)) {
+  ReferenceAdapter(Options options, bool real_time)
+      : options_(std::move(options)), real_time_(real_time) {
     for (const std::string& name : options_.withheld) {
       const auto declares = [&](const Capability& part) { return part.declared.contains(name); };
       if (std::ranges::none_of(capabilities_, declares)) {
@@ -48,6 +49,9 @@ class ReferenceAdapter final : public protocol::Adapter {
 
   Json run(const Json& plan) override {
     Engine engine(plan, options_);
+    if (real_time_) {
+      engine.scheduler().follow_real_time();
+    }
     for (const Capability& capability : capabilities_) {
       if (capability.install != nullptr) {
         capability.install(engine);
@@ -58,13 +62,14 @@ class ReferenceAdapter final : public protocol::Adapter {
 
  private:
   Options options_;
+  bool real_time_;
   std::vector<Capability> capabilities_ = all_capabilities();
 };
 
 }  // namespace
 
-std::unique_ptr<protocol::Adapter> make_adapter(Options options) {
-  return std::make_unique<ReferenceAdapter>(std::move(options));
+std::unique_ptr<protocol::Adapter> make_adapter(Options options, bool real_time) {
+  return std::make_unique<ReferenceAdapter>(std::move(options), real_time);
 }
 
 }  // namespace conform::reference

@@ -10,6 +10,7 @@
 #include "harness/base/text.hpp"
 #include "harness/check/saved_run.hpp"
 #include "harness/check/trace_files.hpp"
+#include "harness/evidence/unused_replies.hpp"
 #include "harness/evidence/view.hpp"
 
 namespace conform::check {
@@ -42,22 +43,9 @@ void report_unanswered(bool has_script, Gathered& gathered) {
   });
 }
 
-void note_unused_replies(const MockProvider& mock, Gathered& gathered) {
+void note_unused_replies(const MockScript& mocks, Gathered& gathered) {
   constexpr std::size_t longest_list = 300;
-  std::vector<bool> used(mock.replies.size());
-  for (const Exchange& request : gathered.traffic().requests) {
-    if (request.reply_index) {
-      used[*request.reply_index] = true;
-    }
-  }
-  std::vector<std::string> places;
-  for (std::size_t index = 0; index < used.size(); ++index) {
-    const MockReply& reply = mock.replies[index];
-    // One that only takes whatever is left need take nothing.
-    if (!used[index] && !(reply.reusable && reply.when.mentions.empty() && index > 0)) {
-      places.push_back(reply.place);
-    }
-  }
+  const std::vector<std::string> places = unused_replies(mocks, gathered.evidence);
   if (!places.empty()) {
     gathered.notes.push_back(std::format("No request took {} of the script: {}.",
                                          counted(places.size(), "reply", "replies"),
@@ -103,9 +91,7 @@ void gather_from_command(const TracedCommand& command, const MockScript& mocks,
         {{"command"}, "exited with status 0", outcome.failure, join(account, "\n")});
   }
   report_unanswered(!mocks.empty(), gathered);
-  for (const MockProvider& mock : mocks) {
-    note_unused_replies(mock, gathered);
-  }
+  note_unused_replies(mocks, gathered);
 }
 
 std::string why_no_span(const Traffic& traffic) {

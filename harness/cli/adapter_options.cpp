@@ -7,6 +7,7 @@
 #include "adapter/reference/options.hpp"
 #include "harness/base/command_keys.hpp"
 #include "harness/base/text.hpp"
+#include "harness/judge/rules/choice.hpp"
 #include "harness/judge/rules/rules.hpp"
 
 namespace conform::cli {
@@ -74,6 +75,9 @@ run::WorkerSettings AdapterOptions::settings() const {
   chosen.rules = judge::parse_rule_choice(rules, chosen.rules);
   if (adapter.empty()) {
     chosen.adapter = reference.command();
+    if (judge::is_chosen(chosen.rules, "wire", "call_time")) {
+      chosen.adapter.arguments.emplace_back("--real-time");
+    }
   } else if (!reference.arguments().empty()) {
     throw std::runtime_error("--observer, --fault and --without do not go with --adapter");
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,6 +15,8 @@ namespace conform::cli {
 struct FixtureRun {
   std::string case_name;
   run::Execution execution;
+  /// For each mapping whose `expected` reads one call: its JSON Pointer in the case, and that call.
+  std::map<std::string, std::size_t> calls;
 };
 
 /// The options with which `show` and `record` take a fixture in place of traces.

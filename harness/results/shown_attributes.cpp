@@ -27,6 +27,8 @@ bool is_secret_key(const std::string& key) {
 bool is_payload(const std::string& key, const Json& value) {
   static const RE2 plain(shown_keys_pattern("plain"));
   static const RE2 payload(shown_keys_pattern("payload"));
+  static const RE2 known(shown_keys_pattern("known"));
+  static const RE2 own(shown_keys_pattern("own"));
   if (value.is_object()) {
     // The mapping under `prompt` names a managed prompt, and its keys are judged one by one.
     return !key.ends_with(".prompt") && RE2::FullMatch(key, payload);
@@ -35,8 +37,11 @@ bool is_payload(const std::string& key, const Json& value) {
     return false;
   }
   const bool holds_records = std::ranges::any_of(value, &Json::is_structured);
-  return !RE2::FullMatch(key, plain) && (holds_records || RE2::FullMatch(key, payload) ||
-                                         json_text(value).size() > longest_plain_value);
+  const bool is_foreign_text = std::ranges::any_of(value, &Json::is_string) &&
+                               (!RE2::FullMatch(key, known) || RE2::FullMatch(key, own));
+  return !RE2::FullMatch(key, plain) &&
+         (holds_records || is_foreign_text || RE2::FullMatch(key, payload) ||
+          json_text(value).size() > longest_plain_value);
 }
 
 void hide_keys_in(Json& value) {

@@ -1,6 +1,7 @@
 #include "harness/run/execution.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <format>
 
@@ -77,6 +78,15 @@ std::string stacks_in(const Evidence& evidence) {
   return text;
 }
 
+/// Whether the plan switches model spans off wherever it sends spans.
+bool disables_model_spans(const Json& plan) {
+  const std::array observers{&member(member(plan, "otel"), "observer"), &member(plan, "langfuse")};
+  const auto disables = [](const Json* one) { return member(*one, "disable_llm_spans") == true; };
+  return std::ranges::any_of(observers, disables) &&
+         std::ranges::all_of(observers,
+                             [&](const Json* one) { return one->is_null() || disables(one); });
+}
+
 void judge_evidence(const judge::PreparedCase& prepared, std::vector<std::string> rules,
                     const protocol::SpanNames& names, const OwnProcess& process,
                     Execution& execution) {
@@ -95,6 +105,9 @@ void judge_evidence(const judge::PreparedCase& prepared, std::vector<std::string
     std::ranges::move(judge::judge_lineage(*outline, names, *execution.evidence),
                       std::back_inserter(judgement.mismatches));
     rules.emplace_back("wire");
+  }
+  if (disables_model_spans(prepared.lowered.plan)) {
+    rules.emplace_back("-untraced_call");
   }
   for (Mismatch& breach : judge::apply_rules(rules, *execution.evidence, judge::Breaches::each)) {
     breach.position = execution.result.position;

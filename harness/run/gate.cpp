@@ -13,6 +13,7 @@
 #include "harness/baseline/revision.hpp"
 #include "harness/process/interruption.hpp"
 #include "harness/results/citations.hpp"
+#include "harness/run/caveats.hpp"
 #include "harness/run/evidence_folder.hpp"
 #include "harness/run/selection.hpp"
 #include "harness/run/served_case.hpp"
@@ -148,6 +149,7 @@ class Gate {
       }
       report_on_baseline();
     }
+    std::ranges::move(caveats_.notes(), std::back_inserter(results_.notes));
     return std::move(results_);
   }
 
@@ -275,6 +277,7 @@ class Gate {
       secrets = command_keys_;
     }
     Execution execution = repeat_case(prepared, adapter, execute_once, secrets);
+    caveats_.add(prepared, execution, adapter);
     execution.result.companion = named.companion;
     execution.result.sections = named.sections;
     execution.result.digest = named.digest;
@@ -383,6 +386,7 @@ class Gate {
   std::optional<spec::Vocabulary> vocabulary_;
   protocol::Description adapter_;
   judge::Secrets command_keys_;
+  Caveats caveats_;
 
   std::atomic<bool> any_selected_ = false;
   std::atomic<bool> any_failed_ = false;

@@ -93,6 +93,10 @@ class Defects:
             narrow = ["graph.core", "fan_out.core", "tracing", "llm.text", "ensemble.core"]
             message.update(features=narrow, capabilities={})
 
+    def declare_no_node_spans(self, message: Json) -> None:
+        if "span_names" in message:
+            message["span_names"]["node"] = None
+
     def declare_little(self, message: Json) -> None:
         if "features" in message:
             message.update(features=["graph", "fan_out"], capabilities={})

@@ -1,6 +1,7 @@
 """Failures are grouped by cause, and each says what a reader needs to mend it."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -42,7 +43,9 @@ def test_every_report_groups_by_cause_and_a_case_is_under_each_of_its_own(confor
     assert done.stdout.count("FAIL ") == 2
     assert f"| 3 | `{title}` |" in (conform.folder / "r.md").read_text()
     assert (conform.folder / "r.xml").read_text().count("3 cases have this cause") == 3
-    assert conform("report", "r.json").stdout == done.stdout
+    # The results round the run's time, which may then be printed differently.
+    untimed = re.compile(r" in [\d.]+ s")
+    assert untimed.sub("", conform("report", "r.json").stdout) == untimed.sub("", done.stdout)
 
 
 def test_a_long_run_fits_150_lines_with_failures_first(conform: Conform) -> None:
@@ -130,6 +133,11 @@ def test_a_failure_points_to_its_companion_and_sections(conform: Conform) -> Non
         ('spans[] | .status == "OK" and parent == null', "openarmature.invocation/only: `parent`"),
         (".outcome != null and (.spans | length == 7)", "`.spans | length` is 2"),
         ('.state | has("a | b")', '`.state` is {"act":"behave"'),
+        (
+            'classified_as("lost"; "other")',
+            '`any(.error | recurse(.cause | values); .category == "l',
+        ),
+        ("records_exception", "`any(.events[]; .name == "),
     ],
 )
 def test_a_failed_claim_shows_what_its_query_found(
@@ -139,7 +147,7 @@ def test_a_failed_claim_shows_what_its_query_found(
     conform.write("s/f.yaml", json.dumps(case(expected={"invariants": {"it_is_so": True}})))
     done = conform("run", "s", "--claims", "c.yaml")
     assert f"    found: {found}" in done.stdout
-    assert done.stdout.count("found:") == 1
+    assert done.stdout.count("found:") == (2 if query.startswith("classified_as") else 1)
 
 
 def test_spans_of_one_name_are_told_apart_by_ancestors_and_tool(conform: Conform) -> None:

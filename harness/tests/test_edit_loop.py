@@ -88,6 +88,8 @@ def test_show_prints_the_tree_and_attributes_on_request(conform: Conform) -> Non
     )
     assert "gen_ai.request.temperature: 1.0\n" in plain
     assert "input.value: [payload left out]\n" in plain
+    assert "note: [payload left out]\n" in plain
+    assert 'gen_ai.request.model: "small"\n' in plain
     assert 'input.value: "my diary"\n' in whole
     assert 'note: "sent [hidden]"\n' in whole
     assert "authorization: [hidden]\n" in whole
@@ -118,3 +120,16 @@ def test_what_record_prints_for_a_fixture_completes_it(conform: Conform, keys: d
     assert conform.verdicts("run", "s") == {"f": "pass"}
     conform.write("s/f.yaml", yaml.safe_dump(unfinished(value=2)) + recorded)
     assert conform.verdicts("run", "s") == {"f": "fail"}
+
+
+def test_record_gives_each_call_of_a_case_its_own_block(conform: Conform) -> None:
+    calls = [{"name": "first", "initial_state": {}}, {"name": "second", "initial_state": {}}]
+    conform.write("s/f.yaml", json.dumps(unfinished(invocations=calls)))
+    done = conform("record", "s/f.yaml")
+    assert done.returncode == 0, done.stderr
+    blocks = yaml.safe_load(done.stdout)["invocations"]
+    assert all(len(block["expected"]["span_tree"]) == 1 for block in blocks)
+    calls = [call | block for call, block in zip(calls, blocks, strict=True)]
+    for value, verdict in ({}, "pass"), ({"value": 2}, "fail"):
+        conform.write("s/f.yaml", json.dumps(unfinished(invocations=calls, **value)))
+        assert conform.verdicts("run", "s") == {"f": verdict}

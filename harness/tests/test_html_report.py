@@ -165,7 +165,8 @@ def test_a_span_opens_to_its_attributes_and_events(
     page.open(report(conform))
     page.click(".bar > summary")
     facts = dict(zip(page.texts(".facts dt"), page.texts(".facts dd"), strict=True))
-    assert (facts["colour"], facts["n"], facts["db.password"]) == ('"teal"', "2", "[hidden]")
+    assert (facts["n"], facts["db.password"]) == ("2", "[hidden]")
+    assert facts["colour"] == ('"teal"' if asked else "[payload left out]")
     assert page.texts(".facts h4") == ["Event retry, at 10.00 ms"]
     source = (conform.folder / "r.html").read_text()
     assert ("my diary" in source) == bool(asked)

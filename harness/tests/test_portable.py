@@ -57,6 +57,13 @@ def test_a_failure_names_both_twins(conform):
     ) in done.stdout
 
 
+def test_a_pass_says_when_no_ancestry_was_checked(conform):
+    file = case(conform, "{each: {instances: 2, nodes: {ask: [call]}}}")
+    assert "ancestry" not in conform("run", file).stdout
+    done = conform("run", file, *tampering(conform, "declare_no_node_spans"))
+    assert "1 portable case passed with no check of ancestry" in done.stdout
+
+
 def test_an_engine_that_runs_too_few_instances_fails(conform):
     file = case(conform, "{each: {instances: 2, nodes: {ask: [call]}}}")
     found = mismatches(conform.cases("run", file, *tampering(conform, "drop_an_instance")))

@@ -19,6 +19,7 @@ SCRIPT = """
 NO_FACTS = {"gen_ai.response.id": None} | {
     f"gen_ai.usage.{x}_tokens": None for x in ("input", "output")
 }
+MESSAGES = [{"role": "user", "content": "Hi"}]
 RETRY = "first = call('throttled'); both = call() | {'start': first['start']}"
 
 
@@ -62,6 +63,7 @@ def test_an_honest_trace_breaks_no_rule(conform: Conform, case: str) -> None:
 
 
 FAULTS = [
+    ("untraced_call", "call()"),
     ("untraced_call", "record(call()); call('Again')"),
     ("untraced_call", "call('throttled'); record(call())"),
     ("untraced_call", "a = call(); record(call() | {'start': a['start']})"),
@@ -73,6 +75,7 @@ FAULTS = [
     ("call_model", "record(call(model='large'))"),
     ("call_model", "record(call(), {'gen_ai.response.model': 'small'})"),
     ("call_model", "record(call(), {'llm.model_name': 'large'}, 'openinference')"),
+    ("call_model", "record(call(), {'gen_ai.operation.name': 'embeddings'})"),
     ("response_id", "record(call(), {'gen_ai.response.id': 'run-1'})"),
     ("token_counts", "record(call('cached'), {'gen_ai.usage.input_tokens': 30})"),
     ("token_counts", "record(call('cached'), {'gen_ai.usage.cache_read.input_tokens': 0})"),
@@ -143,3 +146,32 @@ def test_save_replaces_only_a_saved_run(conform: Conform) -> None:
     assert (done.returncode, notes.read_text()) == (2, "mine")
     for _ in range(2):
         assert conform("check", "--save", "run.jsonl", *app("record(call())")).returncode == 0
+
+
+def asking_fixture(conform: Conform, replies: int = 1, **observer: bool) -> Path:
+    case = {
+        "state": {"fields": {"reply": {"type": "string", "default": ""}}},
+        "entry": "ask",
+        "nodes": {"ask": {"calls_llm": {"messages": MESSAGES, "stores_response_in": "reply"}}},
+        "edges": [{"from": "ask", "to": "END"}],
+        "mock_llm": [{"text": "Hello", "delay_ms": 30} for _ in range(replies)],
+        "otel_observer": observer,
+        "expected": {"final_state": {"reply": "Hello"}},
+    }
+    return conform.write("s/f.yaml", json.dumps(case))
+
+
+@pytest.mark.parametrize("disabled", [False, True])
+def test_the_reference_engine_keeps_the_wire_rules(conform: Conform, disabled: bool) -> None:
+    file = asking_fixture(conform, disable_llm_spans=disabled)
+    done = conform("run", file, "--rules", "+wire")
+    assert done.returncode == 0, done.stdout
+    assert "no request took" not in done.stdout
+
+
+def test_a_run_names_a_reply_that_no_request_took(conform: Conform) -> None:
+    done = conform("run", asking_fixture(conform, replies=2, disable_llm_spans=False))
+    assert done.returncode == 0, done.stdout
+    assert (
+        "1 case passed with a scripted reply that no request took: s.f/f (line 1)." in done.stdout
+    )

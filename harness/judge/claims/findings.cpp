@@ -8,6 +8,7 @@
 
 #include "adapter/protocol/json.hpp"
 #include "harness/base/text.hpp"
+#include "harness/judge/claims/linker.hpp"
 
 namespace conform::judge {
 namespace {
@@ -85,11 +86,36 @@ std::string failing_terms(const std::string& test) {
   return "[" + join(phrases, ", ") + "]";
 }
 
+/// The body of the named function, if the query only calls one with constants or variables.
+std::string unfolded(const std::string& query) {
+  static const RE2 call(R"re(\s*(\w+)(?:\(((?:"[^"\\]*"|\$\w+|[\d;\s])*)\))?\s*)re");
+  static const RE2 definition(R"((?s)\s*def \w+(?:\((.*?)\))?:(.*);\s*)");
+  static const RE2 semicolon(";");
+  std::string name;
+  std::string given;
+  std::string declared;
+  std::string body;
+  if (!RE2::FullMatch(query, call, &name, &given) ||
+      !RE2::FullMatch(definitions_of(name), definition, &declared, &body) ||
+      body.find("def ") != std::string::npos) {
+    return query;
+  }
+  const std::vector<std::string> arguments = split_query(given, semicolon);
+  const std::vector<std::string> parameters = split_query(declared, semicolon);
+  for (std::size_t index = 0; !declared.empty() && index < parameters.size(); ++index) {
+    if (index >= arguments.size() || !parameters[index].starts_with('$')) {
+      return query;
+    }
+    RE2::GlobalReplace(&body, RE2::QuoteMeta(parameters[index]) + R"(\b)", arguments[index]);
+  }
+  return body;
+}
+
 }  // namespace
 
 std::string findings_query(const std::string& query) {
   static const RE2 selects(R"(.*\[\]\??|select\(.*\))");
-  std::vector<std::string> steps = split_query(query, pipe_sign());
+  std::vector<std::string> steps = split_query(unfolded(query), pipe_sign());
   // The items are those of the last step that selects, and the steps after it are the test.
   std::size_t selecting = steps.size() - 1;
   while (selecting > 0 && !RE2::FullMatch(steps[selecting - 1], selects)) {

@@ -27,9 +27,14 @@ std::map<std::string, std::string, std::less<>> read_definitions() {
   return definitions;
 }
 
+const auto& claim_definitions() {
+  static const auto definitions = read_definitions();
+  return definitions;
+}
+
 /// Appends the definitions that the code uses, each after those that it uses itself.
 void add_definitions(std::string_view code, LinkedQuery& query) {
-  static const auto definitions = read_definitions();
+  const auto& definitions = claim_definitions();
   // A field such as `.parent` is matched with its dot, and so is no definition's name.
   static const RE2 name(R"(([."$]?\w+))");
   for (std::string word; RE2::FindAndConsume(&code, name, &word);) {
@@ -41,6 +46,11 @@ void add_definitions(std::string_view code, LinkedQuery& query) {
 }
 
 }  // namespace
+
+std::string_view definitions_of(std::string_view name) {
+  const auto found = claim_definitions().find(name);
+  return found != claim_definitions().end() ? found->second : std::string_view();
+}
 
 const LinkedQuery& linked(const std::string& query) {
   static std::mutex mutex;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <set>
 #include <string>
+#include <string_view>
 
 namespace conform::judge {
 
@@ -12,6 +13,9 @@ struct LinkedQuery {
   /// The names of the functions and variables in that text.
   std::set<std::string, std::less<>> words;
 };
+
+/// The text of each definition of that name in `schema/claims/*.jq`, without comments.
+std::string_view definitions_of(std::string_view name);
 
 /// Links each query once, and keeps it. Safe on any thread.
 const LinkedQuery& linked(const std::string& query);

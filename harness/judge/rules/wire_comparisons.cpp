@@ -150,6 +150,10 @@ std::optional<Disagreement> disagrees_on_model(const CallAndSpan& pair) {
   const auto differs = [](std::string_view recorded, std::string_view real) {
     return !recorded.empty() && !real.empty() && !is_same_model(recorded, real);
   };
+  // The reverse is honest: some conventions have only one type for all model calls.
+  if (said.role == Role::embedding && pair.call.operation != Operation::embedding) {
+    return Disagreement{"an embedding model", "asked for a generation", "stands for an embedding"};
+  }
   // After a fallback, the span may name the model that was asked first.
   if (differs(said.requested_model, asked) && !pair.follows_retry) {
     return Disagreement{"another requested model", "asked for the model " + quoted_name(asked),
