@@ -16,7 +16,10 @@ namespace {
 constexpr std::string_view hidden_payload = "__REDACTED__";
 
 std::string token_for(const Json& value) {
-  return is_random_uuid(text_in(value)) ? "<uuid>" : "<any>";
+  if (text_in(value).empty()) {
+    return "<any>";
+  }
+  return is_random_uuid(text_in(value)) ? "<uuid>" : "<any-string>";
 }
 
 /// A count or a cost. One that was not 0 must not become 0.

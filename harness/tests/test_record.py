@@ -30,7 +30,7 @@ def test_identical_siblings_are_folded(conform: Conform) -> None:
     calls, tool = root["children"]
     assert (calls["name"], calls["count"], "count" in tool) == ("chat small", 2, False)
     assert calls["attributes"]["gen_ai.request.model"] == "small"
-    assert calls["attributes"]["gen_ai.response.id"] == "<any>"
+    assert calls["attributes"]["gen_ai.response.id"] == "<any-string>"
 
 
 @pytest.mark.parametrize(

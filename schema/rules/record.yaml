@@ -39,7 +39,8 @@ names:
 literal:
   - gen_ai\.(system|(tool|output)\.type|response\.finish_reasons)
   - gen_ai\.request\.(temperature|top_[pk]|max_tokens|(frequency|presence)_penalty|stream|choice\.count)
-  - llm\.(provider|system|request\.type)
+  - llm\.(provider|system|request\.type|finish_reason|response\.(finish|stop)_reason)
+  - ai\.response\.finishReason
   - (openinference|traceloop)\.span\.kind
   - langfuse\.observation\.(type|level)
   - openarmature\.(llm\.finish_reason|error\.category)

@@ -57,6 +57,8 @@ class Harness:
     # Finds a failed test's name in the output.
     failure: str
     reached: reach.Reach
+    # What a mutant meets once it has survived the tests.
+    last_try: Callable[[], str | None] = lambda: None
 
     def tests_for(self, mutant: Mutant) -> list[str]:
         """Those that run the mutant's line, the ones that run most of its file first."""
@@ -71,38 +73,43 @@ class Harness:
         """One of SURVIVED, or else what caught the mutant."""
         tests = self.tests_for(mutant)
         for start, end in zip((0, *BATCH_ENDS), BATCH_ENDS, strict=False):
-            if tests[start:end] and (caught := self.first_failure(tests[start:end])):
+            batch = tests[start:end]
+            if batch and (caught := first_failure(self.command(batch), self.failure)):
                 return caught
-        return SURVIVED[0] if tests else SURVIVED[1]
+        return self.last_try() or (SURVIVED[0] if tests else SURVIVED[1])
 
-    def first_failure(self, tests: Sequence[str]) -> str | None:
-        command = self.command(tests)
-        with subprocess.Popen(
-            command.arguments,
-            cwd=command.folder,
-            env={**os.environ, "NO_COLOR": "1", **command.environment},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        ) as process:
-            try:
-                output = process.communicate(timeout=HUNG_SECONDS)[0]
-            except subprocess.TimeoutExpired:
-                process.send_signal(signal.SIGTERM)
-                process.communicate()
-                return "hung"
-        if process.returncode == 0:
-            return None
-        named = re.search(self.failure, output, re.MULTILINE)
-        return named[1] if named else f"exit code {process.returncode}"
+
+def first_failure(command: Command, failure: str) -> str | None:
+    with subprocess.Popen(
+        command.arguments,
+        cwd=command.folder,
+        env={**os.environ, "NO_COLOR": "1", **command.environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+    ) as process:
+        try:
+            output = process.communicate(timeout=HUNG_SECONDS)[0]
+        except subprocess.TimeoutExpired:
+            process.send_signal(signal.SIGTERM)
+            process.communicate()
+            return "hung"
+    if process.returncode == 0:
+        return None
+    named = re.search(failure, output, re.MULTILINE)
+    return named[1] if named else f"exit code {process.returncode}"
+
+
+def baseline_options() -> list[str]:
+    names = ("reference", f"openarmature-{metadata.version('openarmature')}")
+    return [f"--baseline={ROOT / 'fixtures' / 'baselines' / name}" for name in names]
 
 
 def gate(space: Workspace, corpus: Path, engine: Engine, adapter: str) -> Harness:
     """`conform run` on the spec's suites, with the project's cases for them. A test is a file."""
     fixtures, log, evidence = ROOT / "fixtures", space.scratch / "gate.log", space.scratch / "kept"
-    baselines = ("reference", f"openarmature-{metadata.version('openarmature')}")
-    options = ["--jobs=1", *(f"--baseline={fixtures / 'baselines' / name}" for name in baselines)]
+    options = ["--jobs=1", *baseline_options()]
 
     def command(arguments: Sequence[str], launcher: str = "") -> Command:
         whole = space.conform("The gate", "run", *options, f"--adapter={launcher}{adapter}")
@@ -124,6 +131,15 @@ def gate(space: Workspace, corpus: Path, engine: Engine, adapter: str) -> Harnes
         files.setdefault(reach.digest(case["plan"]), set()).add(case["file"])
     reached = reach.read(log, files.__getitem__)
     return Harness("`conform run`", command, r"^(?:FAIL|ERROR|STALE) (\S+)", reached)
+
+
+def exploration(space: Workspace, engine: Engine, adapter: str) -> Callable[[], str | None]:
+    """Gives what runs `conform explore` on the engine, and says whether it found anything."""
+    options = ["--count=300", "--seed=1", f"--adapter={adapter}", *baseline_options()]
+    command = space.conform("The exploration", "explore", *options, proof="Nothing was found")
+    command = replace(command, environment=engine.environment)
+    run(command)
+    return lambda: first_failure(command, "(?!)") and "explore"
 
 
 def peer_harness(space: Workspace, engine: Engine) -> Harness:
@@ -157,6 +173,9 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, required=True, help="chooses the mutants")
     parser.add_argument("--count", type=int, default=200, help="how many (default: 200)")
     parser.add_argument("--only", type=int, nargs="+", metavar="INDEX", help="of those, just these")
+    parser.add_argument(
+        "--explore", action="store_true", help="try 300 generated cases on survivors"
+    )
     arguments = parser.parse_args()
     if not arguments.corpus and not arguments.peer:
         parser.error("give --corpus, --peer or both")
@@ -175,9 +194,11 @@ def trial(arguments: argparse.Namespace, scratch: Path) -> None:
     space, engine = Workspace(binary, scratch, arguments.peer, arguments.corpus), Engine(scratch)
     harnesses = []
     if arguments.corpus:
-        harnesses.append(
-            gate(space, arguments.corpus, engine, arguments.adapter or install_adapter())
-        )
+        adapter = arguments.adapter or install_adapter()
+        ours = gate(space, arguments.corpus, engine, adapter)
+        if arguments.explore:
+            ours = replace(ours, last_try=exploration(space, engine, adapter))
+        harnesses.append(ours)
     if arguments.peer:
         harnesses.append(peer_harness(space, engine))
     print("index", "place", "change", *(each.title for each in harnesses), sep="\t")
