@@ -10,6 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[1]
+
 # clang-format starts a definition at namespace scope in the first column, and indents all else.
 DEFINITION = re.compile(
     r"(?:struct|class|enum class|enum) (\w+)(?: final)? (?:\{|: )"
@@ -35,12 +37,21 @@ def definitions(source: Path, aliases: set[str]) -> Iterator[tuple[str, bool]]:
             yield "::".join(filter(None, [*namespaces, *defined.groups()])), "" in namespaces
 
 
+def included(source: Path, found: set[Path]) -> set[Path]:
+    """Adds to `found` the project's files that the source includes, directly or not."""
+    for name in re.findall(r'^#include "(.*)"', source.read_text(encoding="utf-8"), re.MULTILINE):
+        if (ROOT / name).is_file() and ROOT / name not in found:
+            found.add(ROOT / name)
+            included(ROOT / name, found)
+    return found
+
+
 def collisions(unit: Path) -> Iterator[str]:
     files = defaultdict(set)
     local = set()
     aliases: set[str] = set()
-    for source in re.findall(r'#include "(.*)"', unit.read_text(encoding="utf-8")):
-        for name, is_local in definitions(Path(source), aliases):
+    for source in sorted(included(unit, set())):
+        for name, is_local in definitions(source, aliases):
             files[name].add(os.path.relpath(source))
             if is_local:
                 local.add(name)

@@ -96,14 +96,14 @@ Signature signature_of_verdict(const CaseResult& result) {
           .observed = without_ids(result.message.substr(0, result.message.find('\n')))};
 }
 
-struct Member {
+struct CauseMember {
   const CaseResult* result;
   const Mismatch* mismatch;
   /// How many causes and findings the case has.
   std::pair<std::size_t, std::size_t> clutter;
 };
 
-void add_member(const CaseResult& result, std::map<Signature, std::vector<Member>>& members) {
+void add_member(const CaseResult& result, std::map<Signature, std::vector<CauseMember>>& members) {
   std::map<Signature, const Mismatch*> leading;
   if (result.verdict == Verdict::fail && result.flaky.empty() && !result.discovery) {
     const std::vector<bool> symptoms = symptoms_among(result.findings);
@@ -181,7 +181,7 @@ std::vector<bool> symptoms_among(std::span<const Finding> findings) {
 }
 
 std::vector<SharedCause> causes_of(std::span<const CaseResult> cases) {
-  std::map<Signature, std::vector<Member>> members;
+  std::map<Signature, std::vector<CauseMember>> members;
   for (const CaseResult& result : cases) {
     if (!passes_gate(result.verdict) && result.verdict != Verdict::unsupported) {
       add_member(result, members);
@@ -190,10 +190,10 @@ std::vector<SharedCause> causes_of(std::span<const CaseResult> cases) {
   // Faults that always come together are one cause, named after the one that is reported first.
   std::map<std::vector<const CaseResult*>, const Mismatch*> by_cases;
   for (auto& [signature, alike] : members) {
-    const auto plainest = std::ranges::min_element(alike, {}, &Member::clutter);
+    const auto plainest = std::ranges::min_element(alike, {}, &CauseMember::clutter);
     std::rotate(alike.begin(), plainest, plainest + 1);
     std::vector<const CaseResult*> results;
-    std::ranges::transform(alike, std::back_inserter(results), &Member::result);
+    std::ranges::transform(alike, std::back_inserter(results), &CauseMember::result);
     const Mismatch*& named = by_cases.try_emplace(results, alike.front().mismatch).first->second;
     named = std::min(named, alike.front().mismatch);
   }
