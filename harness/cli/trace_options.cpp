@@ -15,7 +15,7 @@ void TraceOptions::declare(std::vector<Option>& options, const std::string& expe
   check::TracedCommand& command = given.command;
   options.insert(
       options.end(),
-      {{"traces", "TRACE", "OTLP or Langfuse files, plain or gzipped; - is standard input",
+      {{"traces", "TRACE", "OTLP, Langfuse, Jaeger, Zipkin, Phoenix or console files; - is standard input",
         &given.files},
        {"--expect", "FILE", expect_help, &given.expect},
        {"--mock", "FILE", "A script of replies for the command's model calls", &given.mock},

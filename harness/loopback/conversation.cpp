@@ -66,7 +66,7 @@ Task<> serve_relay(SharedConnection client, Relay relay, const HttpService& serv
     std::tie(error) = co_await server->socket.async_connect(address.endpoint(), awaited);
     if (!error) {
       server->socket.non_blocking(true);
-      server->socket.set_option(tcp::no_delay(true), error);
+      server->socket.set_option(tcp::no_delay(true));
       server->unread = std::move(relay.to_client);
       client->unread.insert(0, relay.to_server);
       spawn(executor, pass_on(server, client), service);

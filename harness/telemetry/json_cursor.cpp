@@ -168,10 +168,10 @@ Telemetry read_part_of(const Input& input, std::string_view part,
   Telemetry decoded;
   decoded.make_room_for(text.size());
   const std::optional<JsonFault> fault =
-      read_part(text, {parser, &decoded.passed_over, mended ? nullptr : &input, text.data()},
+      read_part(text, {parser, &decoded.passed_over, mended ? nullptr : &input, text.begin()},
                 [&](JsonCursor document) { read(document, decoded); });
   if (fault) {
-    const auto line = std::count(input.bytes().data(), part.data(), '\n') +
+    const auto line = std::count(input.bytes().begin(), part.begin(), '\n') +
                       std::ranges::count(text.substr(0, fault->offset), '\n') + 1;
     throw DecodeError(std::format("line {}: {}", line, fault->reason));
   }
@@ -258,7 +258,7 @@ void JsonCursor::items(absl::FunctionRef<void(JsonCursor)> visit) const {
     refuse("a list");
   }
   for (ondemand::value item : place_->value.get_array()) {
-    place_->source.release_up_to(item.raw_json_token().data());
+    place_->source.release_up_to(item.raw_json_token().begin());
     Place inner(item, *place_, place_->key);
     visit(JsonCursor(inner));
   }

@@ -78,7 +78,7 @@ class Ancestry {
   /// Middleware may run inside or outside the span of the node that it wraps.
   [[nodiscard]] bool is_owed(std::size_t holder, std::size_t leaf) const {
     return activities_[holder].kind != Activity::Kind::delegation &&
-           !(activities_[leaf].in_wrapper && activities_[leaf].parent == holder);
+           (!activities_[leaf].in_wrapper || activities_[leaf].parent != holder);
   }
 
   /// Gives each holder on the leaf's path the next ancestors of its name. There may be several, as

@@ -218,7 +218,7 @@ constexpr std::array rules_on_credentials{
 std::string without_credentials(std::string_view text) {
   std::string shown;
   for (std::string_view rest = text, found; !(found = take_credential(rest)).empty(); text = rest) {
-    shown.append(text.data(), found.data()).append(hidden_key);
+    shown.append(text.begin(), found.begin()).append(hidden_key);
   }
   return shown.append(text);
 }

@@ -117,6 +117,7 @@ class WireFindings {
     const TreeNode& first = *paired.spans.front();
     if (paired.spans.size() > 1) {
       std::vector<std::string> names;
+      names.reserve(paired.spans.size());
       for (const TreeNode* span : paired.spans) {
         names.emplace_back(span->name);
       }

@@ -30,6 +30,7 @@ void drop_repeated_observations(std::vector<Observation>& observations, IdCounts
   }
   std::unordered_set<std::string> contents;
   std::vector<bool> repeated;
+  repeated.reserve(observations.size());
   for (const Observation& observation : observations) {
     repeated.push_back(counts[{observation.trace_id, observation.id}] > 1 &&
                        !contents.insert(json_text(observation_view(observation, 0))).second);

@@ -191,11 +191,20 @@ Telemetry decode_otlp_protobuf(std::string_view bytes) {
   try {
     return decode_otlp_protobuf(bytes, Signal::traces);
   } catch (const DecodeError& as_traces) {
+    Telemetry as_logs;
     try {
-      return decode_otlp_protobuf(bytes, Signal::logs);
+      as_logs = decode_otlp_protobuf(bytes, Signal::logs);
     } catch (const DecodeError&) {
       throw as_traces;
     }
+    // A damaged span may read as a log record, but as one that says nothing.
+    const auto says_nothing = [](const LogRecord& record) {
+      return record.time == 0 && record.body.is_null() && record.attributes.empty();
+    };
+    if (std::ranges::all_of(as_logs.logs, says_nothing)) {
+      throw;
+    }
+    return as_logs;
   }
 }
 
