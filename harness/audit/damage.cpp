@@ -161,6 +161,7 @@ std::vector<Change> refutations(const Hints& hints) {
     return {refuting(hints.refutation)};
   }
   std::vector<Change> changes;
+  changes.reserve(hints.case_keys.size());
   for (const std::string& key : hints.case_keys) {
     changes.push_back(
         refuting(parse_json(absl::StrReplaceAll(text, {{placeholder, json_text(key)}}))));

@@ -15,7 +15,8 @@ void TraceOptions::declare(std::vector<Option>& options, const std::string& expe
   check::TracedCommand& command = given.command;
   options.insert(
       options.end(),
-      {{"traces", "TRACE", "OTLP, Langfuse, Jaeger, Zipkin, Phoenix or console files; - is standard input",
+      {{"traces", "TRACE",
+        "OTLP, Langfuse, Jaeger, Zipkin, Phoenix or console files; - is standard input",
         &given.files},
        {"--expect", "FILE", expect_help, &given.expect},
        {"--mock", "FILE", "A script of replies for the command's model calls", &given.mock},

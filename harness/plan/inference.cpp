@@ -13,7 +13,8 @@ std::span<const InferenceRule> inference_rules() {
   using enum Inferred;
   static constexpr auto rules = std::to_array<InferenceRule>({
       {otel, "otel", "capture otel",
-       "The OpenTelemetry observer is attached. A call that is written outside any graph is put into a node."},
+       "The OpenTelemetry observer is attached. A call that is written outside any graph is put "
+       "into a node."},
       {metrics, "metrics", "capture metrics",
        "The OpenTelemetry observer is attached, and metrics are collected."},
       {logs, "logs", "capture logs", "Logs are bridged to OpenTelemetry."},
@@ -21,7 +22,8 @@ std::span<const InferenceRule> inference_rules() {
       {langfuse, "langfuse", "capture langfuse", "The Langfuse observer is attached."},
       {checkpoint_saves, "checkpoint_saves", "capture checkpoint_saves",
        "The checkpointer logs each save."},
-      {events, "events", "capture events", "A call that is written outside any graph is put into a node."},
+      {events, "events", "capture events",
+       "A call that is written outside any graph is put into a node."},
       {event_task_index, "event_task_index", "capture event_task_index",
        "An ensemble's events must name their task."},
       {bound_model, "bound_model", "bound model",

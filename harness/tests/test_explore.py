@@ -158,9 +158,8 @@ def test_a_shape_that_is_wrong_or_leaves_nothing_is_refused(conform, rest, messa
 
 def test_a_deviation_of_every_tool_call_hides_no_other(conform):
     conform("explore", "--count", 20, *tampering(conform, "rename_tools", *ORPHAN_FAULT))
-    assert symptoms(conform) == {"call-span-name", ORPHAN} | {
-        "call-observation-openarmature-tool-name"
-    }
+    renamed = {"call-span-name", "call-event-tool-name", "call-observation-openarmature-tool-name"}
+    assert symptoms(conform) == renamed | {ORPHAN}
 
 
 def test_what_the_baseline_excuses_everywhere_is_left_out(conform):

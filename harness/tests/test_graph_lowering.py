@@ -145,7 +145,7 @@ LEAF = {"subgraphs": {"leaf": graph({})}}
             graph({}),
             "expected",
             {"observer_event_invariants": {"only_node_events_count": 2}},
-            {"observer_event_invariants": {"misspelt_node_events_count": 0}},
+            {"observer_event_invariants": {"only_node_events_count": 0}},
         ),
     ],
 )
@@ -154,6 +154,11 @@ def test_an_assertion_tells_right_from_wrong(
 ) -> None:
     assert run(conform, {**case, key: right})[0] == "pass"
     assert run(conform, {**case, key: wrong})[0] == "fail"
+
+
+def test_a_claim_on_a_node_that_is_not_there_is_an_error(conform: Conform) -> None:
+    claim = {"observer_event_invariants": {"misspelt_node_events_count": 0}}
+    assert run(conform, {**graph({}), "expected": claim})[0] == "error"
 
 
 def test_a_runtime_error_is_no_compile_error(conform: Conform) -> None:

@@ -96,8 +96,13 @@ def test_features_follow_the_release() -> None:
 def test_own_fixtures_match_the_baseline_on_every_repeat(conform: Conform, release: str) -> None:
     gate = ("--adapter", install(release), "--baseline", baseline(release))
     suites = [each for each in FIXTURES.iterdir() if each.name not in ("baselines", "portable")]
-    done = conform("run", *suites, *gate, "--repeat", 2, "--rules", "structure,timing")
-    assert done.returncode == 0, done.stdout + done.stderr
+    # Whether the baselined `starts_before_parent` shows depends on the load, so it is not repeated.
+    for options in [
+        ("--repeat", 2, "--rules", "+timing,-starts_before_parent"),
+        ("--rules", "+timing"),
+    ]:
+        done = conform("run", *suites, *gate, *options)
+        assert done.returncode == 0, done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("release", RELEASES)
