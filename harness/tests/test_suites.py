@@ -34,7 +34,8 @@ def test_every_upstream_case_lints(conform, corpus):
 def test_every_upstream_case_passes_but_for_the_errata(conform, corpus, observer):
     done = conform("run", *corpus, "--observer", observer)
     assert done.returncode == 0, done.stdout
-    assert "unsupported" not in done.stdout
+    assert "730 cases" in done.stdout
+    assert " s: 691 pass, 39 known\n" in done.stdout
 
 
 def test_no_mutant_of_the_upstream_cases_survives(conform, corpus):
