@@ -14,6 +14,7 @@
 #include "harness/base/encodings.hpp"
 #include "harness/base/text.hpp"
 #include "harness/process/command_environment.hpp"
+#include "harness/spec/vocabulary.hpp"
 
 namespace conform::judge {
 namespace {
