@@ -42,9 +42,9 @@ def mismatches(cases):
 
 @pytest.mark.parametrize("observer", ["queue", "inline"])
 def test_the_reference_engine_agrees_with_the_oracle(conform, observer):
-    done = conform("explore", "--count", 100, "--observer", observer, "--rules", "structure,timing")
+    done = conform("explore", "--count", 200, "--observer", observer, "--rules", "structure,timing")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert ": 100 pass\n" in done.stdout
+    assert ": 200 pass\n" in done.stdout
     assert "Not explored" not in done.stdout
     assert not written(conform)
 
