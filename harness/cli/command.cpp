@@ -123,6 +123,17 @@ void apply_setting(const Setting& setting, const std::vector<BoundCommand>& comm
   }
 }
 
+/// A stray word is named first, since CLI11's other complaints may only follow from it.
+std::string usage_fault(const CLI::App& root, const CLI::ParseError& error) {
+  const std::vector<std::string> strays = root.remaining(true);
+  if (strays.empty() || strays.front() == "--") {
+    return error.what();
+  }
+  return strays.front().starts_with('-')
+             ? "there is no option `" + strays.front().substr(0, strays.front().find('=')) + "`"
+             : "the word `" + strays.front() + "` was not expected";
+}
+
 /// What to do about faulty arguments: the likely spelling of a stray word, and where help is.
 std::string usage_advice(CLI::App& root) {
   CLI::App* reached = &root;
@@ -184,6 +195,7 @@ ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& versi
   CLI::App root("A conformance gate for LLM workflow engines.", "conform");
   root.set_version_flag("--version", "conform " + version);
   root.require_subcommand(0, 1);
+  root.get_formatter()->enable_footer_formatting(false);
   const std::vector<BoundCommand> commands = bind_commands(root, table);
   root.footer(
       "To check a program's traces:\n  conform check -- python app.py\n"
@@ -195,6 +207,10 @@ ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& versi
         ->type_name("FILE");
   }
   take_trailing(arguments, commands);
+  if (!arguments.empty() && arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   std::ranges::reverse(arguments);
   FirstFault fault;
   try {
@@ -203,12 +219,15 @@ ExitCode dispatch(const std::vector<CommandRow>& table, const std::string& versi
     root.exit(request);
     return gate_passes;
   } catch (const CLI::ParseError& error) {
-    fault.message = error.what() + ("\n" + usage_advice(root));
+    fault.message = usage_fault(root, error) + "\n" + usage_advice(root);
   }
   const auto chosen = std::ranges::find_if(
       commands, [](const BoundCommand& bound) { return bound.parser->parsed(); });
   if (chosen == commands.end()) {
-    std::cerr << (fault.message.empty() ? root.help() : fault.message + "\n");
+    if (!fault.message.empty()) {
+      throw std::runtime_error(fault.message);
+    }
+    std::cerr << root.help();
     return nothing_judged;
   }
   // CLI11 stops at a fault, and leaves the other options unset.

@@ -3,7 +3,7 @@
 import pytest
 from conftest import Conform
 
-COMMANDS = ["run", "check", "record", "lint", "audit", "explore", "report"]
+COMMANDS = ["run", "check", "record", "show", "lint", "audit", "explore", "report"]
 
 
 def test_conform_alone_says_where_to_start(conform: Conform) -> None:
@@ -15,7 +15,8 @@ def test_conform_alone_says_where_to_start(conform: Conform) -> None:
 def test_each_commands_help_has_an_example(conform: Conform, command: str) -> None:
     done = conform(*command.split(), "--help")
     assert done.returncode == 0
-    assert done.stdout.partition("Example:")[2].strip().startswith(f"conform {command} ")
+    assert f"Example:\n  conform {command} " in done.stdout
+    assert conform("help", *command.split()).stdout == done.stdout
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,8 @@ def test_each_commands_help_has_an_example(conform: Conform, command: str) -> No
     [
         ("chek t.json", "Did you mean `check`? `conform --help`"),
         ("adapter sevre", "Did you mean `serve`? `conform adapter --help`"),
+        ("adapter sevre", "conform: the word `sevre` was not expected"),
+        ("check --tokn=hunter2", "conform: there is no option `--tokn`\n"),
         ("run s --adaptr x", "Did you mean `--adapter`? `conform run --help`"),
         ("check --expct=e.yaml", "Did you mean `--expect`?"),
         ("lint --nothing-like-it", "\n  `conform lint --help`"),
