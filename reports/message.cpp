@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include "harness/base/characters.hpp"
 #include "harness/base/text.hpp"
 
 namespace conform::reports {
@@ -14,10 +15,6 @@ namespace {
 constexpr std::size_t longest_scanned_by_eye = 80;
 constexpr std::size_t excerpt_context = 16;
 constexpr std::size_t longest_subtree = 200;
-
-bool continues_character(char byte) {
-  return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
-}
 
 /// The text around a byte, with an escape for each character that is not ASCII.
 std::string excerpt(const std::string& text, std::size_t at) {

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <format>
+#include <functional>
+
+#include "harness/base/characters.hpp"
 
 namespace conform::reports {
 
@@ -24,8 +27,8 @@ void list_table(Table table, Lines& lines, std::size_t most_rows) {
   const std::size_t more = table.size() - 2 > most_rows ? table.size() - 1 - most_rows : 0;
   table.resize(table.size() - more);
   const auto width = [](const std::string& cell) {
-    const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-    return static_cast<std::size_t>(std::ranges::count_if(printable(cell), starts_character));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(printable(cell), std::not_fn(continues_character)));
   };
   std::vector<std::size_t> widths(table.front().size());
   for (const std::vector<std::string>& row : table) {

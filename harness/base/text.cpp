@@ -9,6 +9,8 @@
 #include <absl/strings/str_replace.h>
 #include <utf8.h>
 
+#include "harness/base/characters.hpp"
+
 namespace conform {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
@@ -40,7 +42,7 @@ std::string abridged(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) {
     return std::string(text);
   }
-  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80U) {
+  while (bytes > 0 && continues_character(text[bytes])) {
     --bytes;
   }
   return std::string(text.substr(0, bytes)) + "…";

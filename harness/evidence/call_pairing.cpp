@@ -12,6 +12,8 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 
+#include "harness/telemetry/convention_tables.hpp"
+
 namespace conform {
 namespace {
 
@@ -341,15 +343,7 @@ bool is_marked_failed(const TreeNode& span) {
 }
 
 std::string_view finish_kind(std::string_view word) {
-  static const auto kinds = [] {
-    absl::flat_hash_map<std::string_view, std::string_view> by_word;
-    for (const auto& [kind, words] : members_of(member(conventions(), "finish_reasons"))) {
-      for (const Json& known : words) {
-        by_word[text_in(known)] = kind;
-      }
-    }
-    return by_word;
-  }();
+  static const auto kinds = keys_by_word(member(conventions(), "finish_reasons"));
   // Python prints a member of an enumeration as `FinishReason.STOP`.
   std::string plain = absl::AsciiStrToLower(word.substr(word.rfind('.') + 1));
   std::ranges::replace(plain, '-', '_');

@@ -11,6 +11,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
 
+#include "harness/base/characters.hpp"
 #include "harness/base/hash.hpp"
 #include "harness/base/random.hpp"
 
@@ -203,8 +204,8 @@ std::vector<std::string> deltas_of(const Json& text) {
   const std::size_t least = (rest.size() / usual_count) + 1;
   while (!rest.empty()) {
     std::size_t size = std::min(least, rest.size());
-    while (size < rest.size() && (static_cast<unsigned char>(rest[size]) & 0xC0U) == 0x80U) {
-      ++size;  // To the end of the character.
+    while (size < rest.size() && continues_character(rest[size])) {
+      ++size;
     }
     deltas.emplace_back(rest.substr(0, size));
     rest.remove_prefix(size);

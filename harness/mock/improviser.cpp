@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 
 #include "harness/base/hash.hpp"
+#include "harness/base/volatile_values.hpp"
 #include "harness/mock/instance.hpp"
 
 namespace conform {
@@ -16,8 +17,8 @@ constexpr const char* usual_answer = "This is the mock's answer.";
 
 /// It leaves out the settings, ids and times that a program may choose anew on each run.
 std::uint64_t fingerprint(const Api& api, const Prompt& prompt) {
-  static const RE2 varying(R"([[:xdigit:]]{8}(?:-?[[:xdigit:]]{4}){3}-?[[:xdigit:]]{12})"
-                           R"(|\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*)?)");
+  static const RE2 varying(std::string(uuid_form) +
+                           R"(|[[:xdigit:]]{32}|\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*)?)");
   // Inputs that are given as tokens have no text.
   std::string text = prompt.text.empty() ? json_text(prompt.request) : prompt.text;
   RE2::GlobalReplace(&text, varying, "");

@@ -151,17 +151,11 @@ class EnsembleLowering {
     if (const Node* answer = turn.find("answers"); answer != nullptr && answer->text().empty()) {
       answer->reject("an answer needs some text, or a client may take the reply for a faulty one");
     }
-    const Json reply = openai_reply(turn.value("answers"),
-                                    turn.has("answers") ? Json() : tool_requests(turn, role));
-    Json body = {
-        {"id", next_id("reply")}, {"object", "chat.completion"}, {"model", ensemble_wire_model}};
-    body.update(reply);
+    Json body = openai_reply(turn.value("answers"),
+                             turn.has("answers") ? Json() : tool_requests(turn, role));
+    identify_reply(body, next_id("reply"), ensemble_wire_model);
     if (const Node* usage = turn.find("usage")) {
-      const std::int64_t input = usage->at("input_tokens").integer();
-      const std::int64_t output = usage->at("output_tokens").integer();
-      body["usage"] = {{"prompt_tokens", input},
-                       {"completion_tokens", output},
-                       {"total_tokens", input + output}};
+      add_usage(body, usage->at("input_tokens").integer(), usage->at("output_tokens").integer());
     }
     return {.body = std::move(body)};
   }

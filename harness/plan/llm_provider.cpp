@@ -220,6 +220,15 @@ Json openai_reply(const Json& content, const Json& tool_calls) {
   return {{"choices", Json::array({choice})}};
 }
 
+void identify_reply(Json& body, const std::string& id, std::string_view model) {
+  body.update({{"id", id}, {"object", "chat.completion"}, {"created", 1}, {"model", model}});
+}
+
+void add_usage(Json& body, std::int64_t input, std::int64_t output) {
+  body["usage"] = {
+      {"prompt_tokens", input}, {"completion_tokens", output}, {"total_tokens", input + output}};
+}
+
 void add_llm_answer(Lowering& lowering, const std::string& prompt, const std::string& text) {
   auto& replies = llm_mock(lowering).replies;
   replies.insert(replies.begin(),

@@ -39,17 +39,7 @@ constexpr std::array graph_probes{
     Probe{"runs another plan after that error", answering_node, answer_expected},
     Probe{"points the provider at the mock",
           "{calls_llm: {messages: [{role: user, content: hi}], stores_response_in: answer}}",
-          R"(
-mock_llm:
-  - status: 200
-    body:
-      id: probe
-      object: chat.completion
-      model: test-model
-      choices: [{index: 0, message: {role: assistant, content: hello}, finish_reason: stop}]
-      usage: {prompt_tokens: 1, completion_tokens: 1, total_tokens: 2}
-expected: {final_state: {answer: hello}})",
-          "requests"},
+          "mock_llm: [hello]\nexpected: {final_state: {answer: hello}}", "requests"},
     Probe{"exports every span before it replies", answering_node,
           "expected: {span_tree: [{name: openarmature.invocation, children: [{name: only}]}]}",
           "spans"},

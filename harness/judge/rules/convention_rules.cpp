@@ -5,22 +5,15 @@
 #include <format>
 #include <set>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <re2/re2.h>
 
 #include "harness/judge/rules/rule.hpp"
-#include "schema/embedded.hpp"
+#include "harness/telemetry/convention_tables.hpp"
 
 namespace conform::judge {
 namespace {
-
-const Json& genai_conventions() {
-  static const Json table =
-      parse_json(schema::embedded_files("schema/rules/genai.yaml").at(0).text);
-  return table;
-}
 
 /// As the table of types names them.
 std::string_view attribute_type_of(const Json& value) {
@@ -36,24 +29,15 @@ std::string_view attribute_type_of(const Json& value) {
 
 /// Langfuse stores attributes as text, so an observation's have no type.
 std::optional<Breach> wrong_attribute_type(const TreeNode& span) {
-  static const auto types = [] {
-    absl::flat_hash_map<std::string_view, std::string_view> by_key;
-    for (const auto& [type, keys] : members_of(member(genai_conventions(), "types"))) {
-      for (const Json& key : keys) {
-        by_key[text_in(key)] = type;
-      }
-    }
-    return by_key;
-  }();
   std::set<std::string> faults;
   for (const auto& [key, value] : members_of(span.attributes())) {
-    const auto wanted = types.find(key);
-    if (wanted == types.end() || span.span == nullptr) {
+    const std::string_view wanted = genai_type_of(key);
+    if (wanted.empty() || span.span == nullptr) {
       continue;
     }
     const std::string_view found = attribute_type_of(value);
-    if (found != wanted->second && (found != "integer" || wanted->second != "double")) {
-      faults.insert(std::format("{} of type {} instead of {}", key, found, wanted->second));
+    if (found != wanted && (found != "integer" || wanted != "double")) {
+      faults.insert(std::format("{} of type {} instead of {}", key, found, wanted));
     }
   }
   return breach_of_all(faults);

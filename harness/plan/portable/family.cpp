@@ -18,14 +18,8 @@ void distinguish_replies(MockProvider& mock) {
   for (MockReply& reply : mock.replies) {
     if (reply.status == 200 && reply.body) {
       ++number;
-      reply.body->update({{"id", std::format("reply-{}", number)},
-                          {"object", "chat.completion"},
-                          {"created", 1},
-                          {"model", "test-model"},
-                          {"usage",
-                           {{"prompt_tokens", 100 + number},
-                            {"completion_tokens", 10 + number},
-                            {"total_tokens", 110 + (2 * number)}}}});
+      identify_reply(*reply.body, std::format("reply-{}", number), "test-model");
+      add_usage(*reply.body, 100 + number, 10 + number);
     }
   }
 }

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <format>
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/numbers.h>
@@ -12,8 +11,8 @@
 #include <absl/strings/strip.h>
 
 #include "harness/base/text.hpp"
+#include "harness/telemetry/convention_tables.hpp"
 #include "harness/telemetry/meaning.hpp"
-#include "schema/embedded.hpp"
 
 namespace conform::backends {
 namespace {
@@ -31,21 +30,10 @@ std::size_t position_among(std::span<const std::string_view> names, std::string_
 
 /// The name of a key's type in schema/rules/genai.yaml, or nothing.
 std::string_view conventional_type(std::string_view key) {
-  static const Json table =
-      parse_json(schema::embedded_files("schema/rules/genai.yaml").at(0).text);
-  static const auto types = [] {
-    absl::flat_hash_map<std::string_view, std::string_view> by_key;
-    for (const auto& [type, keys] : members_of(member(table, "types"))) {
-      for (const Json& known : keys) {
-        by_key[text_in(known)] = type;
-      }
-    }
-    return by_key;
-  }();
   static const auto counts =
       member(conventions(), "usage_prefixes").get<std::vector<std::string>>();
-  if (const auto found = types.find(key); found != types.end()) {
-    return found->second;
+  if (const std::string_view type = genai_type_of(key); !type.empty()) {
+    return type;
   }
   const auto starts_key = [&](const std::string& prefix) { return key.starts_with(prefix); };
   return std::ranges::any_of(counts, starts_key) ? "integer" : "";
