@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/match.h>
@@ -58,21 +59,27 @@ constexpr std::array role_names{"other", "generation", "embedding", "tool", "age
 /// The value of the most trusted attribute for each fact, found in one pass over the attributes.
 class Facts {
  public:
+  Facts() = default;
   explicit Facts(const Json& attributes) {
-    static const auto keys = known_keys();
-    std::array<std::size_t, fact_names.size()> ranks{};
     for (const auto& [key, value] : members_of(attributes)) {
-      const auto known = keys.find(key);
-      if (known == keys.end() || value.is_null()) {
-        continue;
-      }
-      const auto [fact, rank] = known->second;
-      const bool is_blank = value.is_string() && text_in(value).empty();
-      if (values_.at(fact) == nullptr || (!is_blank && rank < ranks.at(fact))) {
-        values_.at(fact) = &value;
-        ranks.at(fact) = is_blank ? keys.size() : rank;
-      }
+      add(key, value);
     }
+  }
+
+  /// Says whether the attribute states a fact.
+  bool add(std::string_view key, const Json& value) {
+    static const auto keys = known_keys();
+    const auto known = keys.find(key);
+    if (known == keys.end() || value.is_null()) {
+      return false;
+    }
+    const auto [fact, rank] = known->second;
+    const bool is_blank = value.is_string() && text_in(value).empty();
+    if (values_.at(fact) == nullptr || (!is_blank && rank < ranks_.at(fact))) {
+      values_.at(fact) = &value;
+      ranks_.at(fact) = is_blank ? keys.size() : rank;
+    }
+    return true;
   }
 
   const Json& operator[](Fact fact) const {
@@ -97,6 +104,7 @@ class Facts {
   }
 
   std::array<const Json*, fact_names.size()> values_{};
+  std::array<std::size_t, fact_names.size()> ranks_{};
 };
 
 Role role_called(std::string_view word) {
@@ -126,6 +134,15 @@ Role role_of(const Span& span, const Facts& facts) {
 
 std::optional<std::int64_t> count_in(const Json& value) {
   return value.is_number_integer() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
+}
+
+/// A count may be a double, and Langfuse keeps every attribute as text.
+std::optional<std::int64_t> count_in_any_form(const Json& value) {
+  const Json number = stored_value(value);
+  if (number.is_number_float() && std::abs(number.get<double>()) < 0x1p62) {
+    return std::llround(number.get<double>());
+  }
+  return count_in(number);
 }
 
 /// Unsigned, so that absurd counts wrap around.
@@ -175,13 +192,13 @@ Usage usage_in_buckets(const Json& buckets) {
   return usage;
 }
 
-Usage usage_in_attributes(const Facts& facts) {
-  return {.input = count_in(facts[Fact::input_tokens]),
-          .output = count_in(facts[Fact::output_tokens]),
-          .total = count_in(facts[Fact::total_tokens]),
-          .cached = count_in(facts[Fact::cached_tokens]),
-          .cache_written = count_in(facts[Fact::cache_written_tokens]),
-          .reasoning = count_in(facts[Fact::reasoning_tokens])};
+Usage usage_in_attributes(const Facts& facts, decltype(count_in) count = count_in) {
+  return {.input = count(facts[Fact::input_tokens]),
+          .output = count(facts[Fact::output_tokens]),
+          .total = count(facts[Fact::total_tokens]),
+          .cached = count(facts[Fact::cached_tokens]),
+          .cache_written = count(facts[Fact::cache_written_tokens]),
+          .reasoning = count(facts[Fact::reasoning_tokens])};
 }
 
 /// A text, or the first of a list, which Langfuse stores as JSON text.
@@ -209,6 +226,22 @@ Meaning meaning_in(const Facts& facts, Role role, const Json& buckets) {
           .session = text_in(facts[Fact::session]),
           .user = text_in(facts[Fact::user]),
           .usage = buckets.is_object() ? usage_in_buckets(buckets) : usage_in_attributes(facts)};
+}
+
+std::vector<Statement> statements_in(const Json& attributes) {
+  std::vector<Statement> statements;
+  for (const auto& [key, value] : members_of(attributes)) {
+    if (Facts alone; alone.add(key, value)) {
+      const Json buckets = stored_value(alone[Fact::usage_details]);
+      const std::string_view role = text_in(alone[Fact::role]);
+      Meaning meaning = meaning_in(alone, role.empty() ? Role::other : role_called(role), buckets);
+      if (!buckets.is_object()) {
+        meaning.usage = usage_in_attributes(alone, count_in_any_form);
+      }
+      statements.push_back({key, meaning});
+    }
+  }
+  return statements;
 }
 
 }  // namespace
@@ -242,6 +275,20 @@ Meaning meaning_of(const Observation& observation) {
     meaning.either_model = text_in(member(fields, "model"));
   }
   return meaning;
+}
+
+std::vector<Statement> statements_of(const Span& span) {
+  return statements_in(span.attributes);
+}
+
+std::vector<Statement> statements_of(const Observation& observation) {
+  const Json& fields = observation.fields;
+  std::vector<Statement> statements = statements_in(attributes_of(observation));
+  statements.push_back({"type", {.role = role_called(text_in(member(fields, "type")))}});
+  statements.push_back({"model", {.either_model = text_in(member(fields, "model"))}});
+  statements.push_back(
+      {"usageDetails", {.usage = usage_in_buckets(member(fields, "usageDetails"))}});
+  return statements;
 }
 
 }  // namespace conform

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "harness/telemetry/langfuse/records.hpp"
 #include "harness/telemetry/span.hpp"
@@ -56,5 +57,15 @@ const Json& attributes_of(const Observation& observation);
 
 Meaning meaning_of(const Span& span);
 Meaning meaning_of(const Observation& observation);
+
+/// What one attribute, or one field of an observation, says by itself.
+struct Statement {
+  std::string_view place;
+  Meaning meaning;
+};
+
+/// One for each attribute or field that states a fact, where `meaning_of` takes the most trusted.
+std::vector<Statement> statements_of(const Span& span);
+std::vector<Statement> statements_of(const Observation& observation);
 
 }  // namespace conform

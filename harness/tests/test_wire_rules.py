@@ -96,7 +96,16 @@ def test_a_fault_breaks_just_its_rule(conform: Conform, rule: str, code: str) ->
     assert list(broken_rules(conform, code)) == [rule]
 
 
-@pytest.mark.parametrize("name", ["genai", "openinference", "openllmetry", "vercel", "langfuse"])
+OUTPUT = {
+    "genai": "gen_ai.usage.output_tokens",
+    "openinference": "llm.token_count.completion",
+    "openllmetry": "gen_ai.usage.completion_tokens",
+    "vercel": "ai.usage.outputTokens",
+    "langfuse": "langfuse.observation.usage_details and 8 in usageDetails",
+}
+
+
+@pytest.mark.parametrize("name", OUTPUT)
 def test_every_convention_is_read(conform: Conform, name: str) -> None:
     code = f"""
 ENDPOINT = LANGFUSE if {name!r} == 'langfuse' else ENDPOINT
@@ -107,8 +116,53 @@ record(wrong, convention={name!r})
 """
     assert broken_rules(conform, code) == {
         "token_counts": "call 2 (POST /v1/chat/completions, streamed) was served 7 output tokens, "
-        f"and the {'observation' if name == 'langfuse' else 'span'} chat says 8"
+        f"and the {'observation' if name == 'langfuse' else 'span'} chat says 8 in {OUTPUT[name]}"
     }
+
+
+SECOND_CONVENTION = [
+    ("token_counts", "llm.token_count.prompt", 30),
+    ("token_counts", "llm.token_count.completion", "8"),
+    ("token_counts", "ai.usage.outputTokens", 8.0),
+    ("token_counts", "llm.token_count.prompt_details.cache_read", 0),
+    ("token_counts", "llm.usage.total_tokens", 37),
+    ("token_counts", "langfuse.observation.usage_details", '{"input": 90, "input_cached": 60}'),
+    ("call_model", "llm.request.model_name", "large"),
+    ("call_model", "ai.response.model", "large"),
+    ("call_model", "ai.model.id", "large"),
+    ("call_model", "openinference.span.kind", "EMBEDDING"),
+    ("response_id", "ai.response.id", "run-1"),
+    ("finish_reason", "llm.finish_reason", "length"),
+]
+RIGHT = {
+    "llm.model_name": "small",
+    "gen_ai.response.finish_reasons": ["stop"],
+    "gen_ai.usage.total_tokens": 97,
+    "gen_ai.usage.cache_read.input_tokens": 60,
+}
+
+
+@pytest.mark.parametrize(("rule", "key", "value"), SECOND_CONVENTION)
+def test_a_wrong_attribute_beside_a_right_one_is_named(conform, rule, key, value):
+    found = broken_rules(conform, f"record(call('cached'), {RIGHT | {key: value}})")
+    assert list(found) == [rule]
+    assert found[rule].endswith(f" in {key}")
+
+
+@pytest.mark.parametrize("endpoint", ["ENDPOINT", "LANGFUSE"])
+def test_right_buckets_do_not_hide_a_wrong_attribute(conform: Conform, endpoint: str) -> None:
+    code = f"ENDPOINT = {endpoint}; "
+    code += "record(call('cached'), {'llm.token_count.prompt': N}, 'langfuse')"
+    assert broken_rules(conform, f"N = 90; {code}") == {}
+    found = broken_rules(conform, f"N = 30; {code}")
+    assert found["token_counts"].endswith("says 30 in llm.token_count.prompt")
+
+
+def test_only_vercels_own_counts_may_leave_out_the_cache(conform: Conform) -> None:
+    own = {"ai.usage.inputTokens": 30, "ai.usage.totalTokens": 37, "gen_ai.usage.input_tokens": 30}
+    for count, rules in ((90, []), (30, ["token_counts"])):
+        values = own | {"llm.token_count.prompt": count}
+        assert list(broken_rules(conform, f"record(call('cached'), {values}, 'vercel')")) == rules
 
 
 def test_the_rules_are_on_by_default_and_their_advice_is_not(conform: Conform) -> None:

@@ -1,7 +1,7 @@
 # How a span says what it stands for, in the GenAI conventions, OpenInference, OpenLLMetry, the
 # Vercel AI SDK, Langfuse and OpenArmature. harness/telemetry/meaning.hpp has a field for each fact.
 
-# The attributes that state each fact, the most trusted first.
+# The attributes that state each fact, the most trusted first. The wire rules compare them all.
 facts:
   role:
     - langfuse.observation.type
@@ -65,6 +65,7 @@ facts:
     - llm.token_count.prompt_details.cache_read
     - ai.usage.inputTokenDetails.cacheReadTokens
     - ai.usage.cachedInputTokens
+    - openarmature.llm.cache_read.input_tokens
   cache_written_tokens:
     - gen_ai.usage.cache_creation.input_tokens
     - gen_ai.usage.cache_write.input_tokens
@@ -72,6 +73,7 @@ facts:
     - gen_ai.usage.cache_write_input_tokens
     - llm.token_count.prompt_details.cache_write
     - ai.usage.inputTokenDetails.cacheWriteTokens
+    - openarmature.llm.cache_creation.input_tokens
   reasoning_tokens:
     - gen_ai.usage.reasoning.output_tokens
     - gen_ai.usage.reasoning_tokens

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <map>
 
 #include <absl/strings/match.h>
 
@@ -58,42 +59,91 @@ bool is_same_model(std::string_view one, std::string_view other) {
          (extra == 0 || absl::StrContains("/:.", one[extra - 1]));
 }
 
-/// Before version 6, the Vercel AI SDK records the vendor's own count, which for Anthropic and
-/// Bedrock leaves out the cache.
-bool may_leave_out_cache(const TreeNode& span) {
-  return !span.attribute("ai.operationId").is_null() &&
-         span.attribute("ai.usage.inputTokenDetails.noCacheTokens").is_null();
+/// Besides its own, the Vercel AI SDK writes the counts of the GenAI conventions.
+bool may_be_by_vercel(const Statement& statement) {
+  return statement.place.starts_with("ai.") || statement.place.starts_with("gen_ai.") ||
+         statement.place == "usageDetails";
+}
+
+/// Before version 6, that SDK records the vendor's own count, which for Anthropic and Bedrock
+/// leaves out the cache. These are the tokens that the span leaves out for that reason.
+std::int64_t cache_left_out(const CallAndSpan& pair) {
+  const Tokens& served = pair.call.usage;
+  const std::int64_t cache = served.cached + served.cache_written;
+  const auto leaves_out = [&](const Statement& statement) {
+    return may_be_by_vercel(statement) &&
+           statement.meaning.usage.input == served.input.value_or(0) - cache;
+  };
+  const bool is_old = !pair.span.attribute("ai.operationId").is_null() &&
+                      pair.span.attribute("ai.usage.inputTokenDetails.noCacheTokens").is_null();
+  return is_old && std::ranges::any_of(pair.statements, leaves_out) ? cache : 0;
+}
+
+/// Names each attribute that `wrong_value` gives a value for, or finds no disagreement.
+std::optional<Disagreement> wrong_statements(const CallAndSpan& pair, std::string_view observed,
+                                             const auto& served, const auto& wrong_value) {
+  std::map<std::string_view, std::string> values;
+  for (const Statement& statement : pair.statements) {
+    if (std::string value = wrong_value(statement); !value.empty()) {
+      values[statement.place] = std::move(value);
+    }
+  }
+  if (values.empty()) {
+    return std::nullopt;
+  }
+  std::vector<std::string> places;
+  std::vector<std::string> sayings;
+  for (const auto& [place, value] : values) {
+    places.emplace_back(place);
+    sayings.push_back(std::format("{} in {}", value, place));
+  }
+  return Disagreement{std::format("{} in {}", observed, join(places, " and ")), served(),
+                      "says " + join(sayings, " and ")};
+}
+
+/// The same for a fact that is a name, such as a model's.
+std::optional<Disagreement> wrong_names(const CallAndSpan& pair, std::string_view Meaning::* fact,
+                                        std::string_view observed, std::string_view verb,
+                                        std::string_view real, const auto& is_wrong) {
+  return wrong_statements(
+      pair, observed, [&] { return std::format("{} {}", verb, quoted_name(real)); },
+      [&](const Statement& statement) {
+        const std::string_view said = statement.meaning.*fact;
+        return !said.empty() && !real.empty() && is_wrong(said) ? quoted_name(said) : "";
+      });
 }
 
 struct TokenCount {
   std::string_view kind;
+  std::optional<std::int64_t> Usage::* recorded;
   std::optional<std::int64_t> served;
-  std::optional<std::int64_t> recorded;
-  bool is_owed = false;
+  /// What the Vercel AI SDK's own attributes may leave out of it.
+  std::int64_t left_out = 0;
 };
 
 std::array<TokenCount, 6> token_counts(const CallAndSpan& pair) {
   const Tokens& served = pair.call.usage;
-  Usage said = pair.span.meaning.usage;
-  const bool embeds = pair.call.operation == Operation::embedding;
-  if (embeds && !said.input) {
-    said.input = said.total;
-  }
-  const auto part = [](const std::optional<std::int64_t>& whole, std::int64_t count) {
-    return whole ? std::optional(count) : std::nullopt;
+  const auto part = [&](std::int64_t count) {
+    return served.input ? std::optional(count) : std::nullopt;
   };
-  std::optional<std::int64_t> input = served.input;
-  if (input && may_leave_out_cache(pair.span) &&
-      said.input == *input - served.cached - served.cache_written) {
-    input = said.input;
-  }
-  return {{{"input", input, said.input, true},
-           {"output", served.output, said.output, !embeds},
-           {"cached", part(input, served.cached), said.cached},
-           {"cache-writing", part(input, served.cache_written), said.cache_written},
-           {"reasoning", served.reasoning > 0 ? part(input, served.reasoning) : std::nullopt,
-            said.reasoning},
-           {"total", part(input, input.value_or(0) + served.output.value_or(0)), said.total}}};
+  const std::int64_t left_out = cache_left_out(pair);
+  const std::int64_t total = served.input.value_or(0) + served.output.value_or(0);
+  return {{{"input", &Usage::input, served.input, left_out},
+           {"output", &Usage::output, served.output},
+           {"cached", &Usage::cached, part(served.cached)},
+           {"cache-writing", &Usage::cache_written, part(served.cache_written)},
+           {"reasoning", &Usage::reasoning,
+            served.reasoning > 0 ? part(served.reasoning) : std::nullopt},
+           {"total", &Usage::total, part(total), left_out}}};
+}
+
+/// An embedding's total is its input.
+bool lacks_count(const CallAndSpan& pair, const TokenCount& count) {
+  const Usage& said = pair.span.meaning.usage;
+  const bool embeds = pair.call.operation == Operation::embedding;
+  return count.recorded == &Usage::input
+             ? !said.input && !(embeds && said.total)
+             : count.recorded == &Usage::output && !said.output && !embeds;
 }
 
 std::string failure_of(const CallAndSpan& pair) {
@@ -124,7 +174,7 @@ bool client_may_have_raised(const CallAndSpan& pair) {
 }  // namespace
 
 std::optional<Disagreement> disagrees_on_time(const CallAndSpan& pair) {
-  const auto& [exchange, call, span, follows_retry] = pair;
+  const auto& [exchange, call, span, statements, follows_retry] = pair;
   if (span.start > call.began + span_clock_slack) {
     return Disagreement{
         "a start after its call's", "had begun",
@@ -144,81 +194,92 @@ std::optional<Disagreement> disagrees_on_time(const CallAndSpan& pair) {
 }
 
 std::optional<Disagreement> disagrees_on_model(const CallAndSpan& pair) {
-  const Meaning& said = pair.span.meaning;
   const std::string& asked = pair.call.requested_model;
   const std::string& answered = pair.call.answering_model;
-  const auto differs = [](std::string_view recorded, std::string_view real) {
-    return !recorded.empty() && !real.empty() && !is_same_model(recorded, real);
+  const auto is_not_asked = [&](std::string_view said) {
+    return !asked.empty() && !is_same_model(said, asked);
   };
-  // The reverse is honest: some conventions have only one type for all model calls.
-  if (said.role == Role::embedding && pair.call.operation != Operation::embedding) {
-    return Disagreement{"an embedding model", "asked for a generation", "stands for an embedding"};
-  }
-  // After a fallback, the span may name the model that was asked first.
-  if (differs(said.requested_model, asked) && !pair.follows_retry) {
-    return Disagreement{"another requested model", "asked for the model " + quoted_name(asked),
-                        "says " + quoted_name(said.requested_model)};
-  }
-  if (differs(said.answering_model, answered) &&
-      (is_complete(pair) || differs(said.answering_model, asked))) {
-    return Disagreement{"another answering model",
-                        "was answered by the model " + quoted_name(answered),
-                        "says " + quoted_name(said.answering_model)};
-  }
-  for (const std::string_view named : {said.either_model, said.answering_model}) {
-    if (differs(named, asked) && !is_same_model(named, answered)) {
-      return Disagreement{"another model", "asked for the model " + quoted_name(asked),
-                          "says " + quoted_name(named)};
-    }
-  }
-  return std::nullopt;
+  const auto is_neither = [&](std::string_view said) {
+    return is_not_asked(said) && !is_same_model(said, answered);
+  };
+  const std::array found{
+      // The reverse is honest: some conventions have only one type for all model calls.
+      wrong_statements(
+          pair, "an embedding model", [] { return "asked for a generation"; },
+          [&](const Statement& statement) {
+            const bool embeds = pair.call.operation == Operation::embedding;
+            return statement.meaning.role == Role::embedding && !embeds ? "embedding" : "";
+          }),
+      // After a fallback, the span may name the model that was asked first.
+      wrong_names(pair, &Meaning::requested_model, "another requested model", "asked for the model",
+                  asked,
+                  [&](std::string_view said) { return is_not_asked(said) && !pair.follows_retry; }),
+      wrong_names(pair, &Meaning::answering_model, "another answering model",
+                  "was answered by the model", answered,
+                  [&](std::string_view said) {
+                    return !is_same_model(said, answered) &&
+                           (is_complete(pair) || is_not_asked(said));
+                  }),
+      wrong_names(pair, &Meaning::either_model, "another model", "asked for the model", asked,
+                  is_neither),
+      wrong_names(pair, &Meaning::answering_model, "another model", "asked for the model", asked,
+                  is_neither)};
+  const auto* const first = std::ranges::find_if(found, &std::optional<Disagreement>::has_value);
+  return first != found.end() ? *first : std::nullopt;
 }
 
 std::optional<Disagreement> disagrees_on_response_id(const CallAndSpan& pair) {
-  const std::string_view said = pair.span.meaning.response_id;
-  if (said.empty() || pair.call.response_id.empty() || said == pair.call.response_id) {
-    return std::nullopt;
-  }
-  return Disagreement{"another response id",
-                      "was served the response id " + quoted_name(pair.call.response_id),
-                      "says " + quoted_name(said)};
+  const std::string& served = pair.call.response_id;
+  return wrong_names(pair, &Meaning::response_id, "another response id",
+                     "was served the response id", served,
+                     [&](std::string_view said) { return said != served; });
 }
 
 std::optional<Disagreement> disagrees_on_tokens(const CallAndSpan& pair) {
   const bool complete = is_complete(pair);
-  for (const auto& [kind, served, recorded, is_owed] : token_counts(pair)) {
-    if (!served) {
+  for (const TokenCount& count : token_counts(pair)) {
+    if (!count.served) {
       continue;
     }
-    // Of a reply that it did not read whole, a client knows the counts so far.
-    const bool is_wrong = recorded && (complete ? *recorded != *served : *recorded > *served);
-    const bool is_missing = !recorded && is_owed && complete && *served > 0;
-    if (is_wrong || is_missing) {
-      return Disagreement{
-          std::format("{} count of {} tokens", is_wrong ? "another" : "no", kind),
-          std::format("was served {} {} token{}", *served, kind, *served == 1 ? "" : "s"),
-          recorded ? std::format("says {}", *recorded) : "has no count of them"};
+    const std::int64_t served = *count.served;
+    const auto was_served = [&] {
+      return std::format("was served {} {} token{}", served, count.kind, served == 1 ? "" : "s");
+    };
+    const auto wrong_value = [&](const Statement& statement) {
+      const std::int64_t said = (statement.meaning.usage.*count.recorded).value_or(served);
+      // Of a reply that it did not read whole, a client knows the counts so far.
+      const bool agrees = said == served || (!complete && said < served) ||
+                          (may_be_by_vercel(statement) && said == served - count.left_out);
+      return agrees ? "" : std::to_string(said);
+    };
+    if (auto wrong = wrong_statements(pair, std::format("another count of {} tokens", count.kind),
+                                      was_served, wrong_value)) {
+      return wrong;
+    }
+    if (complete && served > 0 && lacks_count(pair, count)) {
+      return Disagreement{std::format("no count of {} tokens", count.kind), was_served(),
+                          "has no count of them"};
     }
   }
   return std::nullopt;
 }
 
 std::optional<Disagreement> disagrees_on_finish_reason(const CallAndSpan& pair) {
-  const std::string_view said = pair.span.meaning.finish_reason;
   const std::string_view served = finish_kind(pair.call.finish_reason);
-  // Gemini and the Responses API have no word of their own for a reply that calls tools.
-  const bool agrees = finish_kind(said) == served ||
-                      (finish_kind(said) == "tool_calls" && !pair.call.tool_calls.empty());
-  if (said.empty() || served.empty() || agrees || !is_complete(pair)) {
+  if (served.empty() || !is_complete(pair)) {
     return std::nullopt;
   }
-  return Disagreement{"another finish reason",
-                      "finished with " + quoted_name(pair.call.finish_reason),
-                      "says " + quoted_name(said)};
+  return wrong_names(pair, &Meaning::finish_reason, "another finish reason", "finished with",
+                     pair.call.finish_reason, [&](std::string_view said) {
+                       // Gemini and the Responses API have no word for a reply that calls tools.
+                       const std::string_view kind = finish_kind(said);
+                       return kind != served &&
+                              (kind != "tool_calls" || pair.call.tool_calls.empty());
+                     });
 }
 
 std::optional<Disagreement> disagrees_on_failure(const CallAndSpan& pair) {
-  const auto& [exchange, call, span, follows_retry] = pair;
+  const auto& [exchange, call, span, statements, follows_retry] = pair;
   const bool saw_failure = has_failed(call) && call.outcome != CallOutcome::malformed &&
                            (call.read_to_end || exchange.response_status == 0);
   const std::string status =

@@ -127,10 +127,13 @@ class WireFindings {
     }
     const auto& call = paired.exchange->call;
     for (const TreeNode* span : paired.spans) {
+      const std::vector<Statement> statements =
+          span->span != nullptr ? statements_of(*span->span) : statements_of(*span->observation);
       for (const auto& [rule, compare] : wire_table) {
-        const auto difference = compare != nullptr && call
-                                    ? compare({*paired.exchange, *call, *span, follows_retry})
-                                    : std::nullopt;
+        const auto difference =
+            compare != nullptr && call
+                ? compare({*paired.exchange, *call, *span, statements, follows_retry})
+                : std::nullopt;
         if (difference) {
           add(rule, *span, difference->observed,
               std::format("{} {}, and the {} {} {}", title, difference->served, noun_for(*span),

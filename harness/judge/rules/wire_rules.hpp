@@ -16,6 +16,8 @@ struct CallAndSpan {
   const Exchange& exchange;
   const ModelCall& call;
   const TreeNode& span;
+  /// All that the span says. Each must agree with the call, whatever its convention.
+  std::span<const Statement> statements;
   /// The span covers earlier attempts too.
   bool follows_retry = false;
 };
@@ -26,7 +28,7 @@ struct Disagreement {
   std::string observed;
   /// Follows "call 3", as "was served 7 output tokens" does.
   std::string served;
-  /// Follows "and the span X", as "says 8" does.
+  /// Follows "and the span X", as "says 8 in llm.token_count.completion" does.
   std::string recorded;
 };
 
