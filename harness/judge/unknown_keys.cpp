@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "harness/judge/denials.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/plan/make_plan.hpp"
 
@@ -115,6 +116,7 @@ void require_known_keys(fixture::Case& fixture_case, const spec::Vocabulary& voc
     }
   }
   unknown.throw_if_any(faults == max_unknown_keys);
+  reject_slips_in_denials(fixture_case.source);
 }
 
 std::vector<fixture::Error> errors_of(fixture::Case fixture_case,

@@ -55,6 +55,63 @@ def test_an_honest_absent_attribute_is_accepted(conform: Conform, key: str) -> N
     assert asserting_absence(conform, key)[0] == 0
 
 
+def checking(conform: Conform, expected: str) -> tuple[int, str]:
+    conform.write("t.json", json_line([span(1, None, "run")]))
+    done = conform("check", "t.json", "--expect", conform.write("e.yaml", f"expected: {expected}"))
+    return done.returncode, done.stdout
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "{spans_anywhere: [{%s, count: 0}]}",
+        "{spans_anywhere: [{%s, count: {max: 2}}]}",
+        "{log_records_absent: [{%s}]}",
+    ],
+)
+@pytest.mark.parametrize(
+    ("entry", "complaint"),
+    [
+        ("attributes: {gen_ai.input.mesages: <any>}", "misspelling of `gen_ai.input.messages`"),
+        ("attributes_present: [input.valeu]", "misspelling of `input.value`"),
+        ("attributes: {'<re:shop.+>': <any>}", "`attributes_present`"),
+        ("attributes: {shop.card: <Any>}", "is not a token"),
+        ("attributes: {shop.card: '<re:4.+'}", "is not a token"),
+        ("attributes: {shop.card: '4*'}", "is not read as a pattern"),
+        ("attributes: {shop.card: '<re: 4.+>'}", "the space after"),
+    ],
+)
+def test_a_slip_in_an_entry_that_need_match_nothing_is_refused(
+    conform: Conform, place: str, entry: str, complaint: str
+) -> None:
+    code, output = checking(conform, place % entry)
+    assert (code, complaint in output) == (1, True), output
+
+
+@pytest.mark.parametrize(
+    "key", ["shop.card.*", "re:shop.+", "<RE:shop.+>", "<any>", "shop.card shop.pin", "pin, a.card"]
+)
+def test_an_absent_key_that_was_meant_as_a_pattern_or_a_list_is_refused(
+    conform: Conform, key: str
+) -> None:
+    code, output = asserting_absence(conform, key)
+    assert (code, "would be absent whatever happens" in output) == (1, True), output
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "name: GET /*",
+        "name: <lambda>",
+        "name: '<re:GET \\*>'",
+        "name: SELECT * FROM cards",
+        "attributes: {card holder: '***', gen_ai.input.messages: <any>}",
+    ],
+)
+def test_an_honest_entry_that_matches_nothing_is_accepted(conform: Conform, entry: str) -> None:
+    assert checking(conform, f"{{spans_anywhere: [{{{entry}, count: 0}}]}}")[0] == 0
+
+
 @pytest.mark.parametrize(("key", "refused"), [("temprature", True), ("maxTokens", False)])
 def test_an_absent_member_of_a_request_is_checked(
     conform: Conform, key: str, refused: bool
