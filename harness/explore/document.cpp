@@ -78,6 +78,7 @@ void add_options(const Scenario& scenario, Json& fixture) {
   if (checks.observations) {
     set(options.payloads, "langfuse_observer", "disable_provider_payload", false);
     set(options.state_payload, "langfuse_observer", "disable_state_payload", false);
+    set(options.in_memory, "langfuse_observer", "in_memory", true);
   }
   if (options.caller) {
     fixture["caller_correlation_id"] = given_correlation_id;

@@ -58,6 +58,8 @@ class ScenarioDrawer {
     if (can_.resumes && random_.chance(15)) {
       add_crash(scenario.root);
     }
+    scenario.options.in_memory =
+        can_.in_memory && scenario.checks.observations && random_.chance(35);
     normalise(scenario);
     return scenario;
   }

@@ -68,6 +68,7 @@ void fill_for_the_spec(Repertoire& can, Declarations& adapter) {
   can.detaches = adapter.has("otel.detached");
   can.resumes = adapter.has("checkpoint");
   can.metrics = adapter.has("otel.metrics");
+  can.in_memory = can.checks.observations && adapter.has("langfuse.in_memory");
   for (const Step::Kind kind : can.calls) {
     const Json& variants = variants_of(kind);
     for (std::size_t index = 0; index < variants.size(); ++index) {

@@ -36,6 +36,7 @@ struct Repertoire {
   bool detaches = false;
   bool resumes = false;
   bool metrics = false;
+  bool in_memory = false;
   /// For each of the `calls`, the variants that may be drawn.
   std::map<Step::Kind, std::vector<std::size_t>> variants;
   /// Fan-outs and branches are declared in full, and not just their cores.

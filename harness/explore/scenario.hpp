@@ -148,6 +148,8 @@ struct Options {
   bool metrics = false;
   /// A correlation id and metadata.
   bool caller = false;
+  /// The Langfuse observer has a recording client.
+  bool in_memory = false;
 
   bool operator==(const Options&) const = default;
 };

@@ -183,6 +183,11 @@ Json GraphBuilder::lower_node(const Node& written, GraphDraft& graph, const Decl
   } else if (written.has("subgraph")) {
     node["subgraph"] = lower_subgraph_node(written, graph, scope);
   } else {
+    if (const Node* invoked = written.find("invokes_graph")) {
+      subgraph_named(*invoked, scope);
+      body.steps.insert(body.steps.begin(),
+                        Json{{"do", "invoke_graph"}, {"graph", invoked->text()}});
+    }
     if (fan_out_depth_ > 0 && lowering_.infers(Inferred::overlap)) {
       body.steps.insert(body.steps.begin(), Json{{"do", "sleep"}, {"ms", overlap_ms}});
     }

@@ -12,6 +12,9 @@ Json langfuse_client(const Node& written) {
                     "` applies only with `mode: " + (for_supplied ? "supplied`" : "credentials`"));
     }
   }
+  if (written.flag("unknown_binding") && !written.flag("preexisting_same_key_client")) {
+    written.at("unknown_binding").reject("`unknown_binding` needs `preexisting_same_key_client`");
+  }
   return written.json();
 }
 
@@ -34,6 +37,9 @@ void lower_langfuse_observer(Lowering& lowering) {
     observer["disable_provider_payload"] = shared_flag->flag();
   }
   if (client != nullptr) {
+    if (observer.value("in_memory", false)) {
+      client->reject("an observer with `in_memory` has a client already; leave one of them out");
+    }
     observer["client"] = langfuse_client(*client);
   }
   lowering.plan["langfuse"] = std::move(observer);

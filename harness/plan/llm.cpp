@@ -130,7 +130,9 @@ void lower_wrapper_tool_call(Body& body, const Node& call) {
 Json direct_step(Lowering& lowering, const Node& call) {
   if (call.text("operation") == "ready") {
     lowering.need("llm.ready");
-    return {{"do", "ready"}, {"provider", llm_provider_for(lowering, call)}};
+    Json step = {{"do", "ready"}, {"provider", llm_provider_for(lowering, call)}};
+    copy_members(call, {"probe"}, step);
+    return step;
   }
   if (!call.has("messages")) {
     call.reject("a `complete` call needs `messages`");

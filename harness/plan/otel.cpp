@@ -27,6 +27,9 @@ void lower_otel_observer(Lowering& lowering) {
                   "payload_byte_cap", "enable_metrics"},
                  options);
   }
+  if (block != nullptr && block->flag("checkpoint_spans")) {
+    options["checkpoint_spans"] = true;
+  }
   const bool asserted = lowering.infers(Inferred::otel) || lowering.infers(Inferred::metrics);
   if (block != nullptr && !block->flag("attached", true)) {
     if (asserted || !options.empty()) {

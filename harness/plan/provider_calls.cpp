@@ -90,6 +90,7 @@ std::string implicit_model(Lowering& lowering, const MockProvider& mock, bool is
 MockReply mock_reply(const Node& entry) {
   MockReply reply;
   reply.status = static_cast<int>(entry.integer("status", reply.status));
+  reply.when.method = entry.text("method", reply.when.method);
   for (const Node& header : entry.items("headers")) {
     reply.headers.emplace_back(header.key,
                                header.is_text() ? header.text() : json_text(header.json()));

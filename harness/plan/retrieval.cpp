@@ -187,8 +187,14 @@ void lower_retrieval_wrapper_call(Body& body, const Node& call) {
 void lower_ready_check(Body& body, const Node& written) {
   const RetrievalKind& kind =
       written.text("provider") == rerank_kind.name ? rerank_kind : embedding_kind;
-  body.steps.push_back({{"do", "retrieval_ready"},
-                        {"provider", bind_retrieval_provider(body.lowering, kind, written)}});
+  const std::string provider = bind_retrieval_provider(body.lowering, kind, written);
+  if (written.text("probe") == "catalogue" &&
+      body.lowering.plan.at("providers").at(provider).at("vendor") != "openai") {
+    written.at("probe").reject("only the OpenAI-compatible mapping has a catalogue");
+  }
+  Json step = {{"do", "retrieval_ready"}, {"provider", provider}};
+  copy_members(written, {"probe"}, step);
+  body.steps.push_back(std::move(step));
 }
 
 void begin_retrieval(Lowering& lowering) {

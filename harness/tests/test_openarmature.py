@@ -96,13 +96,19 @@ def test_features_follow_the_release() -> None:
 def test_own_fixtures_match_the_baseline_on_every_repeat(conform: Conform, release: str) -> None:
     gate = ("--adapter", install(release), "--baseline", baseline(release))
     suites = [each for each in FIXTURES.iterdir() if each.name not in ("baselines", "portable")]
-    # Whether the baselined `starts_before_parent` shows depends on the load, so it is not repeated.
-    for options in [
-        ("--repeat", 2, "--rules", "+timing,-starts_before_parent"),
-        ("--rules", "+timing"),
-    ]:
-        done = conform("run", *suites, *gate, *options)
-        assert done.returncode == 0, done.stdout + done.stderr
+    done = conform("run", *suites, *gate, "--repeat", 2, "--rules", "+timing")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_only_a_call_that_opens_its_parent_starts_before_it(conform: Conform, adapter: str) -> None:
+    files = [FIXTURES / f"observability/{name}.yaml" for name in ("152", "call-attributes")]
+    cases = conform.cases("run", *files, "--adapter", adapter, "--rules", "+timing")
+    early = {
+        name
+        for name, case in cases.items()
+        if any("starts_before_parent" in each["path"] for each in case["mismatches"])
+    }
+    assert early == {"orphan_span_is_under_its_branch"}
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -19,6 +19,7 @@ capabilities:
   llm_prompt_augmentation_fallback: {type: bool, doc: "Without native structured output, the schema goes into the prompt."}
   llm_strict_native_schema: {type: bool, doc: Native structured output is requested as strict.}
   metadata_augmentation_event: {type: bool, doc: Setting metadata in mid-invocation dispatches an event.}
+  metrics_advised_buckets: {type: bool, doc: Histograms have the bucket boundaries that the spec advises.}
   session_save_at_suspend: {type: bool, doc: A session is saved when its invocation suspends.}
   wrapper_lineage_reaches_dispatch_middleware: {type: bool, doc: The events of calls from instance and branch middleware name the instance or branch.}
 

@@ -136,6 +136,7 @@ checkpoint_record:
   parent_states: {type: list<state>, doc: "The states of the graphs around it, outermost first."}
   completed_positions: {type: list<node_position>, doc: "The nodes that have completed, in order."}
   fan_out_progress: {type: map<fan_out_progress>, reads: query(fan_outs_in_flight), doc: The outermost fan-outs in flight by node. Null says that there is none.}
+  fan_outs_include: {type: includes<placed_fan_out>, reads: fan_out_progress, doc: "Fan-outs in flight at any depth, among others."}
   after_node: {type: string, reads: 'query(.completed_positions[-1].node_name)', doc: The last node that has completed.}
   fan_out_node_in_completed_positions: {type: bool, reads: query(has_completed_fan_out), doc: Whether a fan-out node has completed.}
   parent_states_present: {type: bool, reads: has_items(parent_states), doc: Whether it was saved inside a subgraph.}
@@ -145,6 +146,10 @@ fan_out_progress:
   $doc: A fan-out in flight.
   instance_count: {type: int, doc: How many instances it has.}
   instances: {type: list<instance_progress>, doc: "Each instance's progress, by index."}
+
+placed_fan_out:
+  $doc: A fan-out in flight, and where it is.
+  $extends: [fan_out_place, fan_out_progress]
 
 instance_progress:
   $doc: How far one instance got.

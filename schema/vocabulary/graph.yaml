@@ -117,6 +117,7 @@ node:
   subgraph_call: {type: subgraph_use, excludes: [fan_out, parallel_branches], doc: Another place for `subgraph` and its projection.}
   fan_out: {type: fan_out, excludes: [parallel_branches], needs: fan_out, doc: Runs a subgraph once for each item.}
   parallel_branches: {type: parallel_branches, needs: parallel_branches, doc: Runs named branches at the same time.}
+  invokes_graph: {type: string, excludes: [subgraph, subgraph_call, fan_out, parallel_branches], needs: graph.nested_invoke, doc: "Before the rest of its body, runs this subgraph as an invocation of its own, without observers."}
 
 fan_out:
   $doc: A fan-out node's configuration.

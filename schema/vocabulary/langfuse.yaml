@@ -73,6 +73,10 @@ langfuse_observer:
   disable_state_payload: {type: bool, doc: Keeps state out of the trace's input and output. On by default.}
   disable_llm_spans: {type: bool, doc: Writes no generations.}
   payload_byte_cap: {type: int, doc: The most bytes of any one payload; by default 65536.}
+  in_memory:
+    type: bool
+    needs: langfuse.in_memory
+    doc: Gives it a recording client in place of the SDK, which copies what observations carry to their trace and so hides what the trace lacks.
   trace_input_from_state:
     type: &trace_hook enum(returns_job_input_summary, returns_job_output_summary, returns_state_snapshot, returns_null)
     means: &trace_hooks
@@ -95,6 +99,7 @@ langfuse_client:
   preexisting_same_key_client:
     type: bool
     doc: A client for the same credential exists first, on the global provider.
+  unknown_binding: {type: bool, needs: langfuse.unknown_binding, doc: That earlier client does not show which provider it is bound to.}
   accept_shared_provider: {type: bool, doc: The caller accepts that payloads reach a shared provider.}
 
 langfuse_trace:

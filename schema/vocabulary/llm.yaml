@@ -40,6 +40,7 @@ mock_reply:
   body: {type: any, doc: The JSON body.}
   raises: {type: mock_failure, doc: "An error body with this type and message, which replaces any `body`."}
   connection_failure: {type: bool, doc: Drops the connection instead of answering.}
+  method: {type: "enum(POST, GET)", doc: "The requests that it answers; POST by default. A catalogue is read with GET."}
   when_request_contains:
     type: string
     doc: Answers only a request that has this text in a string of its body, in whatever order they come.
@@ -164,6 +165,7 @@ llm_direct_call:
   $doc: A call on the provider itself, with its assertions.
   $extends: [llm_call, wire_assertions]
   operation: {type: "enum(complete, ready)", required: true, doc: The provider's operation.}
+  probe: {type: "enum(catalogue, request)", needs: ready.probe, doc: "Has `ready()` read the list of models, or make a small request."}
   retry_middleware: {type: retry_settings, doc: Makes the call from a node with this retry middleware.}
   expected: {type: expected, reads: ., doc: Assertions on this call.}
 

@@ -19,6 +19,7 @@ body:
 ready_check:
   $doc: A `ready()` call from a node.
   provider: {type: "enum(embedding, rerank)", required: true, doc: The provider to check.}
+  probe: {type: "enum(catalogue, request)", needs: ready.probe, doc: "Has it make a small request, or read the list of models, which only the OpenAI-compatible mapping has."}
 
 retrieval_provider:
   $doc: How an embedding or rerank provider is constructed.

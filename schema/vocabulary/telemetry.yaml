@@ -25,6 +25,7 @@ otel_observer:
   disable_genai_semconv: {type: bool, doc: Keeps the `gen_ai.*` attributes off the spans of calls.}
   payload_byte_cap: {type: int, doc: The size in bytes past which a payload is truncated.}
   enable_metrics: {type: bool, doc: Records the GenAI metrics.}
+  checkpoint_spans: {type: bool, needs: otel.checkpoint_spans, doc: "Emits a span called `openarmature.checkpoint.save` for each save, and any others that the engine has for checkpoints."}
 
 direct_call:
   $doc: A call to the engine outside any invocation.
@@ -227,6 +228,7 @@ metric_recording:
   instrument: {type: string, doc: The instrument's name.}
   kind: {type: "enum(histogram, counter)", doc: The instrument's kind.}
   unit: {type: string, doc: The instrument's unit.}
+  buckets: {type: list<number>, doc: The boundaries that a histogram was configured with.}
   value: {type: number, doc: The value.}
   dimensions: {type: exact, doc: All its attributes.}
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "adapter/reference/observability/telemetry.hpp"
 #include "adapter/reference/runtime/engine.hpp"
 
 namespace conform::reference {
@@ -202,6 +203,11 @@ void CheckpointJournal::save(const Context& context, bool may_batch) {
   checkpointer_.save(record_, may_batch);
   if (member(config, "log_saves") == true) {
     context.record("checkpoint_saves", describe(record_));
+  }
+  if (member(member(context.engine->plan(), "otel"), "observer").contains("checkpoint_spans")) {
+    context.dispatch(TypedEvent{.type = std::string(observability::checkpoint_saved),
+                                .fields = Json::object(),
+                                .internal = true});
   }
 }
 

@@ -12,6 +12,7 @@ void install_graphs(Engine& engine) {
   Extensions& extensions = engine.extensions();
   add_core_steps(extensions);
   add_observer_steps(extensions);
+  extensions.steps["invoke_graph"] = invoke_graph_step;
   extensions.actions.insert({{"invoke", invoke_action}, {"compile", compile_action}});
   auto& kinds = engine.service<NodeKinds>().by_key;
   kinds["subgraph"] = compile_subgraph_node;
@@ -24,7 +25,7 @@ void install_graphs(Engine& engine) {
 
 Capability graph_capability() {
   return {.features = {"graph", "graph.declared_projection", "graph.drain_events",
-                       "graph.parameterized_reducers"},
+                       "graph.nested_invoke", "graph.parameterized_reducers"},
           .install = install_graphs};
 }
 

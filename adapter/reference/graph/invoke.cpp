@@ -182,6 +182,22 @@ std::optional<std::string> invocation_to_resume(const Json& request, Engine& eng
   return target.is_string() ? std::optional(target.get<std::string>()) : std::nullopt;
 }
 
+Task<Json> invoke_graph_step(const Json& step, Context& caller) {
+  Engine& engine = *caller.engine;
+  std::optional<Compiler>& compiler = engine.service<Program>().compiler;
+  if (!compiler) {
+    throw PlanError("only a node can invoke a graph");
+  }
+  const Graph& graph = compiler->compile(text_member(step, "graph"));
+  Context context(engine, caller.action);
+  context.run = caller.run;
+  Call call{.request = step, .graph = graph, .identity = requested_identity(step, graph, context)};
+  context.invocation = &engine.open_invocation(call.identity, {});
+  context.state = call.state = graph.schema.instantiate(Json::object());
+  co_await run_graph(graph, context, call);
+  co_return nullptr;
+}
+
 Task<> invoke_action(const Json& action, Context& context) {
   Scheduler& scheduler = context.scheduler();
   const Duration began = scheduler.now();

@@ -51,6 +51,9 @@ Task<Outcome> invoke(const Json& request, Context caller);
 /// The id of the invocation that a request resumes, which it gives as such or as an earlier action.
 std::optional<std::string> invocation_to_resume(const Json& request, Engine& engine);
 
+/// The `invoke_graph` step, for a node of a call that `invoke` has begun.
+Task<Json> invoke_graph_step(const Json& step, Context& caller);
+
 /// The `ActionKind`s of the same names.
 Task<> invoke_action(const Json& action, Context& context);
 Task<> compile_action(const Json& action, Context& context);

@@ -24,18 +24,19 @@ LangfuseClient& construct_client(Engine& engine, const Json& client) {
 
 /// Keeps the payloads of a client that the engine constructed from reaching the application's
 /// exporters, unless the caller accepts that (observability §6).
-void guard_isolation(Engine& engine, const LangfuseClient& client, bool accepts_shared,
+void guard_isolation(Engine& engine, const LangfuseClient& client, const Json& ownership,
                      LangfusePrivacy& privacy) {
   const auto warn = [&](const std::string& name, const std::string& message) {
     engine.find<observability::Telemetry>()->emit(
         {.level = "WARNING", .body = message, .event_name = "openarmature.langfuse." + name},
         std::nullopt, engine.scheduler().timestamp());
   };
-  if (accepts_shared) {
+  if (member(ownership, "accept_shared_provider") == true) {
     warn("shared_provider_accepted", "Langfuse payloads may reach a shared tracer provider");
   } else if (!privacy.has_live_channel()) {
     return;
-  } else if (engine.options().withheld.contains(detection_capability)) {
+  } else if (engine.options().withheld.contains(detection_capability) ||
+             member(ownership, "unknown_binding") == true) {
     privacy.suppress();
     warn("payload_suppressed",
          "Langfuse payloads are withheld, because the client's tracer provider is not known");
@@ -50,7 +51,7 @@ void attach_langfuse_observer(Engine& engine, const Json& section) {
   LangfuseClient& client = construct_client(engine, ownership);
   LangfusePrivacy privacy(section);
   if (member(ownership, "mode") == "credentials") {
-    guard_isolation(engine, client, member(ownership, "accept_shared_provider") == true, privacy);
+    guard_isolation(engine, client, ownership, privacy);
   }
   auto observer = std::make_shared<LangfuseObserver>(client, engine.scheduler(), std::move(privacy),
                                                      member(section, "disable_llm_spans") != true);
@@ -78,7 +79,8 @@ void install_langfuse(Engine& engine) {
 }  // namespace
 
 Capability langfuse_capability() {
-  return {.features = {"langfuse", "langfuse.client", "langfuse.label"},
+  return {.features = {"langfuse", "langfuse.client", "langfuse.in_memory", "langfuse.label",
+                       "langfuse.unknown_binding"},
           .declared = {{detection_capability, true}, {"langfuse_token_budget_warning_level", true}},
           .install = install_langfuse};
 }

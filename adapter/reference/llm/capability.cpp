@@ -45,7 +45,7 @@ Task<Json> complete_step(const Json& step, Context& context) {
 
 Task<Json> ready_step(const Json& step, Context& context) {
   const llm::Client client(provider::provider_of(step, context), context);
-  co_await client.ready();
+  co_await client.ready(member(step, "probe") == "request");
   co_return nullptr;
 }
 
@@ -66,7 +66,7 @@ void install_llm(Engine& engine) {
 Capability llm_capability() {
   return {.features = {"llm.openai", "llm.anthropic", "llm.gemini", "llm.atomic_stub", "llm.ready",
                        "llm.stream", "llm.text", "llm.retry", "llm.adaptive_retry",
-                       "llm.structured_output", "caller_metadata_on_events"},
+                       "llm.structured_output", "caller_metadata_on_events", "ready.probe"},
           .declared = {{llm::strict_native_schema, true},
                        {llm::prompt_augmentation_fallback, true},
                        {llm::fallback_tool_coercion, true},

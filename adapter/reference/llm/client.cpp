@@ -66,22 +66,16 @@ provider::HttpRequest Client::http_request(std::string method, std::string_view 
           .headers = mapping_.authorize("test-key")};
 }
 
-reference::Task<> Client::ready() const {
-  const Json catalogue = provider::json_body(
-      co_await provider::exchange(context_, http_request("GET", mapping_.catalogue)));
-  const std::string model = text_member(provider_, "model");
-  for (const Json& entry : member(catalogue, catalogue.contains("models") ? "models" : "data")) {
-    if (member(entry, "id") != model && member(entry, "name") != "models/" + model) {
-      continue;
-    }
-    if (const std::string status = text_member(entry, "status", "loaded"); status != "loaded") {
-      throw provider::error_of("provider_model_not_loaded",
-                               std::format("the model \"{}\" is {}", model, status));
-    }
+reference::Task<> Client::ready(bool by_request) const {
+  if (!by_request) {
+    co_await provider::check_catalogue(provider_, http_request("GET", mapping_.catalogue),
+                                       context_);
     co_return;
   }
-  throw provider::error_of("provider_invalid_model",
-                           std::format("the provider lists no model \"{}\"", model));
+  const Json message = {{"role", "user"}, {"content", "Ready?"}};
+  const Json arguments = {{"messages", Json::array({message})}, {"config", {{"max_tokens", 1}}}};
+  Attempt unreported;
+  co_await send(arguments, unreported, nullptr);
 }
 
 void Client::check_images(const Request& request) const {

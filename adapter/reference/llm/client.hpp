@@ -38,8 +38,8 @@ class Client {
   /// The `provider` and `model` of its events.
   [[nodiscard]] Json identity() const;
 
-  /// Raises unless the catalogue lists the model as serving.
-  [[nodiscard]] reference::Task<> ready() const;
+  /// Raises unless the catalogue lists the model as serving, or else unless it answers a request.
+  [[nodiscard]] reference::Task<> ready(bool by_request) const;
 
   /// Validates `arguments`, sends them once and maps the reply. An error is returned, not raised.
   [[nodiscard]] reference::Task<Attempt> attempt(const Json& arguments,

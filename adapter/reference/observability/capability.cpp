@@ -114,11 +114,12 @@ void install_observability(Engine& engine) {
 }  // namespace
 
 Capability observability_capability() {
-  return {
-      .features = {"metadata", "otel", "otel.detached", "otel.global", "otel.logs", "otel.metrics",
-                   "tracing.user_span"},
-      .declared = {{"boundary_middleware_lineage", true}, {"metadata_augmentation_event", true}},
-      .install = install_observability};
+  return {.features = {"metadata", "otel", "otel.checkpoint_spans", "otel.detached", "otel.global",
+                       "otel.logs", "otel.metrics", "tracing.user_span"},
+          .declared = {{"boundary_middleware_lineage", true},
+                       {"metadata_augmentation_event", true},
+                       {"metrics_advised_buckets", true}},
+          .install = install_observability};
 }
 
 }  // namespace conform::reference

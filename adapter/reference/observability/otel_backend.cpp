@@ -135,12 +135,17 @@ bool OtelBackend::renders(const reference::TypedEvent& event) const {
   if (kind == Call::Kind::llm) {
     return options_.llm_spans || !budget_excess(event.fields).empty();
   }
-  return kind.has_value() || event.type == log_event_type || is_user_span(event);
+  return kind.has_value() || event.type == log_event_type || event.type == checkpoint_saved ||
+         is_user_span(event);
 }
 
 void OtelBackend::render(const reference::Event& event, const Unit& parent) {
   if (const auto& typed = *event.as<reference::TypedEvent>(); is_user_span(typed)) {
     render_user_span(typed, event.time, parent);
+    return;
+  }
+  if (event.as<reference::TypedEvent>()->type == checkpoint_saved) {
+    render_save(event, parent);
     return;
   }
   const std::optional<Call> call = Call::of(event);
@@ -173,6 +178,15 @@ void OtelBackend::render_call(const Call& call, const Json& cross_cutting, const
               call["error_type"], call["error_message"], call.end);
   }
   tracer_.end(span, call.end);
+}
+
+/// Pipeline-utilities §10.8.
+void OtelBackend::render_save(const reference::Event& event, const Unit& parent) {
+  Span span =
+      tracer_.start("openarmature.checkpoint.save", open_.at(parent.id).context, event.time);
+  span.attributes = cross_cutting_attributes(*event.identity, *event.metadata);
+  span.status = Span::Status::ok;
+  tracer_.end(span, event.time);
 }
 
 void OtelBackend::render_user_span(const reference::TypedEvent& event, reference::Timestamp time,

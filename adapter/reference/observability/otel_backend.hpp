@@ -28,6 +28,7 @@ class OtelBackend final : public Backend {
 
  private:
   void render_call(const Call& call, const Json& cross_cutting, const Unit& parent);
+  void render_save(const reference::Event& event, const Unit& parent);
   void render_user_span(const reference::TypedEvent& event, reference::Timestamp time,
                         const Unit& parent);
   void warn_of_budget(const Call& call, const Json& cross_cutting, const Unit& parent);

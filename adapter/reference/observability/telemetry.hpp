@@ -45,6 +45,9 @@ inline constexpr std::string_view log_event_type = "LogEvent";
 /// The record that such an event carries.
 LogRecord log_record_of(const reference::TypedEvent& event);
 
+/// The internal event of a save, which is dispatched only if the plan asks for its span.
+inline constexpr std::string_view checkpoint_saved = "CheckpointSaved";
+
 /// The internal events by which a span of the application's own gets its place among the engine's.
 /// Both have its `id`. The first has its `name`, and the id of such a span `around` it, or null.
 inline constexpr std::string_view user_span_started = "UserSpanStarted";

@@ -3,6 +3,7 @@
 #include <format>
 #include <utility>
 
+#include "adapter/reference/provider/errors.hpp"
 #include "adapter/reference/runtime/engine.hpp"
 
 namespace conform::provider {
@@ -25,6 +26,28 @@ reference::Task<HttpReply> exchange(const reference::Context& context, HttpReque
   HttpReply reply = send(request);
   co_await context.scheduler().sleep(reference::from_ms(1));
   co_return reply;
+}
+
+reference::Task<> check_catalogue(const Json& provider, HttpRequest request,
+                                  const reference::Context& context) {
+  const Json catalogue = json_body(co_await exchange(context, std::move(request)));
+  const Json& entries = member(catalogue, catalogue.contains("models") ? "models" : "data");
+  if (!entries.is_array()) {
+    reject_response("the catalogue has no list of models");
+  }
+  const std::string model = text_member(provider, "model");
+  for (const Json& entry : entries) {
+    if (member(entry, "id") != model && member(entry, "name") != "models/" + model) {
+      continue;
+    }
+    if (const std::string status = text_member(entry, "status", "loaded"); status != "loaded") {
+      throw error_of("provider_model_not_loaded",
+                     std::format("the model \"{}\" is {}", model, status));
+    }
+    co_return;
+  }
+  throw error_of("provider_invalid_model",
+                 std::format("the provider lists no model \"{}\"", model));
 }
 
 Call::Call(const reference::Context& context)

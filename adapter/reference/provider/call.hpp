@@ -17,6 +17,10 @@ std::string url_of(const Json& provider, std::string_view path, const reference:
 /// Makes the exchange at once, in scheduler order, and then sleeps for 1 ms of virtual time.
 reference::Task<HttpReply> exchange(const reference::Context& context, HttpRequest request);
 
+/// Sends the request for a list of models, and raises unless that has the provider's as serving.
+reference::Task<> check_catalogue(const Json& provider, HttpRequest request,
+                                  const reference::Context& context);
+
 /// A provider or tool call, from its start to its typed events.
 class Call {
  public:

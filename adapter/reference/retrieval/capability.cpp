@@ -25,9 +25,17 @@ Task<Json> rerank_step(const Json& step, Context& context) {
   co_return co_await retrieval::rerank(provider::provider_of(step, context), call, context);
 }
 
-/// Probes with the least request that the mapping takes, which is no call and so has no event.
+/// By default it probes with the least request that the mapping takes, which is no call and so has
+/// no event.
 Task<Json> retrieval_ready_step(const Json& step, Context& context) {
   const Json& bound = provider::provider_of(step, context);
+  if (member(step, "probe") == "catalogue") {
+    provider::HttpRequest request{.method = "GET",
+                                  .url = provider::url_of(bound, "/v1/models", context)};
+    request.headers.emplace_back("Authorization", "Bearer " + text_member(bound, "api_key"));
+    co_await provider::check_catalogue(bound, std::move(request), context);
+    co_return nullptr;
+  }
   const std::string vendor = text_member(bound, "vendor");
   const retrieval::Route route = member(bound, "kind") == "embedding"
                                      ? retrieval::embedding_mapping(vendor).route

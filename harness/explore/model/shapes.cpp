@@ -45,7 +45,8 @@ class Descents {
                      {options.without_genai, "without_genai"},
                      {options.without_llm_spans, "without_llm_spans"},
                      {options.metrics, "metrics"},
-                     {options.caller, "caller"}});
+                     {options.caller, "caller"},
+                     {options.in_memory, "in_memory"}});
     add(scenario.root, top);
   }
 

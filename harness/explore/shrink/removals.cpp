@@ -88,7 +88,7 @@ void add_removals_of_checks(Neighbours& neighbours, const Failure& failure) {
   neighbours.add_options({});
   for (bool Options::* option :
        {&Options::payloads, &Options::state_payload, &Options::without_genai,
-        &Options::without_llm_spans, &Options::metrics, &Options::caller}) {
+        &Options::without_llm_spans, &Options::metrics, &Options::caller, &Options::in_memory}) {
     Options fewer = failure.scenario.options;
     fewer.*option = false;
     neighbours.add_options(fewer);

@@ -136,6 +136,7 @@ export type GraphStep =
   | RaiseStep
   | SleepStep
   | YieldStep
+  | InvokeGraphStep
   | ProbeStep
   | AwaitDeliveryStep
   | DrainEventsStep
@@ -168,6 +169,7 @@ export type GraphFeature =
   | "graph.declared_projection"
   | "graph.parameterized_reducers"
   | "graph.drain_events"
+  | "graph.nested_invoke"
   | "middleware"
   | "middleware.retry"
   | "middleware.retry.core"
@@ -181,7 +183,8 @@ export type GraphFeature =
   | "parallel_branches.core"
   | "parallel_branches.callable";
 export type HarnessFeature = "harness" | "harness.chat";
-export type LangfuseFeature = "langfuse" | "langfuse.client" | "langfuse.label";
+export type LangfuseFeature =
+  "langfuse" | "langfuse.client" | "langfuse.in_memory" | "langfuse.unknown_binding" | "langfuse.label";
 export type LlmFeature =
   | "llm.openai"
   | "llm.text"
@@ -189,6 +192,7 @@ export type LlmFeature =
   | "llm.gemini"
   | "llm.atomic_stub"
   | "llm.ready"
+  | "ready.probe"
   | "llm.stream"
   | "llm.retry"
   | "llm.adaptive_retry"
@@ -201,6 +205,7 @@ export type ObservabilityFeature =
   | "tracing"
   | "tracing.user_span"
   | "otel.detached"
+  | "otel.checkpoint_spans"
   | "otel.global"
   | "otel.logs"
   | "otel.metrics";
@@ -412,6 +417,10 @@ export interface SleepStep {
 export interface YieldStep {
   do: "yield";
 }
+export interface InvokeGraphStep {
+  do: "invoke_graph";
+  graph: string;
+}
 export interface ProbeStep {
   do: "probe";
   name: string;
@@ -468,6 +477,7 @@ export interface LlmRetry {
 export interface ReadyStep {
   do: "ready";
   provider: string;
+  probe?: "catalogue" | "request";
 }
 export interface ToolStep {
   do: "tool";
@@ -575,6 +585,7 @@ export interface RerankStep {
 export interface RetrievalReadyStep {
   do: "retrieval_ready";
   provider: string;
+  probe?: "catalogue" | "request";
 }
 export interface SaveSessionStep {
   do: "save_session";
@@ -690,6 +701,7 @@ export interface LangfuseObserver {
   disable_state_payload?: boolean;
   disable_llm_spans?: boolean;
   payload_byte_cap?: number;
+  in_memory?: boolean;
   trace_input_from_state?: LangfuseHook;
   trace_output_from_state?: LangfuseHook;
   detached_subgraphs?: string[];
@@ -710,6 +722,10 @@ export interface LangfuseClient {
    * @default false
    */
   preexisting_same_key_client?: boolean;
+  /**
+   * @default false
+   */
+  unknown_binding?: boolean;
   /**
    * @default false
    */
@@ -736,6 +752,7 @@ export interface OtelObserver {
   disable_genai_semconv?: boolean;
   payload_byte_cap?: number;
   enable_metrics?: boolean;
+  checkpoint_spans?: true;
   detached_subgraphs?: string[];
   detached_fan_outs?: string[];
 }
@@ -1093,6 +1110,7 @@ export interface Recording {
   instrument: string;
   kind: "histogram" | "counter";
   unit?: string;
+  buckets?: number[];
   value: number;
   dimensions: {
     [k: string]: unknown;

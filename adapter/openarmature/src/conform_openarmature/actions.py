@@ -11,12 +11,12 @@ from openarmature.observability.correlation import current_fan_out_index_chain
 from conform_kit import Engine, Json, outcome, pick, timed
 from conform_kit.loop import skipping_sleeps
 
-from .case import Case, Crash
+from .case import Case, Crash, Frame
 from .graphs import Compiled, Graphs
 from .observers import planned_observer, recorder
 from .records import make_error, plain
 from .state import initial_state
-from .steady import use_no_threads
+from .steady import pacer, use_no_threads
 from .steps import STEPS, seconds, timed_drain
 
 # The values that fixtures leave to each implementation.
@@ -44,9 +44,15 @@ def _registration(case: Case) -> Iterator[None]:
             case.record("warnings", category)
 
 
+def _graphs(case: Case) -> Graphs:
+    return case.once("graphs", lambda: Graphs(case, case.plan.get("observers", [])))
+
+
 def _outermost(name: str, case: Case) -> Compiled:
     """The compiled graph, with the observers of the telemetry backends attached."""
-    graph = case.once("graphs", lambda: Graphs(case, case.plan.get("observers", [])))[name]
+    graph = _graphs(case)[name]
+    if "observer" in case.plan.get("otel", {}) or "langfuse" in case.plan:
+        graph.attach_observer(pacer())
     if "observer" in case.plan.get("otel", {}):
         from . import otel
 
@@ -94,6 +100,11 @@ async def _invoke(action: Json, case: Case) -> None:
         case.result["drain"] = await timed_drain(graph.drain(timeout))
 
 
+async def _invoke_graph(step: Json, frame: Frame) -> None:
+    graph = _graphs(frame.case)[step["graph"]]
+    await graph.invoke(graph.state_cls())
+
+
 def _set_up(case: Case) -> None:
     use_no_threads()
     case.after_action.append(lambda: case.result.update(parameters=_PARAMETERS))
@@ -110,7 +121,7 @@ def _set_up(case: Case) -> None:
 ENGINE = Engine(
     package="conform_openarmature",
     actions={"compile": _compile, "invoke": _invoke},
-    steps=STEPS,
+    steps=STEPS | {"invoke_graph": _invoke_graph},
     operators={
         "attempt": lambda frame: observability.current_attempt_index(),
         "fan_out_index": lambda frame: observability.current_fan_out_index(),

@@ -9,11 +9,13 @@ from conform_kit import Json
 
 # Features of every release from 0.16.0 on.
 _ALWAYS = """
-    graph graph.drain_events fan_out parallel_branches parallel_branches.callable
+    graph graph.drain_events graph.nested_invoke
+    fan_out parallel_branches parallel_branches.callable
     middleware middleware.retry middleware.timing middleware.failure_isolation
     checkpoint checkpoint.batching checkpoint.migrations checkpoint.state_subclass
-    checkpoint.operations retrieval.ready retry.callback
-    metadata otel otel.detached otel.global otel.logs otel.metrics langfuse
+    checkpoint.operations retrieval.ready ready.probe retry.callback
+    metadata otel otel.detached otel.global otel.logs otel.metrics otel.checkpoint_spans
+    langfuse langfuse.in_memory
     llm.openai llm.text llm.ready llm.retry llm.structured_output
     tools caller_metadata_on_events
     embedding.openai embedding.tei embedding.jina embedding.cohere
@@ -26,6 +28,7 @@ _WHEN_NAMED = {
     "retrieval.chunk_override": ("retrieval/providers/openai.py", "chunk_size: int"),
     "graph.declared_projection": ("graph/__init__.py", "DeclaredSameName"),
     "langfuse.client": ("observability/langfuse/observer.py", "from_credentials"),
+    "langfuse.unknown_binding": ("observability/langfuse/observer.py", "from_credentials"),
     "llm.adaptive_retry": ("llm/__init__.py", "LlmRetryConfig"),
     "prompts.default_cache_ttl": ("prompts/manager.py", "default_cache_ttl_seconds"),
     "prompts.token_budget": ("prompts/__init__.py", "TokenBudget"),
@@ -50,5 +53,6 @@ def greeting() -> Json:
             "llm_prompt_augmentation_fallback": True,
             "llm_strict_native_schema": True,
             "metadata_augmentation_event": True,
+            "metrics_advised_buckets": True,
         },
     }

@@ -75,6 +75,7 @@ def _hook(planned: Json) -> Callable[[Any], Any]:
 def attach(graph: Compiled, case: Case) -> None:
     options: Json = dict(case.plan["langfuse"])
     client = options.pop("client", None)
+    in_memory = options.pop("in_memory", False)
     for key, value in options.items():
         if key.startswith("detached_"):
             options[key] = frozenset(value)
@@ -82,7 +83,7 @@ def attach(graph: Compiled, case: Case) -> None:
             options[key] = _hook(value)
     # The engine derives a trace's id from a caller's id only on its way to the SDK.
     callers_id = any("invocation_id" in action for action in case.plan["actions"])
-    if client or callers_id or case.langfuse_sdk:
+    if not in_memory and (client or callers_id or case.langfuse_sdk):
         from .langfuse_sdk import on_sdk
 
         observer = on_sdk(case, client or {"mode": "supplied", "provider": "isolated"}, options)

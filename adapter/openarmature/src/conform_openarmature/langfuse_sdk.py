@@ -1,6 +1,7 @@
 """Gives the engine's Langfuse observer a real SDK client that exports to the loopback server."""
 
 import uuid
+from typing import Any
 
 from langfuse import Langfuse
 from openarmature.observability.langfuse import LangfuseObserver
@@ -33,7 +34,9 @@ def on_sdk(case: Case, planned: Json, options: Json) -> LangfuseObserver:
     isolated = TracerProvider(resource=RESOURCE, shutdown_on_exit=False)
     case.cleanup.callback(isolated.shutdown)
     if planned.get("preexisting_same_key_client"):
-        connect(global_provider(case))
+        earlier: Any = connect(global_provider(case))
+        if planned.get("unknown_binding"):
+            earlier._resources.tracer_provider = None  # This is where the engine looks.
     if planned["mode"] == "supplied":
         shared = planned.get("provider", "global") == "global"
         client = connect(global_provider(case) if shared else isolated)

@@ -16,10 +16,12 @@ from .case import Case, Frame
 from .middleware import retry_options
 from .providers import connect, make_config
 from .records import make_error
-from .steady import steady_latency
+from .steady import take_time
 
 
-def _provider(name: str, case: Case) -> engine.OpenAIProvider:
+def _provider(step: Json, case: Case) -> engine.OpenAIProvider:
+    name, probe = step["provider"], step.get("probe")
+
     def make() -> Any:
         planned = case.plan["providers"][name]
         fallback = not planned.get("native_structured_output", True)
@@ -28,11 +30,11 @@ def _provider(name: str, case: Case) -> engine.OpenAIProvider:
             planned,
             case,
             api_key="conform",
-            readiness_probe="models",
+            readiness_probe="chat_completions" if probe == "request" else "models",
             force_prompt_augmentation_fallback=fallback,
         )
 
-    provider: engine.OpenAIProvider = case.once(("provider", name), make)
+    provider: engine.OpenAIProvider = case.once(("provider", name, probe), make)
     return provider
 
 
@@ -87,16 +89,15 @@ def _options(step: Json, call: Json, case: Case) -> Json:
 async def complete(step: Json, frame: Frame) -> str:
     if step.get("stream"):
         raise Unsupported("llm.stream", "complete() has no streaming form")
-    provider = _provider(step["provider"], frame.case)
+    provider = _provider(step, frame.case)
     messages = _messages(step, frame)
     config = make_config(engine.RuntimeConfig, step.get("config"))
     before = copy.deepcopy((messages, config))
     call: Json = {"backoffs": 0}
     try:
-        with steady_latency():
-            response = await provider.complete(
-                messages, config=config, **_options(step, call, frame.case)
-            )
+        response = await provider.complete(
+            messages, config=config, **_options(step, call, frame.case)
+        )
         call["response"] = response
         return response.message.content
     finally:
@@ -105,12 +106,13 @@ async def complete(step: Json, frame: Frame) -> str:
 
 
 async def ready(step: Json, frame: Frame) -> None:
-    await _provider(step["provider"], frame.case).ready()
+    await _provider(step, frame.case).ready()
 
 
 def tool(step: Json, frame: Frame) -> Any:
     options = pick(step, "arguments", "tool_call_id")
-    with steady_latency(), with_tool_call(step["name"], **options) as scope:
+    with with_tool_call(step["name"], **options) as scope:
+        take_time()
         if "raises" in step:
             raise make_error(step["raises"])
         scope.set_result(step.get("returns"))

@@ -9,9 +9,9 @@ from .records import plain
 
 
 class _Instrument:
-    def __init__(self, case: Case, kind: str, name: str, unit: str) -> None:
+    def __init__(self, case: Case, **identity: object) -> None:
         self._case = case
-        self._identity = {"instrument": name, "kind": kind, "unit": unit}
+        self._identity = identity
 
     def record(self, amount: float, attributes: Any = None, context: Any = None) -> None:
         recording = {"value": amount, "dimensions": plain(attributes or {})}
@@ -26,10 +26,13 @@ class _Meter(metrics.NoOpMeter):
         self._case = case
 
     def create_counter(self, name: str, unit: str = "", *_: Any, **__: Any) -> Any:
-        return _Instrument(self._case, "counter", name, unit)
+        return _Instrument(self._case, instrument=name, kind="counter", unit=unit)
 
-    def create_histogram(self, name: str, unit: str = "", *_: Any, **__: Any) -> Any:
-        return _Instrument(self._case, "histogram", name, unit)
+    def create_histogram(self, name: str, unit: str = "", *_: Any, **options: Any) -> Any:
+        buckets = list(options.get("explicit_bucket_boundaries_advisory") or [])
+        return _Instrument(
+            self._case, instrument=name, kind="histogram", unit=unit, buckets=buckets
+        )
 
 
 class RecordingMeterProvider(metrics.MeterProvider):

@@ -10,13 +10,15 @@ from openarmature import graph as engine
 from conform_kit import Json, Unsupported, enter, evaluate, of_state, pick, run_steps, with_error
 
 from .case import Case, Frame
+from .steady import early_calls
 
 
 def _steps(planned: Json, case: Case) -> engine.Middleware:
     async def wrap(state: Any, rest: engine.NextCall) -> Mapping[str, Any]:
         frame = enter(wrap, case, state)
-        if await run_steps(planned.get("pre", []), frame):
-            return frame.update
+        with early_calls():
+            if await run_steps(planned.get("pre", []), frame):
+                return frame.update
         if "overlay" in planned:
             state = state.model_copy(update=evaluate(planned["overlay"], frame))
         try:

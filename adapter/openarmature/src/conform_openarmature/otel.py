@@ -12,6 +12,9 @@ from .case import Case
 from .graphs import Compiled
 from .metrics import RecordingMeterProvider
 
+# The observer gets the events of checkpoints only if it subscribes to them.
+_CHECKPOINT_PHASES = ("started", "completed", "checkpoint_saved", "checkpoint_migrated")
+
 
 def global_provider(case: Case) -> TracerProvider:
     """The case's global tracer provider, which this installs the first time."""
@@ -53,6 +56,7 @@ def attach(graph: Compiled, case: Case) -> None:
         options["payload_max_bytes"] = options.pop("payload_byte_cap")
     if case.plan["otel"].get("metrics"):
         options["meter_provider"] = RecordingMeterProvider(case)
+    phases = _CHECKPOINT_PHASES if options.pop("checkpoint_spans", False) else None
     observer = OTelObserver(Export(case, "private"), resource=RESOURCE, **options)
 
     def finish_action() -> None:
@@ -63,4 +67,4 @@ def attach(graph: Compiled, case: Case) -> None:
 
     case.after_action.append(finish_action)
     case.cleanup.callback(observer.shutdown)
-    graph.attach_observer(observer)
+    graph.attach_observer(observer, phases=phases)

@@ -1,48 +1,55 @@
-"""Takes the machine's load out of what the engine measures, and out of the order of its tasks."""
+"""Takes the machine's load out of the order of the engine's tasks, and of its spans' starts."""
 
 import asyncio
 import contextlib
-import itertools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
-# The least that Langfuse can record, and less than the `timing` rules allow a child to lead by.
-_REPLY_SECONDS = 0.001
-# Between two readings, so that nothing takes no time at all.
-_READING_SECONDS = 1e-6
+# The `timing` rules let a child start 2 ms before its parent. Langfuse's rounding may take half.
+_ALLOWED_LEAD_SECONDS = 0.001
+_EARLY_CALL_SECONDS = 0.003
 
-_real_clock = time.perf_counter
-_readings = itertools.count()
-# How long this task has waited for a reply in its current call. None outside a call.
-_reply_wait: ContextVar[float | None] = ContextVar("reply_wait", default=None)
+_is_early = ContextVar("is_early", default=False)
 
 
-def _clock() -> float:
-    if (wait := _reply_wait.get()) is None:
-        return _real_clock()
-    return asyncio.get_running_loop().time() + wait + next(_readings) * _READING_SECONDS
+def pacer() -> Callable[[object], Awaitable[None]]:
+    """An observer that holds each call's event back for as long as the call took.
+
+    The observers after it date a call back from its delivery by its latency. It then starts after
+    each span that was open by then, however late those were opened.
+    """
+    attached = time.perf_counter()
+
+    async def observe(event: object) -> None:
+        latency = (getattr(event, "latency_ms", None) or 0) / 1000
+        # No true latency is longer than the case so far.
+        wait = min(latency, time.perf_counter() - attached) - _ALLOWED_LEAD_SECONDS
+        if wait > 0:
+            time.sleep(wait)
+
+    return observe
 
 
 @contextlib.contextmanager
-def steady_latency() -> Iterator[None]:
-    """Makes a provider or tool call's latency its sleeps, and a millisecond if it got a reply.
+def early_calls() -> Iterator[None]:
+    """For the calls of a middleware's first phase, whose own events may open their parents.
 
-    The engine starts a node's span when its event is delivered, and dates a call's span back by its
-    latency. Any computing or stall before that delivery would start the call before its node.
+    Such a parent starts late by the call's latency. A real call takes long enough for the `timing`
+    rules to show that on every run, and so do these.
     """
-    time.perf_counter = _clock  # It stays, for other tasks' calls. Elsewhere it is the real one.
-    token = _reply_wait.set(0)
+    token = _is_early.set(True)
     try:
         yield
     finally:
-        _reply_wait.reset(token)
+        _is_early.reset(token)
 
 
-def note_reply() -> None:
-    if _reply_wait.get() is not None:
-        _reply_wait.set(_REPLY_SECONDS)
+def take_time(least_seconds: float = 0) -> None:
+    """Each call runs this once. It lets no other task run."""
+    if seconds := _EARLY_CALL_SECONDS if _is_early.get() else least_seconds:
+        time.sleep(seconds)
 
 
 def use_no_threads() -> None:

@@ -73,7 +73,7 @@ class DeleteCheckpointStep(TypedDict):
     do: Literal['delete_checkpoint']
     invocation_id: str
 
-type GraphStep = UpdateStep | ReturnStep | RaiseStep | SleepStep | YieldStep | ProbeStep | AwaitDeliveryStep | DrainEventsStep | ReadObserverStep
+type GraphStep = UpdateStep | ReturnStep | RaiseStep | SleepStep | YieldStep | InvokeGraphStep | ProbeStep | AwaitDeliveryStep | DrainEventsStep | ReadObserverStep
 
 class UpdateStep(TypedDict):
     do: Literal['update']
@@ -100,6 +100,10 @@ class SleepStep(TypedDict):
 
 class YieldStep(TypedDict):
     do: Literal['yield']
+
+class InvokeGraphStep(TypedDict):
+    do: Literal['invoke_graph']
+    graph: str
 
 class ProbeStep(TypedDict):
     do: Literal['probe']
@@ -152,6 +156,7 @@ class LlmRetry(TypedDict):
 class ReadyStep(TypedDict):
     do: Literal['ready']
     provider: str
+    probe: NotRequired[Literal['catalogue', 'request']]
 
 class ToolStep(TypedDict):
     do: Literal['tool']
@@ -243,6 +248,7 @@ class RerankStep(TypedDict):
 class RetrievalReadyStep(TypedDict):
     do: Literal['retrieval_ready']
     provider: str
+    probe: NotRequired[Literal['catalogue', 'request']]
 
 class SaveSessionStep(TypedDict):
     do: Literal['save_session']
@@ -330,6 +336,7 @@ class LangfuseObserver(TypedDict):
     disable_state_payload: NotRequired[bool]
     disable_llm_spans: NotRequired[bool]
     payload_byte_cap: NotRequired[int]
+    in_memory: NotRequired[bool]
     trace_input_from_state: NotRequired[LangfuseHook]
     trace_output_from_state: NotRequired[LangfuseHook]
     detached_subgraphs: NotRequired[list[str]]
@@ -344,6 +351,7 @@ class LangfuseClient(TypedDict):
     mode: Literal['credentials', 'supplied']
     provider: NotRequired[Literal['global', 'isolated']]
     preexisting_same_key_client: NotRequired[bool]
+    unknown_binding: NotRequired[bool]
     accept_shared_provider: NotRequired[bool]
 
 class Otel(TypedDict):
@@ -358,6 +366,7 @@ class OtelObserver(TypedDict):
     disable_genai_semconv: NotRequired[bool]
     payload_byte_cap: NotRequired[int]
     enable_metrics: NotRequired[bool]
+    checkpoint_spans: NotRequired[Literal[True]]
     detached_subgraphs: NotRequired[list[str]]
     detached_fan_outs: NotRequired[list[str]]
 
@@ -387,15 +396,15 @@ type CheckpointFeature = Literal['checkpoint', 'checkpoint.batching', 'checkpoin
 
 type EnsembleFeature = Literal['ensemble', 'ensemble.core', 'ensemble.delegation', 'ensemble.event_task_index', 'ensemble.unknown_task', 'ensemble.tool_error', 'ensemble.llm_spans', 'ensemble.model_name', 'ensemble.remote_worker']
 
-type GraphFeature = Literal['graph', 'graph.core', 'graph.subgraphs', 'graph.declared_projection', 'graph.parameterized_reducers', 'graph.drain_events', 'middleware', 'middleware.retry', 'middleware.retry.core', 'retry.callback', 'middleware.timing', 'middleware.timing.per_graph', 'middleware.failure_isolation', 'fan_out', 'fan_out.core', 'parallel_branches', 'parallel_branches.core', 'parallel_branches.callable']
+type GraphFeature = Literal['graph', 'graph.core', 'graph.subgraphs', 'graph.declared_projection', 'graph.parameterized_reducers', 'graph.drain_events', 'graph.nested_invoke', 'middleware', 'middleware.retry', 'middleware.retry.core', 'retry.callback', 'middleware.timing', 'middleware.timing.per_graph', 'middleware.failure_isolation', 'fan_out', 'fan_out.core', 'parallel_branches', 'parallel_branches.core', 'parallel_branches.callable']
 
 type HarnessFeature = Literal['harness', 'harness.chat']
 
-type LangfuseFeature = Literal['langfuse', 'langfuse.client', 'langfuse.label']
+type LangfuseFeature = Literal['langfuse', 'langfuse.client', 'langfuse.in_memory', 'langfuse.unknown_binding', 'langfuse.label']
 
-type LlmFeature = Literal['llm.openai', 'llm.text', 'llm.anthropic', 'llm.gemini', 'llm.atomic_stub', 'llm.ready', 'llm.stream', 'llm.retry', 'llm.adaptive_retry', 'llm.structured_output', 'tools', 'caller_metadata_on_events']
+type LlmFeature = Literal['llm.openai', 'llm.text', 'llm.anthropic', 'llm.gemini', 'llm.atomic_stub', 'llm.ready', 'ready.probe', 'llm.stream', 'llm.retry', 'llm.adaptive_retry', 'llm.structured_output', 'tools', 'caller_metadata_on_events']
 
-type ObservabilityFeature = Literal['metadata', 'otel', 'tracing', 'tracing.user_span', 'otel.detached', 'otel.global', 'otel.logs', 'otel.metrics']
+type ObservabilityFeature = Literal['metadata', 'otel', 'tracing', 'tracing.user_span', 'otel.detached', 'otel.checkpoint_spans', 'otel.global', 'otel.logs', 'otel.metrics']
 
 type PromptsFeature = Literal['prompts', 'prompts.chat', 'prompts.cache_ttl', 'prompts.default_cache_ttl', 'prompts.token_budget']
 
