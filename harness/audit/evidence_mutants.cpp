@@ -57,7 +57,7 @@ void add_hints(const Node& node, Hints& hints) {
   }
   if (node.row != nullptr) {
     const std::string& query = node.row->claim ? node.row->claim->query : node.row->argument;
-    add_code_words("." + node.row->reads + " " + judge::linked(query).text, hints);
+    add_code_words("." + node.row->reads + " " + judge::linked_text(query), hints);
   }
   for (const Node& child : node.children) {
     add_hints(child, hints);

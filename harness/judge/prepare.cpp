@@ -1,4 +1,5 @@
 #include "harness/judge/assertions/wire.hpp"
+#include "harness/judge/claims/queries.hpp"
 #include "harness/judge/judge.hpp"
 #include "harness/judge/match/expectations.hpp"
 #include "harness/judge/unknown_keys.hpp"
@@ -31,6 +32,7 @@ PreparedCase prepare(fixture::Case fixture_case, const spec::Vocabulary& vocabul
   if (prepared.expectations->written == 0) {
     source.source.reject("this case asserts nothing, so it could never fail; add to `expected`");
   }
+  announce_queries(source.source);
   return prepared;
 }
 
@@ -48,6 +50,7 @@ PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary
   prepared.expectations =
       std::make_shared<Expectations>(read_expectations(source, prepared.lowered.scopes));
   require_consumed(*prepared.source);
+  announce_queries(source);
   return prepared;
 }
 

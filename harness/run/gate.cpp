@@ -11,6 +11,7 @@
 #include "harness/base/parallel.hpp"
 #include "harness/base/text.hpp"
 #include "harness/baseline/revision.hpp"
+#include "harness/judge/claims/batches.hpp"
 #include "harness/process/interruption.hpp"
 #include "harness/results/citations.hpp"
 #include "harness/run/caveats.hpp"
@@ -80,6 +81,7 @@ class Gate {
           },
           sleep_ms);
     });
+    judge::compile_announced_queries();
     workers.wait();
     adapter_ = workers.engine();
   }

@@ -181,20 +181,8 @@ void Vocabulary::inherit(Shape& shape, const Json& bases,
 }
 
 void Vocabulary::add_catalogue(const Json& table) {
-  constexpr std::size_t most_neighbours = 16;
-  std::shared_ptr<std::vector<std::string>> neighbours;
   for (auto entry = table.begin(); entry != table.end(); ++entry) {
-    Claim& claim = add_claim(entry.key(), *entry);
-    if (claim.query.empty()) {
-      continue;
-    }
-    if (!neighbours || neighbours->size() == most_neighbours) {
-      neighbours = std::make_shared<std::vector<std::string>>();
-    }
-    if (std::ranges::find(*neighbours, claim.query) == neighbours->end()) {
-      neighbours->push_back(claim.query);
-    }
-    claim.neighbours = neighbours;
+    add_claim(entry.key(), *entry).built_in = true;
   }
 }
 

@@ -37,9 +37,8 @@ struct Claim {
   /// Paths of the assertions that entail it. Each may give alternatives, separated by `|`.
   std::vector<std::string> implied_by;
   std::string unobservable;
-  /// For a built-in query: the few that stand beside it in the catalogue, itself included. jq takes
-  /// little longer to compile them together than to compile one.
-  std::shared_ptr<const std::vector<std::string>> neighbours;
+  /// It is the catalogue's, and no user's.
+  bool built_in = false;
 };
 
 /// A row's `match`, which `schema/vocabulary/README.md` explains.

@@ -5,15 +5,14 @@ def observations($name): observations | map(select(.name == $name));
 def events: $block.events // [];
 def events($type): events | map(select(.type == $type));
 def node_events: events("NodeEvent");
-# The spans, or the observations, of the same trace. Only a span has attributes.
-def kin:
-  . as $one
-  | [$evidence.actions[]
-     | if $one | has("attributes") then .spans[]?, .global_spans[]? else .observations[]? end
-     | select(.trace_id == $one.trace_id)];
-def parent: . as $one | first((select(. != null) | kin[] | select(.id == $one.parent)), null);
-def children: . as $one | kin | map(select(.parent == $one.id));
-def siblings: . as $one | kin | map(select(.parent == $one.parent and .id != $one.id));
+# Each span, or observation, of the same trace whose field has the value. Only a span has attributes.
+def kin_with($field; $value):
+  .trace_id as $trace
+  | if has("attributes") then $evidence.actions[] | .spans[]?, .global_spans[]? else $evidence.actions[].observations[]? end
+  | if .[$field] == $value and .trace_id == $trace then . else empty end;
+def parent: if .parent == null then null else first(kin_with("id"; .parent), null) end;
+def children: [values | kin_with("parent"; .id)];
+def siblings: .id as $own | [values | kin_with("parent"; .parent) | select(.id != $own)];
 # The limits end a walk through parents that form a cycle.
 def ancestors: [limit(1000; parent | recurse(parent; . != null) | values)];
 def descendants: [limit(100000; children[] | recurse(children[]))];

@@ -2,7 +2,7 @@
 
 #include <catch2/catch_test_macros.hpp>
 
-#include "harness/judge/claims/program.hpp"
+#include "harness/judge/claims/batches.hpp"
 #include "harness/judge/claims/queries.hpp"
 #include "schema/embedded.hpp"
 

@@ -1,9 +1,12 @@
 #include "harness/judge/claims/linker.hpp"
 
-#include <map>
-#include <mutex>
+#include <algorithm>
+#include <vector>
 
-#include <re2/re2.h>
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 
 #include "schema/embedded.hpp"
 
@@ -11,39 +14,54 @@ namespace conform::judge {
 namespace {
 
 /// The text of the *.jq files' definitions by name. A name may have several numbers of arguments.
-std::map<std::string, std::string, std::less<>> read_definitions() {
-  std::map<std::string, std::string, std::less<>> definitions;
+using Definitions = absl::flat_hash_map<std::string_view, std::string>;
+
+Definitions read_definitions() {
+  constexpr std::string_view keyword = "def ";
+  Definitions definitions;
+  std::string_view name;
   for (const auto& file : schema::embedded_files("schema/claims/")) {
-    std::string text = "\n" + std::string(file.path.ends_with(".jq") ? file.text : "");
-    RE2::GlobalReplace(&text, R"(\n *#.*)", "");
-    for (std::size_t start = text.find("\ndef "); start != std::string::npos;) {
-      const std::size_t end = text.find("\ndef ", start + 1);
-      const std::string_view definition = std::string_view(text).substr(start, end - start);
-      const std::string_view head = definition.substr(std::string_view("\ndef ").size());
-      definitions[std::string(head.substr(0, head.find_first_of("(:")))] += definition;
-      start = end;
+    for (const std::string_view line :
+         absl::StrSplit(file.path.ends_with(".jq") ? file.text : "", '\n', absl::SkipEmpty())) {
+      if (line.starts_with(keyword)) {
+        name = line.substr(keyword.size(), line.find_first_of("(:") - keyword.size());
+      }
+      if (!absl::StripLeadingAsciiWhitespace(line).starts_with('#')) {
+        definitions[name].append(line).push_back('\n');
+      }
     }
   }
   return definitions;
 }
 
-const auto& claim_definitions() {
-  static const auto definitions = read_definitions();
+const Definitions& claim_definitions() {
+  static const Definitions definitions = read_definitions();
   return definitions;
 }
 
-/// Appends the definitions that the code uses, each after those that it uses itself.
-void add_definitions(std::string_view code, LinkedQuery& query) {
-  const auto& definitions = claim_definitions();
-  // A field such as `.parent` is matched with its dot, and so is no definition's name.
-  static const RE2 name(R"(([."$]?\w+))");
-  for (std::string word; RE2::FindAndConsume(&code, name, &word);) {
-    if (query.words.insert(word).second && definitions.contains(word)) {
-      add_definitions(definitions.at(word), query);
-      query.text += definitions.at(word) + "\n";
+/// The definitions that some code uses, each after those that it uses itself.
+struct UsedDefinitions {
+  absl::flat_hash_set<const std::string*> seen;
+  std::string text;
+
+  void add(std::string_view code) {
+    const Definitions& definitions = claim_definitions();
+    const auto is_letter = [](char one) { return absl::ascii_isalnum(one) || one == '_'; };
+    for (auto end = code.begin(); end != code.end();) {
+      const auto start = std::find_if(end, code.end(), is_letter);
+      end = std::find_if_not(start, code.end(), is_letter);
+      // A field such as `.parent`, a string and a variable are no definition's name.
+      if (start != code.begin() && (start[-1] == '.' || start[-1] == '"' || start[-1] == '$')) {
+        continue;
+      }
+      const auto found = definitions.find(std::string_view(start, end));
+      if (found != definitions.end() && seen.insert(&found->second).second) {
+        add(found->second);
+        text += found->second;
+      }
     }
   }
-}
+};
 
 }  // namespace
 
@@ -52,16 +70,10 @@ std::string_view definitions_of(std::string_view name) {
   return found != claim_definitions().end() ? found->second : std::string_view();
 }
 
-const LinkedQuery& linked(const std::string& query) {
-  static std::mutex mutex;
-  static std::map<std::string, LinkedQuery> known;
-  const std::scoped_lock lock(mutex);
-  const auto [entry, is_new] = known.try_emplace(query);
-  if (is_new) {
-    add_definitions(query, entry->second);
-    entry->second.text += "(" + query + "\n)";
-  }
-  return entry->second;
+std::string linked_text(std::string_view query) {
+  UsedDefinitions used;
+  used.add(query);
+  return used.text.append("(").append(query).append("\n)");
 }
 
 }  // namespace conform::judge

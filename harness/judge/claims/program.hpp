@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
 extern "C" {
@@ -27,10 +26,6 @@ class JqValue {
 };
 
 jv to_jq(const Json& value);
-
-/// The compiled query, which no other thread is using. It is kept for the next borrower when it is
-/// let go. Throws QueryInvalid, with jq's message, if it does not compile.
-std::shared_ptr<jq_state> borrow_program(const std::string& query);
 
 /// Runs a program on the list of its variables. Gives, as JSON, the list of its outputs, or
 /// `{"error": ...}`, or `{"limit": ...}` for too many outputs.

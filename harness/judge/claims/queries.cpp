@@ -4,19 +4,15 @@
 #include <format>
 #include <map>
 
-#include "harness/judge/claims/linker.hpp"
+#include "harness/judge/claims/batches.hpp"
 #include "harness/judge/claims/watchdog.hpp"
 
 namespace conform::judge {
 namespace {
 
-/// One query that runs the `$__choice`th of these.
-std::string choice_among(const std::vector<std::string>& queries) {
-  std::string text = "if false then empty";
-  for (std::size_t index = 0; index < queries.size(); ++index) {
-    text += std::format(" elif $__choice == {} then ({}\n)", index, queries[index]);
-  }
-  return text + " else empty end";
+/// The query of a row whose `reads` is `query(...)`.
+std::string derivation(const spec::Row& row) {
+  return "$here | " + row.argument;
 }
 
 bool find_path(const fixture::Node& from, const fixture::Node& target, Json& path) {
@@ -88,13 +84,13 @@ Queries::Queries(const fixture::Node& source)
 Queries::~Queries() = default;
 
 Json Queries::outputs(const spec::Claim& claim, const Reading& reading) {
-  const auto* const neighbours = claim.neighbours.get();
-  const auto program = borrow_program(neighbours ? choice_among(*neighbours) : claim.query);
-  const auto choice =
-      neighbours ? std::ranges::find(*neighbours, claim.query) - neighbours->begin() : 0;
-  const auto& used = linked(claim.query).words;
+  const auto [program, choice, code] = borrow_program(claim.query);
+  // Converting a variable takes longer than most queries, so one that is never named is left null.
+  const auto is_named = [&](std::string_view variable) {
+    return code.find(variable) != std::string::npos;
+  };
   Json within = Json::array();
-  if (used.contains("$within")) {
+  if (is_named("$within")) {
     find_path(source_, reading.holder, within);
   }
   const std::string& name = reading.written.key;
@@ -103,26 +99,31 @@ Json Queries::outputs(const spec::Claim& claim, const Reading& reading) {
   jv variables = jv_array();
   for (const jv value :
        {values_->of_block(reading.block),
-        used.contains("$evidence") ? values_->of(reading.evidence) : jv_null(),
-        used.contains("$case") ? values_->of(source_) : jv_null(),
-        used.contains("$plan") ? values_->of(reading.plan) : jv_null(),
-        used.contains("$mocks") ? values_->of(reading.mocks) : jv_null(),
+        is_named("$evidence") ? values_->of(reading.evidence) : jv_null(),
+        is_named("$case") ? values_->of(source_) : jv_null(),
+        is_named("$plan") ? values_->of(reading.plan) : jv_null(),
+        is_named("$mocks") ? values_->of(reading.mocks) : jv_null(),
         to_jq(reading.written.peek_json()), to_jq(within),
-        used.contains("$here") ? values_->of(reading.observed) : jv_null(),
+        is_named("$here") ? values_->of(reading.observed) : jv_null(),
         to_jq(name.substr(0, name.size() - suffix)), jv_number(static_cast<double>(choice))}) {
     variables = jv_array_append(variables, value);
   }
   const JqValue input(variables);
-  const auto answer = neighbours ? run_briefly(program.get(), input) : std::nullopt;
+  const auto answer = claim.built_in ? run_briefly(program.get(), input) : std::nullopt;
   return outputs_in(parse_json(answer ? *answer : run_confined(program.get(), input)), name);
 }
 
 Json Queries::derived(const Reading& reading) {
-  const std::string query = "$here | " + reading.argument();
-  return outputs(
-             {.query = query, .neighbours = std::make_shared<std::vector<std::string>>(1, query)},
-             reading)
-      .at(0);
+  return outputs({.query = derivation(*reading.written.row), .built_in = true}, reading).at(0);
+}
+
+void announce_queries(const fixture::Node& node) {
+  if (const spec::Row* row = node.row; row != nullptr && row->reads == "query()") {
+    announce_query(derivation(*row));
+  } else if (row != nullptr && row->claim && row->claim->built_in && !row->claim->query.empty()) {
+    announce_query(row->claim->query);
+  }
+  std::ranges::for_each(node.children, announce_queries);
 }
 
 }  // namespace conform::judge

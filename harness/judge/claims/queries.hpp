@@ -34,4 +34,8 @@ class Queries {
   std::unique_ptr<Values> values_;
 };
 
+/// Announces the built-in queries that a validated case will run, so that they are compiled
+/// together with those of the cases loaded around it.
+void announce_queries(const fixture::Node& node);
+
 }  // namespace conform::judge

@@ -146,10 +146,8 @@ std::vector<std::string> ObservedValues::findings_of(const Pattern& claim, const
   if (place == derived_.end()) {
     return {};
   }
-  spec::Claim asking{.query = findings_query(claim.source.claim->query)};
-  if (claim.source.claim->neighbours) {
-    asking.neighbours = std::make_shared<std::vector<std::string>>(1, asking.query);
-  }
+  const spec::Claim asking{.query = findings_query(claim.source.claim->query),
+                           .built_in = claim.source.claim->built_in};
   try {
     return queries_->outputs(asking, reading(claim, place->first.second));
   } catch (const std::exception&) {
