@@ -82,7 +82,7 @@ void Witnesses::add(const Pattern& pattern, const Json* value) {
 
 /// Every item of a complete list needs an entry, so one that suits a single entry is its witness.
 void Witnesses::add_unordered(const Pattern& list, const Json& items) {
-  const judge::PairingProblem problem = judge::candidate_groups(list, items);
+  const judge::PairingProblem problem = judge::candidate_groups(list, {&items}, observed_);
   std::vector<std::pair<const Pattern*, std::size_t>> suitors(items.size());
   for (std::size_t entry = 0; entry < list.parts.size(); ++entry) {
     for (const std::size_t item : problem.groups[problem.entries[entry].group]) {

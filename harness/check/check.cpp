@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "harness/base/text.hpp"
 #include "harness/baseline/baseline.hpp"
@@ -33,8 +34,11 @@ CaseResult unnamed_case(const Inputs& inputs) {
 std::vector<std::string> services_of(const Traffic& traffic) {
   std::set<std::string_view> services;
   for (const SpanList list : span_lists) {
+    const Origin* latest = nullptr;
     for (const Span& span : traffic.*list) {
-      services.insert(text_in(member(span.origin->resource, "service.name")));
+      if (std::exchange(latest, span.origin.get()) != span.origin.get()) {
+        services.insert(text_in(member(span.origin->resource, "service.name")));
+      }
     }
   }
   services.erase("");
@@ -56,8 +60,8 @@ std::string extent_of(const Traffic& traffic, const std::vector<std::string>& ru
 
 /// What breaks the chosen rules. Beside `genai`, the advice that was not chosen is counted in a
 /// note.
-std::vector<Mismatch> broken_rules(const std::vector<std::string>& choice, const Evidence& evidence,
-                                   std::vector<std::string>& notes) {
+std::vector<Mismatch> broken_rules(const std::vector<std::string>& choice,
+                                   const EvidenceTrees& trees, std::vector<std::string>& notes) {
   std::vector<std::string> applied = choice;
   if (std::ranges::count(choice, "genai") > 0) {
     applied.insert(applied.begin(), "advice");
@@ -65,7 +69,7 @@ std::vector<Mismatch> broken_rules(const std::vector<std::string>& choice, const
   std::vector<Mismatch> broken;
   std::set<std::string> advice;
   std::size_t pieces = 0;
-  for (Mismatch& mismatch : judge::apply_rules(applied, evidence, judge::Breaches::summarised)) {
+  for (Mismatch& mismatch : judge::apply_rules(applied, trees, judge::Breaches::summarised)) {
     if (judge::is_chosen(choice, mismatch.path[1].name, mismatch.path[2].name)) {
       broken.push_back(std::move(mismatch));
     } else {
@@ -86,19 +90,26 @@ void free_meanwhile(auto spent) {
   std::thread([spent = std::move(spent)] {}).detach();
 }
 
-Judgement judge_expectation(const ExpectationFile& expectation, Evidence evidence) {
-  Json view = expectation.view_of(std::move(evidence));
-  Judgement judgement = judge::judge(expectation.prepared, view);
-  judgement.assertions += expectation.secrets.size();
-  free_meanwhile(std::move(view));
-  return judgement;
+/// Only a failure needs a whole view, which takes the place of the trees and the evidence.
+Judgement judge_expectation(const ExpectationFile& expectation, Evidence& evidence,
+                            std::unique_ptr<EvidenceTrees>& trees) {
+  std::optional<Judgement> judgement = expectation.judge_in_place(*trees);
+  if (!judgement) {
+    trees.reset();
+    Json view = expectation.view_of(std::move(evidence));
+    judgement = judge::judge(expectation.prepared, view);
+    free_meanwhile(std::move(view));
+  }
+  judgement->assertions += expectation.secrets.size();
+  return std::move(*judgement);
 }
 
 void give_verdict(const CheckSettings& settings, const ExpectationFile* expectation,
                   Gathered& gathered, CaseResult& result, std::vector<std::string>& notes) {
   Evidence& evidence = gathered.evidence;
+  auto trees = std::make_unique<EvidenceTrees>(evidence);
   std::vector<Mismatch> found = std::move(gathered.faults);
-  std::ranges::move(broken_rules(settings.rules, evidence, notes), std::back_inserter(found));
+  std::ranges::move(broken_rules(settings.rules, *trees, notes), std::back_inserter(found));
   for (Mismatch& mismatch : found) {
     mismatch.position = result.position;
   }
@@ -120,18 +131,17 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
                      list->position});
   }
   if (settings.timelines) {
-    result.spans = timeline_of(span_tree(evidence.actions), evidence.epoch, settings.scope);
-    result.observations =
-        timeline_of(observation_tree(evidence.actions), evidence.epoch, settings.scope);
+    result.spans = timeline_of(trees->spans, evidence.epoch, settings.scope);
+    result.observations = timeline_of(trees->observations, evidence.epoch, settings.scope);
   }
   const bool may_quote_credential =
       settings.timelines || std::ranges::any_of(found, [](const Mismatch& mismatch) {
         return text_of(mismatch.path).starts_with("rules/genai/credential/");
       });
-  const auto hide = may_quote_credential ? judge::hider_of_credentials(evidence) : nullptr;
+  const auto hide = may_quote_credential ? judge::hider_of_credentials(*trees) : nullptr;
   Judgement judgement;
   if (expectation != nullptr && !gathered.is_empty()) {
-    judgement = judge_expectation(*expectation, std::move(evidence));
+    judgement = judge_expectation(*expectation, evidence, trees);
   }
   judgement.mismatches.insert(judgement.mismatches.begin(), found.begin(), found.end());
   const auto in_first_file = [&](const Mismatch& other) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <utility>
 
+#include "harness/evidence/lazy_view.hpp"
 #include "harness/fixture/yaml.hpp"
 #include "harness/judge/assertions/assertions.hpp"
 
@@ -139,6 +140,19 @@ bool ExpectationFile::asserts_on_spans() const {
   return assertion("span_tree") != nullptr || assertion("span_tree_include") != nullptr;
 }
 
+bool ExpectationFile::asserts_on_logs() const {
+  return assertion("log_records") != nullptr || assertion("log_records_absent") != nullptr;
+}
+
+std::optional<Judgement> ExpectationFile::judge_in_place(const EvidenceTrees& trees) const {
+  if (!LazyView::suits(trees)) {
+    return std::nullopt;
+  }
+  const Json rest =
+      evidence_view(trees.evidence, {.spans = false, .logs = asserts_on_logs(), .langfuse = false});
+  return judge::judge_lazily(prepared, rest, LazyView(trees));
+}
+
 std::vector<Mismatch> ExpectationFile::asks_for_unknown(const LangfuseRecords& records) const {
   Uses uses;
   for (const char* key : {"langfuse_trace", "langfuse_traces"}) {
@@ -175,7 +189,7 @@ Json ExpectationFile::view_of(Evidence evidence) const {
   }
   Json view =
       evidence_view(std::move(evidence), {.spans = asserts_on_spans() || has("spans_anywhere"),
-                                          .logs = has("log_records", "log_records_absent"),
+                                          .logs = asserts_on_logs(),
                                           .langfuse = has("langfuse_trace", "langfuse_traces"),
                                           .every_origin = false,
                                           .sources = true});

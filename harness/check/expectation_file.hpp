@@ -24,8 +24,13 @@ struct ExpectationFile {
   /// The member of its `expected`, or nullptr.
   [[nodiscard]] const fixture::Node* assertion(std::string_view key) const;
   [[nodiscard]] bool asserts_on_spans() const;
+  [[nodiscard]] bool asserts_on_logs() const;
   /// The parts of the evidence that its assertions read.
   [[nodiscard]] Json view_of(Evidence evidence) const;
+  /// The judgement if its assertions hold, which needs no copy of the spans. Otherwise, and where
+  /// that does not tell, it gives nothing.
+  [[nodiscard]] std::optional<Judgement> judge_in_place(const EvidenceTrees& trees) const;
+
   /// A mismatch for each field that it asserts on and a Langfuse listing left out, since such a
   /// field would pass for unset.
   [[nodiscard]] std::vector<Mismatch> asks_for_unknown(const LangfuseRecords& records) const;

@@ -26,7 +26,7 @@ Traffic concurrent_calls(std::size_t count, bool with_ids, bool with_usage) {
               .start = call.began - index % 5 * one_millisecond,
               .end = call.ended + index % 3 * one_millisecond};
     if (with_ids && !fails) {
-      span.attributes["gen_ai.response.id"] = call.response_id = span.id;
+      span.attributes["gen_ai.response.id"] = call.response_id = span.id.text();
     }
     if (with_usage && !fails) {
       call.usage.input = static_cast<std::int64_t>(index);

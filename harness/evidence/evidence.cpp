@@ -88,6 +88,29 @@ Timestamp epoch_of(const Evidence& evidence) {
   return first_start != 0 ? first_start : firsts[2];
 }
 
+template <typename Record>
+TraceTree tree_of(const std::vector<std::span<const Record>>& lists) {
+  std::size_t count = 0;
+  for (const std::span<const Record> records : lists) {
+    count += records.size();
+  }
+  // The meanings never move, and the room that they leave takes no memory.
+  std::vector<TreeNode> nodes;
+  std::vector<Meaning> meanings;
+  nodes.reserve(count);
+  meanings.reserve(count);
+  prefer_huge_pages(nodes);
+  prefer_huge_pages(meanings);
+  for (const std::span<const Record> records : lists) {
+    for (const Record& record : records) {
+      const Meaning meaning = meaning_of(record);
+      nodes.emplace_back(record,
+                         meaning == no_meaning ? no_meaning : meanings.emplace_back(meaning));
+    }
+  }
+  return TraceTree(std::move(nodes), std::move(meanings));
+}
+
 }  // namespace
 
 Evidence assemble_evidence(const Json& reply, Capture capture) {
@@ -119,31 +142,27 @@ Evidence evidence_of(Traffic traffic) {
 
 TraceTree span_tree(std::span<const ActionEvidence> actions,
                     std::initializer_list<SpanList> lists) {
-  std::vector<TreeNode> nodes;
+  std::vector<std::span<const Span>> spans;
   for (const ActionEvidence& action : actions) {
     for (const SpanList list : lists) {
-      const std::vector<Span>& spans = action.traffic.*list;
-      nodes.reserve(std::max(spans.size(), nodes.capacity()));
-      prefer_huge_pages(nodes);
-      for (const Span& span : spans) {
-        nodes.emplace_back(span);
-      }
+      spans.emplace_back(action.traffic.*list);
     }
   }
-  return TraceTree(std::move(nodes));
+  return tree_of(spans);
 }
 
 TraceTree observation_tree(std::span<const ActionEvidence> actions) {
-  std::vector<TreeNode> nodes;
+  std::vector<std::span<const Observation>> observations;
   for (const ActionEvidence& action : actions) {
-    const std::vector<Observation>& observations = action.traffic.langfuse.observations;
-    nodes.reserve(std::max(observations.size(), nodes.capacity()));
-    prefer_huge_pages(nodes);
-    for (const Observation& observation : observations) {
-      nodes.emplace_back(observation);
-    }
+    observations.emplace_back(action.traffic.langfuse.observations);
   }
-  return TraceTree(std::move(nodes));
+  return tree_of(observations);
 }
+
+EvidenceTrees::EvidenceTrees(const Evidence& of)
+    : evidence(of),
+      spans(span_tree(of.actions, {&Telemetry::spans, &Telemetry::global_spans})),
+      sent_to_langfuse(span_tree(of.actions, {&Telemetry::langfuse_spans})),
+      observations(observation_tree(of.actions)) {}
 
 }  // namespace conform

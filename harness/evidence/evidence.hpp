@@ -56,4 +56,15 @@ TraceTree span_tree(std::span<const ActionEvidence> actions,
                     std::initializer_list<SpanList> lists = {&Telemetry::spans});
 TraceTree observation_tree(std::span<const ActionEvidence> actions);
 
+/// All the trees of some evidence, so that they are built once. They point into it.
+struct EvidenceTrees {
+  explicit EvidenceTrees(const Evidence& of);
+
+  const Evidence& evidence;
+  /// With those of an adapter's global tracer provider.
+  TraceTree spans;
+  TraceTree sent_to_langfuse;
+  TraceTree observations;
+};
+
 }  // namespace conform

@@ -84,11 +84,8 @@ class ViewMaker {
     return view;
   }
 
-  /// JavaScript sends a whole double as an integer. A program that gives its own resource names no
-  /// language, and gets the benefit of the doubt; an adapter's author can name it.
   [[nodiscard]] Json with_host(Json view, const Origin& origin) const {
-    const std::string_view language = origin.language();
-    if (language == "nodejs" || language == "webjs" || (language.empty() && !has_adapter_)) {
+    if (sends_doubles_as_integers(origin, has_adapter_)) {
       view["whole_doubles_as_integers"] = true;
     }
     return view;
@@ -145,6 +142,11 @@ Json evidence_view(const Evidence& evidence, ViewParts parts) {
 Json evidence_view(Evidence&& evidence, ViewParts parts) {
   Evidence spent = std::move(evidence);
   return ViewMaker(spent, parts).of_actions(spent.actions);
+}
+
+bool sends_doubles_as_integers(const Origin& origin, bool has_adapter) {
+  const std::string_view language = origin.language();
+  return language == "nodejs" || language == "webjs" || (language.empty() && !has_adapter);
 }
 
 std::vector<std::string> unscripted_requests(const Json& view) {

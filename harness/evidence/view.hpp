@@ -32,6 +32,10 @@ Json evidence_view(const Evidence& evidence, ViewParts parts = {});
 /// The same, but it moves what is large out of the evidence.
 Json evidence_view(Evidence&& evidence, ViewParts parts = {});
 
+/// JavaScript sends a whole double as an integer. A program that gives its own resource names no
+/// language, and gets the benefit of the doubt; an adapter's author can name it.
+bool sends_doubles_as_integers(const Origin& origin, bool has_adapter);
+
 /// A sentence for each request in a view that found no scripted reply. Any fails the case.
 std::vector<std::string> unscripted_requests(const Json& view);
 

@@ -19,7 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   // As if they had been sent to Langfuse too.
   traffic.langfuse_spans = traffic.spans;
   const Evidence evidence = evidence_of(std::move(traffic));
-  judge::apply_rules(rules, evidence, judge::Breaches::summarised);
+  judge::apply_rules(rules, EvidenceTrees(evidence), judge::Breaches::summarised);
   evidence_view(evidence, {.unread = true});
   return 0;
 }

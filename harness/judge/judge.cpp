@@ -78,20 +78,34 @@ void explain_failure(const PreparedCase& prepared, Matcher& matcher, ObservedVal
                                   .position = prepared.source->source.position});
 }
 
+Judgement judgement_of_conduct(const PreparedCase& prepared, const Json& view) {
+  const Expectations& expectations = *prepared.expectations;
+  return {.mismatches = unexpected_conduct(prepared, view),
+          .assertions = expectations.written,
+          .claims = {expectations.queried, expectations.implied, expectations.unobservable}};
+}
+
 }  // namespace
 
 Judgement judge(const PreparedCase& prepared, const Json& view) {
-  const Expectations& expectations = *prepared.expectations;
-  Judgement judgement{
-      .mismatches = unexpected_conduct(prepared, view),
-      .assertions = expectations.written,
-      .claims = {expectations.queried, expectations.implied, expectations.unobservable}};
+  Judgement judgement = judgement_of_conduct(prepared, view);
   ObservedValues observation(prepared, view);
-  Matcher matcher(expectations, observation);
+  Matcher matcher(*prepared.expectations, observation);
   if (!matcher.solve()) {
     explain_failure(prepared, matcher, observation, judgement);
   }
   return judgement;
+}
+
+std::optional<Judgement> judge_lazily(const PreparedCase& prepared, const Json& view,
+                                      const LazyView& lazy) {
+  ObservedValues observation(prepared, view, &lazy);
+  try {
+    const bool holds = Matcher(*prepared.expectations, observation).solve();
+    return holds ? std::optional(judgement_of_conduct(prepared, view)) : std::nullopt;
+  } catch (const NeedsWholeView&) {
+    return std::nullopt;
+  }
 }
 
 bool assertions_hold(const PreparedCase& prepared, const Json& view) {

@@ -1,11 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "harness/fixture/case.hpp"
 #include "harness/plan/lowering.hpp"
 #include "harness/results/judgement.hpp"
 #include "harness/spec/vocabulary.hpp"
+
+namespace conform {
+class LazyView;
+}
 
 namespace conform::judge {
 
@@ -32,6 +37,11 @@ PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary
 /// Compares the expectations with the evidence's view. A pure function, safe on any thread. Throws
 /// std::runtime_error when no verdict can be given, as when the search passes its limit.
 Judgement judge(const PreparedCase& prepared, const Json& view);
+
+/// What `judge` gives for an expectation file whose assertions hold, from a view without spans and
+/// Langfuse data. Nothing if they do not hold, or if only a whole view can tell.
+std::optional<Judgement> judge_lazily(const PreparedCase& prepared, const Json& view,
+                                      const LazyView& lazy);
 
 /// Whether every written assertion holds: `judge` without the work of saying why not.
 bool assertions_hold(const PreparedCase& prepared, const Json& view);

@@ -54,8 +54,8 @@ Recording record_gathered(const check::Gathered& gathered, const check::Expectat
   if (gathered.leak) {
     recording.complaints.push_back(warning + "never_exported: " + gathered.leak->account);
   }
-  for (const Mismatch& breach :
-       judge::apply_rules(check::default_rule_sets, evidence, judge::Breaches::summarised)) {
+  for (const Mismatch& breach : judge::apply_rules(
+           check::default_rule_sets, EvidenceTrees(evidence), judge::Breaches::summarised)) {
     recording.complaints.push_back(warning + breach.account);
   }
   recording.text =

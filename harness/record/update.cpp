@@ -118,7 +118,7 @@ class Updater {
 
   void update_list(const Pattern& list, const Json& items) {
     const bool is_whole = list.kind == Kind::unordered;
-    const judge::Pairing pairing = matcher_.pair(list, items, false);
+    const judge::Pairing pairing = matcher_.pair(list, {&items}, false);
     std::vector<Items> taken(list.parts.size());
     Items spare;
     for (std::size_t item = 0; item < items.size(); ++item) {

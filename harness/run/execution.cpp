@@ -109,7 +109,8 @@ void judge_evidence(const judge::PreparedCase& prepared, std::vector<std::string
   if (disables_model_spans(prepared.lowered.plan)) {
     rules.emplace_back("-untraced_call");
   }
-  for (Mismatch& breach : judge::apply_rules(rules, *execution.evidence, judge::Breaches::each)) {
+  for (Mismatch& breach :
+       judge::apply_rules(rules, EvidenceTrees(*execution.evidence), judge::Breaches::each)) {
     breach.position = execution.result.position;
     judgement.mismatches.push_back(std::move(breach));
   }

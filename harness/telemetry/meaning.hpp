@@ -21,6 +21,8 @@ struct Usage {
   std::optional<std::int64_t> cached;
   std::optional<std::int64_t> cache_written;
   std::optional<std::int64_t> reasoning;
+
+  bool operator==(const Usage&) const = default;
 };
 
 /// What a span or observation says of itself, in whichever convention. The texts point into it, and
@@ -42,6 +44,7 @@ struct Meaning {
   std::string_view user;
   Usage usage;
 
+  bool operator==(const Meaning&) const = default;
   [[nodiscard]] bool is_model_call() const {
     return role == Role::generation || role == Role::embedding;
   }

@@ -1,5 +1,6 @@
 #include "harness/telemetry/span.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace conform {
@@ -7,8 +8,8 @@ namespace {
 
 constexpr double nanoseconds_per_millisecond = 1e6;
 
-Json text_or_null(std::string text) {
-  return text.empty() ? Json() : Json(std::move(text));
+Json text_or_null(std::string_view text) {
+  return text.empty() ? Json() : Json(text);
 }
 
 void add_origin(Json& view, const std::shared_ptr<const Origin>& origin) {
@@ -19,6 +20,63 @@ void add_origin(Json& view, const std::shared_ptr<const Origin>& origin) {
     view["resource"] = origin->resource;
   }
 }
+
+Json events_view(const Span& span, Timestamp epoch) {
+  Json::array_t events;
+  for (const SpanEvent& event : span.events) {
+    events.push_back({{"name", event.name},
+                      {"time", milliseconds_since(epoch, event.time)},
+                      {"attributes", event.attributes}});
+  }
+  return events;
+}
+
+Json links_view(const Span& span, Timestamp /*epoch*/) {
+  Json::array_t links;
+  for (const SpanLink& link : span.links) {
+    links.push_back({{"target_trace_id", text_or_null(link.trace_id)},
+                     {"target_span_id", text_or_null(link.span_id)},
+                     {"attributes", link.attributes}});
+  }
+  return links;
+}
+
+/// A member of a span's view. The attributes need not be made.
+struct SpanMember {
+  std::string_view key;
+  Json (*make)(const Span&, Timestamp epoch) = nullptr;
+};
+
+constexpr auto span_members = std::to_array<SpanMember>({
+    {"id", [](const Span& span, Timestamp) -> Json { return span.id.text(); }},
+    {"parent", [](const Span& span, Timestamp) { return text_or_null(span.parent); }},
+    {"trace_id", [](const Span& span, Timestamp) -> Json { return span.trace_id.text(); }},
+    {"name", [](const Span& span, Timestamp) -> Json { return span.name; }},
+    {"kind",
+     [](const Span& span, Timestamp) -> Json {
+       return kind_names.at(static_cast<std::size_t>(span.kind));
+     }},
+    {"status",
+     [](const Span& span, Timestamp) -> Json {
+       return status_names.at(static_cast<std::size_t>(span.status));
+     }},
+    {"status_description",
+     [](const Span& span, Timestamp) { return text_or_null(span.status_description); }},
+    {"attributes"},
+    {"events", events_view},
+    {"links", links_view},
+    {"start",
+     [](const Span& span, Timestamp epoch) -> Json {
+       return milliseconds_since(epoch, span.start);
+     }},
+    {"end",
+     [](const Span& span, Timestamp epoch) -> Json { return milliseconds_since(epoch, span.end); }},
+    {"duration_ms",
+     [](const Span& span, Timestamp) { return duration_view(span.start, span.end); }},
+    {"remote_parent", [](const Span& span, Timestamp) -> Json { return span.remote_parent; }},
+    {"dropped_attributes",
+     [](const Span& span, Timestamp) -> Json { return span.dropped_attributes; }},
+});
 
 }  // namespace
 
@@ -31,20 +89,6 @@ bool Origin::operator==(const Origin& other) const {
          has_coarse_times == other.has_coarse_times &&
          has_lower_case_names == other.has_lower_case_names &&
          scope_attributes == other.scope_attributes && resource == other.resource;
-}
-
-std::optional<std::string> lower_case_hex(std::string_view written) {
-  std::string digits(written);
-  unsigned char is_hex = 1;
-  for (char& digit : digits) {
-    // Without branches or tables, so that the compiler can take many digits at once.
-    const auto lower = static_cast<unsigned char>(static_cast<unsigned char>(digit) | 0x20U);
-    const bool is_decimal = static_cast<unsigned char>(digit - '0') < 10;
-    const bool is_letter = static_cast<unsigned char>(lower - 'a') < 6;
-    is_hex &= static_cast<unsigned char>(is_decimal || is_letter);
-    digit = static_cast<char>(lower);
-  }
-  return is_hex != 0 ? std::optional(std::move(digits)) : std::nullopt;
 }
 
 Json double_value(double number) {
@@ -78,37 +122,22 @@ Json duration_view(Timestamp start, Timestamp end) {
   return start != 0 && end >= start ? Json(milliseconds_since(start, end)) : Json();
 }
 
+const Json* span_member(const Span& span, std::string_view key, Timestamp epoch, Json& room) {
+  const auto* const found = std::ranges::find(span_members, key, &SpanMember::key);
+  if (found == span_members.end()) {
+    return nullptr;
+  }
+  return found->make != nullptr ? &(room = found->make(span, epoch)) : &span.attributes;
+}
+
 Json span_view(Span span, Timestamp epoch) {
-  Json::array_t events;
-  for (SpanEvent& event : span.events) {
-    events.push_back({{"name", std::move(event.name)},
-                      {"time", milliseconds_since(epoch, event.time)},
-                      {"attributes", std::move(event.attributes)}});
-  }
-  Json::array_t links;
-  for (SpanLink& link : span.links) {
-    links.push_back({{"target_trace_id", text_or_null(std::move(link.trace_id))},
-                     {"target_span_id", text_or_null(std::move(link.span_id))},
-                     {"attributes", std::move(link.attributes)}});
-  }
   // Room for its origin, and for the members that a list and a tree add.
   Json::object_t members;
   members.reserve(span.origin ? 22 : 18);
-  members.emplace_back("id", std::move(span.id));
-  members.emplace_back("parent", text_or_null(std::move(span.parent)));
-  members.emplace_back("trace_id", std::move(span.trace_id));
-  members.emplace_back("name", std::move(span.name));
-  members.emplace_back("kind", kind_names.at(static_cast<std::size_t>(span.kind)));
-  members.emplace_back("status", status_names.at(static_cast<std::size_t>(span.status)));
-  members.emplace_back("status_description", text_or_null(std::move(span.status_description)));
-  members.emplace_back("attributes", std::move(span.attributes));
-  members.emplace_back("events", std::move(events));
-  members.emplace_back("links", std::move(links));
-  members.emplace_back("start", milliseconds_since(epoch, span.start));
-  members.emplace_back("end", milliseconds_since(epoch, span.end));
-  members.emplace_back("duration_ms", duration_view(span.start, span.end));
-  members.emplace_back("remote_parent", span.remote_parent);
-  members.emplace_back("dropped_attributes", span.dropped_attributes);
+  for (const auto& [key, make] : span_members) {
+    members.emplace_back(key,
+                         make != nullptr ? make(span, epoch) : std::exchange(span.attributes, {}));
+  }
   Json view = std::move(members);
   add_origin(view, span.origin);
   return view;

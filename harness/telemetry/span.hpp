@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "adapter/protocol/json.hpp"
+#include "harness/telemetry/ids.hpp"
 
 namespace conform {
 
@@ -52,8 +53,8 @@ struct SpanEvent {
 };
 
 struct SpanLink {
-  std::string trace_id;
-  std::string span_id;
+  TraceId trace_id;
+  SpanId span_id;
   Json attributes = Json::object();
 };
 
@@ -61,9 +62,9 @@ struct SpanLink {
 /// is valid UTF-8. Attributes keep their OTLP types; those that JSON lacks are written
 /// `{"$double": "NaN" | "Infinity" | "-Infinity"}` and `{"$bytes": "<base64>"}`.
 struct Span {
-  std::string id;
-  std::string parent;
-  std::string trace_id;
+  SpanId id;
+  SpanId parent;
+  TraceId trace_id;
   std::string name;
   SpanKind kind = SpanKind::unspecified;
   SpanStatus status = SpanStatus::unset;
@@ -96,9 +97,6 @@ struct LogRecord {
   std::shared_ptr<const Origin> origin;
 };
 
-/// The digits of an id in lower case, or nothing unless they are all hex.
-std::optional<std::string> lower_case_hex(std::string_view written);
-
 /// A double as an attribute holds it.
 Json double_value(double number);
 
@@ -125,6 +123,10 @@ Json duration_view(Timestamp start, Timestamp end);
 /// scope_attributes, resource}`. `parent` and `status_description` are null when there is none.
 /// The last four are left out of a span without an origin.
 Json span_view(Span span, Timestamp epoch);
+
+/// One member of that view, which is the span's own or is made in `room`. nullptr for a key that
+/// the view lacks, or has from the origin.
+const Json* span_member(const Span& span, std::string_view key, Timestamp epoch, Json& room);
 
 /// `{body, level, severity, severity_text, event_name, attributes, trace_id, span_id, time, scope,
 /// scope_version, scope_attributes, resource}`. `level` names the severity's range: TRACE, DEBUG,

@@ -148,16 +148,18 @@ bool is_start_of(const Span& early, const Span& ended) {
 
 void drop_repeated_spans(std::vector<Span>& spans) {
   // Only spans that share their ids need their content compared, and those are rare.
+  const auto hash = [](const Span& span) {
+    return absl::HashOf(std::string_view(span.trace_id), std::string_view(span.id));
+  };
+  absl::flat_hash_set<std::size_t> distinct(spans.size());
+  if (std::ranges::all_of(spans,
+                          [&](const Span& span) { return distinct.insert(hash(span)).second; })) {
+    return;
+  }
   std::vector<std::pair<std::size_t, std::size_t>> by_id;
-  const std::hash<std::string> hash;
   by_id.reserve(spans.size());
   for (const Span& span : spans) {
-    by_id.emplace_back((hash(span.trace_id) * 31) + hash(span.id), by_id.size());
-  }
-  absl::flat_hash_set<std::size_t> distinct(spans.size());
-  if (std::ranges::all_of(by_id,
-                          [&](const auto& id) { return distinct.insert(id.first).second; })) {
-    return;
+    by_id.emplace_back(hash(span), by_id.size());
   }
   std::ranges::sort(by_id);
 

@@ -2,11 +2,35 @@
 
 #include <algorithm>
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 namespace conform {
+namespace {
 
-TreeNode::TreeNode(const Span& record)
+/// A trace id and a span id. A set of nodes is searched by these, and so holds only pointers.
+struct NodeIds {
+  NodeIds(const TreeNode* node) : trace_id(node->trace_id), id(node->id) {}
+  NodeIds(std::string_view trace, std::string_view span) : trace_id(trace), id(span) {}
+
+  std::string_view trace_id;
+  std::string_view id;
+};
+
+struct HashOfIds {
+  using is_transparent = void;
+  std::size_t operator()(NodeIds ids) const { return absl::HashOf(ids.trace_id, ids.id); }
+};
+
+struct SameIds {
+  using is_transparent = void;
+  bool operator()(NodeIds one, NodeIds other) const {
+    return one.id == other.id && one.trace_id == other.trace_id;
+  }
+};
+
+}  // namespace
+
+TreeNode::TreeNode(const Span& record, const Meaning& said)
     : span(&record),
       trace_id(record.trace_id),
       id(record.id),
@@ -14,9 +38,9 @@ TreeNode::TreeNode(const Span& record)
       name(record.name),
       start(record.start),
       end(record.end),
-      meaning(meaning_of(record)) {}
+      meaning(said) {}
 
-TreeNode::TreeNode(const Observation& record)
+TreeNode::TreeNode(const Observation& record, const Meaning& said)
     : observation(&record),
       trace_id(record.trace_id),
       id(record.id),
@@ -24,7 +48,7 @@ TreeNode::TreeNode(const Observation& record)
       name(text_in(field("name"))),
       start(record.start),
       end(record.end),
-      meaning(meaning_of(record)) {}
+      meaning(said) {}
 
 const Json& TreeNode::attributes() const {
   return span != nullptr ? span->attributes : attributes_of(*observation);
@@ -40,11 +64,12 @@ std::string_view TreeNode::status() const {
                          : text_in(field("level"));
 }
 
-TraceTree::TraceTree(std::vector<TreeNode> nodes) : nodes_(std::move(nodes)) {
-  absl::flat_hash_map<std::pair<std::string_view, std::string_view>, TreeNode*> by_id;
+TraceTree::TraceTree(std::vector<TreeNode> nodes, std::vector<Meaning> meanings)
+    : nodes_(std::move(nodes)), meanings_(std::move(meanings)) {
+  absl::flat_hash_set<TreeNode*, HashOfIds, SameIds> by_id;
   by_id.reserve(nodes_.size());
   for (TreeNode& node : nodes_) {
-    node.repeats_id = !by_id.try_emplace({node.trace_id, node.id}, &node).second;
+    node.repeats_id = !by_id.insert(&node).second;
   }
   auto found = by_id.end();
   const TreeNode* previous = nullptr;
@@ -53,11 +78,12 @@ TraceTree::TraceTree(std::vector<TreeNode> nodes) : nodes_(std::move(nodes)) {
     const bool follows_sibling = previous != nullptr && previous->parent_id == node.parent_id &&
                                  previous->trace_id == node.trace_id;
     if (!follows_sibling) {
-      found = node.parent_id.empty() ? by_id.end() : by_id.find({node.trace_id, node.parent_id});
+      found =
+          node.parent_id.empty() ? by_id.end() : by_id.find(NodeIds(node.trace_id, node.parent_id));
     }
     previous = &node;
-    node.parent = found != by_id.end() ? found->second : nullptr;
-    (found != by_id.end() ? found->second->children : roots_).push_back(&node);
+    node.parent = found != by_id.end() ? *found : nullptr;
+    (found != by_id.end() ? (*found)->children : roots_).push_back(&node);
   }
   const auto start_order = [](const TreeNode* node) { return std::pair(node->start, node); };
   std::ranges::sort(roots_, {}, start_order);

@@ -7,11 +7,14 @@
 
 namespace conform {
 
+/// That of the many spans which have nothing to do with a model.
+inline constexpr Meaning no_meaning;
+
 /// A span or a Langfuse observation in its place among the others. It points into that record.
 struct TreeNode {
   TreeNode() = default;
-  explicit TreeNode(const Span& record);
-  explicit TreeNode(const Observation& record);
+  explicit TreeNode(const Span& record, const Meaning& said = no_meaning);
+  explicit TreeNode(const Observation& record, const Meaning& said = no_meaning);
 
   /// One of the two is set.
   const Span* span = nullptr;
@@ -25,7 +28,7 @@ struct TreeNode {
   /// 0 where it is not known.
   Timestamp start = 0;
   Timestamp end = 0;
-  Meaning meaning;
+  const Meaning& meaning = no_meaning;
 
   /// nullptr if the parent is not in the tree.
   const TreeNode* parent = nullptr;
@@ -54,7 +57,8 @@ struct TreeNode {
 /// The one place where parents are found, by trace id and span id.
 class TraceTree {
  public:
-  explicit TraceTree(std::vector<TreeNode> nodes);
+  /// It keeps the `meanings`, which the nodes refer to.
+  explicit TraceTree(std::vector<TreeNode> nodes, std::vector<Meaning> meanings = {});
   TraceTree(const TraceTree&) = delete;
   TraceTree& operator=(const TraceTree&) = delete;
 
@@ -70,6 +74,7 @@ class TraceTree {
   void cut_cycles();
 
   std::vector<TreeNode> nodes_;
+  std::vector<Meaning> meanings_;
   std::vector<const TreeNode*> roots_;
 };
 

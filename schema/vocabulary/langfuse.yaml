@@ -150,7 +150,7 @@ observation:
   metadata: {type: document, doc: Keys of its metadata.}
   metadata_absent: {type: list<string>, reads: metadata, match: absent, doc: Keys that its metadata lacks.}
   metadata_truncation: {type: map<truncation>, reads: payload_facts(), doc: Values of its metadata that were truncated.}
-  prompt_entity_link: {type: string, doc: The name of the Langfuse prompt that it links to.}
+  prompt_entity_link: {type: string, reads: promptName, doc: The name of the Langfuse prompt that it links to.}
   prompt_entity_link_absent: {type: bool, reads: has_no_prompt_link(), doc: Whether it links to none.}
   children: {type: unordered<observation>, doc: All the observations directly under it.}
   children_include:

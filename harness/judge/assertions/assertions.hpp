@@ -10,6 +10,7 @@
 
 namespace conform::judge {
 
+class KeyMatches;
 class Queries;
 
 /// What a reader or a comparison is given. Look at nodes with `peek` and `peek_json`.
@@ -28,6 +29,7 @@ struct Reading {
   const Json& plan;
   const Json& mocks;
   Queries& queries;
+  KeyMatches& key_matches;
 
   /// What the row gives its reader, as in `reads: probed(flaky_call)`.
   [[nodiscard]] const std::string& argument() const;
@@ -47,6 +49,9 @@ inline std::span<const Json> actions_of(const Json& block) {
 struct Reader {
   std::string_view name;
   Json (*read)(const Reading&);
+  /// For a reader of a span or an observation: the one member that it looks at, if that is all that
+  /// it looks at. `check` can then call it without a copy of each span.
+  std::string_view only_member;
 };
 
 /// `match: name` in the vocabulary: returns what is wrong, as a phrase that is the same on every

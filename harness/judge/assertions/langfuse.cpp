@@ -15,13 +15,12 @@ namespace {
 Json read_langfuse_traces(const Reading& reading) {
   std::map<std::string, Json> observations;
   for (const Json& observation : member(reading.block, "observations")) {
-    // A plain copy would be copied again to make room for the link and the children.
+    // A plain copy would be copied again to make room for the children.
     Json::object_t members;
-    members.reserve(observation.size() + 2);
+    members.reserve(observation.size() + 1);
     for (const auto& [key, value] : members_of(observation)) {
       members.emplace_back(key, value);
     }
-    members.emplace_back("prompt_entity_link", member(observation, "promptName"));
     observations[text_member(observation, "trace_id")].push_back(std::move(members));
   }
   const bool has_one_call = !reading.block.contains("actions");
@@ -121,9 +120,9 @@ std::optional<std::string> compare_langfuse_leak(const Reading& reading) {
 AssertionFamily langfuse_assertions() {
   return {.readers = {{"langfuse_trace", read_langfuse_trace},
                       {"langfuse_traces", read_langfuse_traces},
-                      {"decoded_input", read_decoded_input},
-                      {"input_is_truncated_text", read_input_is_truncated_text},
-                      {"has_no_prompt_link", read_has_no_prompt_link}},
+                      {"decoded_input", read_decoded_input, "input"},
+                      {"input_is_truncated_text", read_input_is_truncated_text, "input"},
+                      {"has_no_prompt_link", read_has_no_prompt_link, "promptName"}},
           .comparisons = {{"langfuse_leak", compare_langfuse_leak}}};
 }
 

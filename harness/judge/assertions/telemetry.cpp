@@ -378,7 +378,7 @@ AssertionFamily telemetry_assertions() {
                       {"payload_texts", payload_texts},
                       {"payload_facts", payload_facts},
                       {"log_records", log_records},
-                      {"event_attributes", event_attributes},
+                      {"event_attributes", event_attributes, "events"},
                       {"metric_recordings", metric_recordings},
                       {"direct_call_result", direct_call_result},
                       {"runs_are_equal", runs_are_equal}},

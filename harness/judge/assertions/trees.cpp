@@ -87,8 +87,8 @@ Json forest(Json flat) {
 AssertionFamily tree_assertions() {
   return {.readers = {{"all_span_trees", all_span_trees},
                       {"invocation_span_tree", invocation_span_tree},
-                      {"exception_recorded", exception_recorded},
-                      {"span_exceptions", span_exceptions}},
+                      {"exception_recorded", exception_recorded, "events"},
+                      {"span_exceptions", span_exceptions, "events"}},
           .comparisons = {{"never_exported", never_exported, no_secret_wanted}}};
 }
 

@@ -149,7 +149,7 @@ std::vector<Couple> Closeness::couples(const Pattern& list, const Json& items) {
   }
   std::vector<std::vector<const Json*>> paired(list.parts.size());
   std::vector<const Json*> spare;
-  const Pairing pairing = matcher_.pair(list, items, false);
+  const Pairing pairing = matcher_.pair(list, {&items}, false);
   for (std::size_t item = 0; item < items.size(); ++item) {
     const std::size_t entry = pairing.entry_of[item];
     (entry == unpaired ? spare : paired[entry]).push_back(&items[item]);

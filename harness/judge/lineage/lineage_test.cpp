@@ -104,7 +104,8 @@ class HonestTrace {
       span.attributes = {{"gen_ai.operation.name", "chat"}, {"gen_ai.response.id", span.id}};
       evidence.actions[0].traffic.requests.push_back(
           {.reply_index = activity.reply,
-           .call = ModelCall{.response_id = span.id, .began = span.start, .ended = span.end}});
+           .call =
+               ModelCall{.response_id = span.id.text(), .began = span.start, .ended = span.end}});
     }
     spans().push_back(std::move(span));
   }
@@ -128,8 +129,7 @@ TEST_CASE("a leaf under any node, task, instance or branch off its path is a bre
     for (std::size_t leaf = 0; leaf < all.size(); ++leaf) {
       for (std::size_t host = 0; all[leaf].is_leaf() && host < all.size(); ++host) {
         if (!all[host].is_leaf() && !trace.encloses(host, leaf)) {
-          const std::string parent =
-              std::exchange(trace.spans()[leaf].parent, std::to_string(host));
+          const SpanId parent = std::exchange(trace.spans()[leaf].parent, std::to_string(host));
           INFO(all[leaf].path << " under " << all[host].path);
           CHECK_FALSE(trace.broken().empty());
           trace.spans()[leaf].parent = parent;

@@ -46,13 +46,17 @@ void add_literals(const Pattern& pattern, Path path, std::map<Path, std::size_t>
   }
 }
 
-const Json& value_at(const Json& item, const Path& path) {
-  const Json* value = &item;
+std::size_t digest_at(Observed item, const Path& path, const ObservedValues& values) {
+  // What is made in here has no record below it, so one room is enough.
+  Json room;
   for (const std::string_view step : path) {
-    const bool enters_list = step == any_item && value->is_array() && !value->empty();
-    value = enters_list ? &value->front() : &member(*value, step);
+    if (step != any_item) {
+      item = values.member_of(item, step, room);
+    } else {
+      item = item.is_list() && item.size() > 0 ? item[0] : Observed();
+    }
   }
-  return *value;
+  return item.value != nullptr ? digest(*item.value) : 0;
 }
 
 std::size_t mixed(std::size_t so_far, std::size_t next) {
@@ -60,14 +64,15 @@ std::size_t mixed(std::size_t so_far, std::size_t next) {
 }
 
 /// Adds a group for each combination of values that the items have at the paths.
-std::unordered_map<std::size_t, std::size_t> index_items(const Json& items,
+std::unordered_map<std::size_t, std::size_t> index_items(Observed items,
+                                                         const ObservedValues& values,
                                                          const std::vector<Path>& paths,
                                                          PairingProblem& problem) {
   std::unordered_map<std::size_t, std::size_t> group_of;
   for (std::size_t item = 0; item < items.size(); ++item) {
     std::size_t key = 0;
     for (const Path& path : paths) {
-      key = mixed(key, digest(value_at(items[item], path)));
+      key = mixed(key, digest_at(items[item], path, values));
     }
     const auto [found, is_new] = group_of.try_emplace(key, problem.groups.size());
     problem.groups.resize(problem.groups.size() + (is_new ? 1 : 0));
@@ -78,7 +83,7 @@ std::unordered_map<std::size_t, std::size_t> index_items(const Json& items,
 
 }  // namespace
 
-PairingProblem candidate_groups(const Pattern& list, const Json& items) {
+PairingProblem candidate_groups(const Pattern& list, Observed items, const ObservedValues& values) {
   constexpr std::size_t all_items = 0;
   constexpr std::size_t no_items = 1;
   PairingProblem problem{.items = items.size(),
@@ -99,7 +104,7 @@ PairingProblem candidate_groups(const Pattern& list, const Json& items) {
       key = mixed(key, literal);
     }
     if (!indexes.contains(paths) && indexes.size() < most_indexes) {
-      indexes[paths] = index_items(items, paths, problem);
+      indexes[paths] = index_items(items, values, paths, problem);
     }
     if (const auto index = indexes.find(paths); index != indexes.end()) {
       const auto group = index->second.find(key);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "harness/judge/match/observed_values.hpp"
 #include "harness/judge/match/pairing.hpp"
 #include "harness/judge/match/pattern.hpp"
 
@@ -7,6 +8,6 @@ namespace conform::judge {
 
 /// The pairing problem of a list, without `fits`. In a long list an entry's candidates are only the
 /// items that agree with its literals, so that thousands of siblings pair in linear time.
-PairingProblem candidate_groups(const Pattern& list, const Json& items);
+PairingProblem candidate_groups(const Pattern& list, Observed items, const ObservedValues& values);
 
 }  // namespace conform::judge

@@ -40,7 +40,7 @@ Source source_of(const spec::Row& row, std::string_view key) {
   if (reads.empty()) {
     source.path.emplace_back(key);
   } else if (reads.ends_with("()")) {
-    source.reader = find_reader(reads.substr(0, reads.size() - 2)).read;
+    source.reader = &find_reader(reads.substr(0, reads.size() - 2));
   } else if (reads != ".") {
     for (const auto step : std::views::split(reads, '.')) {
       source.path.emplace_back(step.begin(), step.end());

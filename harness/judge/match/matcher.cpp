@@ -27,6 +27,16 @@ bool may_stand_for(const Pattern& list, std::size_t items) {
          (least < items && std::ranges::any_of(list.parts, &Pattern::optional_count));
 }
 
+/// A record can stand only for a plain mapping, and a list of records only for a list.
+void require_lazy_form(const Pattern& pattern, Observed observed) {
+  const bool is_plain_mapping =
+      pattern.kind == Kind::mapping && !pattern.exact && !pattern.as_record;
+  if ((observed.record != nullptr && !is_plain_mapping) ||
+      (observed.records != nullptr && pattern.kind <= Kind::decoded)) {
+    throw NeedsWholeView();
+  }
+}
+
 bool pairs_all(const Pairing& pairing) {
   return pairing.complete && std::ranges::count(pairing.entry_of, unpaired) == 0;
 }
@@ -119,15 +129,20 @@ bool Matcher::solve_from(std::size_t next) {
 std::vector<const Json*> Matcher::candidates(std::size_t token) {
   static const Json equal_to_nothing(Json::value_t::discarded);
   std::vector<const Json*> found;
+  std::unordered_set<const Json*> seen;
+  const auto offer = [&](const Json& value) {
+    const Json* kept = &offered_.try_emplace(json_text(value), value).first->second;
+    if (seen.insert(kept).second) {
+      found.push_back(kept);
+    }
+  };
   for (const Assertion& assertion : expectations_.assertions) {
     const Pattern& pattern = assertion.pattern;
     if (pattern.has_token) {
       gather(pattern, observation_.read(pattern, observation_.enter(assertion.actions)), token,
-             found);
+             offer);
     }
   }
-  std::unordered_set<std::string> seen;
-  std::erase_if(found, [&](const Json* value) { return !seen.insert(json_text(*value)).second; });
   if (found.empty()) {
     found.push_back(&equal_to_nothing);
   }
@@ -135,28 +150,32 @@ std::vector<const Json*> Matcher::candidates(std::size_t token) {
 }
 
 void Matcher::gather(const Pattern& written, Observed observed, std::size_t token,
-                     std::vector<const Json*>& found) {
+                     absl::FunctionRef<void(const Json&)> found) {
   spend(1);
-  if (observed.value == nullptr || observed.value->is_null() || observed.fault != nullptr) {
+  require_lazy_form(written, observed);
+  const Json* value = observed.value;
+  const bool is_lazy = observed.record != nullptr || observed.records != nullptr;
+  if (!is_lazy && (value == nullptr || value->is_null() || observed.fault != nullptr)) {
     return;
   }
-  const Json& value = *observed.value;
-  const Pattern& pattern = applicable(written, value);
+  const Pattern& pattern = is_lazy ? written : applicable(written, *value);
   if (pattern.kind == Kind::token && pattern.token == token) {
-    found.push_back(&value);
+    found(*value);
   }
   for (const Pattern& part : pattern.parts) {
+    const auto gather_in = [&](Observed inner) {
+      gather(part, inner, token, found);
+      return true;
+    };
     if (!part.has_token) {
       continue;
     }
     if (pattern.kind == Kind::mapping) {
-      gather(part, observation_.read(part, value), token, found);
+      observation_.test_part(part, observed, gather_in);
     } else if (pattern.kind == Kind::decoded) {
-      gather(part, observation_.decode(pattern, value), token, found);
-    } else if (value.is_array()) {
-      for (const Json& item : value) {
-        gather(part, {&item}, token, found);
-      }
+      gather_in(observation_.decode(pattern, *value));
+    } else if (observed.is_list()) {
+      std::ranges::for_each(observed.items(), gather_in);
     }
   }
 }
@@ -167,6 +186,7 @@ bool Matcher::holds(const Pattern& pattern, Observed observed) {
   if (observed.fault != nullptr) {
     return false;
   }
+  require_lazy_form(pattern, observed);
   switch (pattern.kind) {
     case Kind::equal:
       return equal_holds(pattern, value);
@@ -175,11 +195,13 @@ bool Matcher::holds(const Pattern& pattern, Observed observed) {
     case Kind::token:
       return token_holds(pattern, value);
     case Kind::mapping:
-      return has_form(pattern, value) && mapping_holds(applicable(pattern, *value), *value);
+      return observed.record != nullptr
+                 ? mapping_holds(pattern, observed)
+                 : has_form(pattern, value) && mapping_holds(applicable(pattern, *value), observed);
     case Kind::decoded:
       return value != nullptr && holds(pattern.parts[0], observation_.decode(pattern, *value));
     default:
-      return value != nullptr && value->is_array() && list_holds(pattern, *value);
+      return observed.is_list() && list_holds(pattern, observed);
   }
 }
 
@@ -211,24 +233,32 @@ bool Matcher::token_holds(const Pattern& pattern, const Json* value) const {
   return !doubting_ || expectations_.token_uses[pattern.token] == 1;
 }
 
-bool Matcher::mapping_holds(const Pattern& pattern, const Json& value) {
-  return std::ranges::all_of(
-             pattern.parts,
-             [&](const Pattern& part) { return holds(part, observation_.read(part, value)); }) &&
-         unnamed_keys(pattern, value).empty();
+bool Matcher::mapping_holds(const Pattern& pattern, Observed mapping) {
+  const auto part_holds = [&](const Pattern& part) {
+    return observation_.test_part(part, mapping,
+                                  [&](Observed value) { return holds(part, value); });
+  };
+  return std::ranges::all_of(pattern.parts, part_holds) &&
+         (!pattern.exact || unnamed_keys(pattern, *mapping.value).empty());
 }
 
-bool Matcher::list_holds(const Pattern& list, const Json& items) {
+bool Matcher::list_holds(const Pattern& list, Observed items) {
   const auto each_entry = [&](auto test) { return std::ranges::all_of(list.parts, test); };
-  const auto covered = [&](const Json& item) {
+  const auto covered = [&](Observed item) {
     return std::ranges::any_of(list.parts,
-                               [&](const Pattern& entry) { return holds(entry, {&item}); });
+                               [&](const Pattern& entry) { return holds(entry, item); });
   };
   const auto occurs = [&](const Pattern& entry) { return occurs_enough(entry, items); };
   switch (list.kind) {
     case Kind::ordered:
       return total_count(list) == items.size() && sequence_holds(list, items);
     case Kind::unordered:
+      // One entry, or none, leaves nothing to pair.
+      if (list.parts.size() <= 1) {
+        return may_stand_for(list, items.size()) &&
+               (list.parts.empty() || items.size() <= list.parts.front().most()) &&
+               std::ranges::all_of(items.items(), covered);
+      }
       return may_stand_for(list, items.size()) && pairs_all(pair(list, items, true));
     case Kind::includes:
       return total_count(list) <= items.size() && pair(list, items, true).complete;
@@ -242,21 +272,21 @@ bool Matcher::list_holds(const Pattern& list, const Json& items) {
       return each_entry(
           [&](const Pattern& entry) { return count_matches(entry, items, true) == 0; });
     case Kind::set:
-      return each_entry(occurs) && std::ranges::all_of(items, covered);
+      return each_entry(occurs) && std::ranges::all_of(items.items(), covered);
     default:
-      return (!items.empty() || !list.needs_item) && std::ranges::all_of(items, covered);
+      return (items.size() > 0 || !list.needs_item) && std::ranges::all_of(items.items(), covered);
   }
 }
 
 /// Each entry takes the earliest item that it can, which never hinders a later entry.
-bool Matcher::sequence_holds(const Pattern& list, const Json& items) {
+bool Matcher::sequence_holds(const Pattern& list, Observed items) {
   std::size_t next = 0;
   for (const Pattern& entry : list.parts) {
     for (std::size_t lacking = entry.multiplicity(); lacking > 0;) {
       if (next == items.size()) {
         return false;
       }
-      if (holds(entry, {&items[next++]})) {
+      if (holds(entry, items[next++])) {
         --lacking;
       } else if (list.kind == Kind::ordered) {
         return false;
@@ -268,12 +298,16 @@ bool Matcher::sequence_holds(const Pattern& list, const Json& items) {
 
 /// The items are in order of start. Each run of equal starts takes as many of the next entries as
 /// can be paired within it.
-bool Matcher::start_order_holds(const Pattern& list, const Json& items) {
+bool Matcher::start_order_holds(const Pattern& list, Observed items) {
   const std::vector<const Pattern*> entries = expanded(list);
+  const auto start_of = [&](std::size_t item) {
+    Json room;
+    return Json(*observation_.member_of(items[item], "start", room).value);
+  };
   std::size_t placed = 0;
   for (std::size_t first = 0, last = 0; first < items.size() && placed < entries.size();
        first = last) {
-    while (last < items.size() && member(items[last], "start") == member(items[first], "start")) {
+    while (last < items.size() && start_of(last) == start_of(first)) {
       ++last;
     }
     PairingProblem problem{.items = last - first,
@@ -281,33 +315,34 @@ bool Matcher::start_order_holds(const Pattern& list, const Json& items) {
     std::iota(problem.groups[0].begin(), problem.groups[0].end(), 0);
     problem.entries.resize(std::min(last - first, entries.size() - placed));
     problem.fits = [&](std::size_t entry, std::size_t item) {
-      return holds(*entries[placed + entry], {&items[first + item]});
+      return holds(*entries[placed + entry], items[first + item]);
     };
     placed += problem.items - std::ranges::count(maximum_pairing(problem, true).entry_of, unpaired);
   }
   return placed == entries.size();
 }
 
-bool Matcher::occurs_enough(const Pattern& entry, const Json& items) {
+bool Matcher::occurs_enough(const Pattern& entry, Observed items) {
   if (!entry.count) {
-    return std::ranges::any_of(items, [&](const Json& item) { return holds(entry, {&item}); });
+    return std::ranges::any_of(items.items(), [&](Observed item) { return holds(entry, item); });
   }
-  return count_matches(entry, items, false) >= *entry.count &&
-         count_matches(entry, items, true) <= entry.most();
+  const std::size_t possible = count_matches(entry, items, false);
+  return possible >= *entry.count &&
+         (entry.has_token ? count_matches(entry, items, true) : possible) <= entry.most();
 }
 
-std::size_t Matcher::count_matches(const Pattern& entry, const Json& items, bool doubt_tokens) {
+std::size_t Matcher::count_matches(const Pattern& entry, Observed items, bool doubt_tokens) {
   doubting_ = doubting_ != doubt_tokens;
   const auto count =
-      std::ranges::count_if(items, [&](const Json& item) { return holds(entry, {&item}); });
+      std::ranges::count_if(items.items(), [&](Observed item) { return holds(entry, item); });
   doubting_ = doubting_ != doubt_tokens;
   return count;
 }
 
-Pairing Matcher::pair(const Pattern& list, const Json& items, bool stop_early) {
-  PairingProblem problem = candidate_groups(list, items);
+Pairing Matcher::pair(const Pattern& list, Observed items, bool stop_early) {
+  PairingProblem problem = candidate_groups(list, items, observation_);
   problem.fits = [&](std::size_t entry, std::size_t item) {
-    return holds(list.parts[entry], {&items[item]});
+    return holds(list.parts[entry], items[item]);
   };
   return maximum_pairing(problem, stop_early);
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <unordered_map>
 
 #include "harness/judge/match/observed_values.hpp"
 #include "harness/judge/match/pairing.hpp"
@@ -29,7 +31,7 @@ class Matcher {
   bool holds(const Pattern& pattern, Observed observed);
 
   /// A largest pairing of a list's entries with the items for which they hold.
-  Pairing pair(const Pattern& list, const Json& items, bool stop_early);
+  Pairing pair(const Pattern& list, Observed items, bool stop_early);
 
   /// The values that the evidence offers where the token is written.
   std::vector<const Json*> candidates(std::size_t token);
@@ -48,19 +50,21 @@ class Matcher {
   bool solve_from(std::size_t next);
   bool equal_holds(const Pattern& pattern, const Json* value) const;
   bool token_holds(const Pattern& pattern, const Json* value) const;
-  bool mapping_holds(const Pattern& pattern, const Json& value);
-  bool list_holds(const Pattern& list, const Json& items);
-  bool sequence_holds(const Pattern& list, const Json& items);
-  bool start_order_holds(const Pattern& list, const Json& items);
-  bool occurs_enough(const Pattern& entry, const Json& items);
-  std::size_t count_matches(const Pattern& entry, const Json& items, bool doubt_tokens);
+  bool mapping_holds(const Pattern& pattern, Observed mapping);
+  bool list_holds(const Pattern& list, Observed items);
+  bool sequence_holds(const Pattern& list, Observed items);
+  bool start_order_holds(const Pattern& list, Observed items);
+  bool occurs_enough(const Pattern& entry, Observed items);
+  std::size_t count_matches(const Pattern& entry, Observed items, bool doubt_tokens);
   void gather(const Pattern& pattern, Observed observed, std::size_t token,
-              std::vector<const Json*>& found);
+              absl::FunctionRef<void(const Json&)> found);
 
   const Expectations& expectations_;
   ObservedValues& observation_;
   std::vector<std::size_t> tokens_;
   std::vector<const Json*> values_;
+  /// Copies of the candidates by their text, since what is read from a record does not last.
+  std::unordered_map<std::string, Json> offered_;
   /// Set while a match would count against the assertion, so that unbound tokens do not match.
   bool doubting_ = false;
   std::size_t steps_ = 0;

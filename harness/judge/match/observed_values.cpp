@@ -1,10 +1,12 @@
 #include "harness/judge/match/observed_values.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/judge/claims/findings.hpp"
 #include "harness/judge/claims/queries.hpp"
 #include "harness/judge/match/predicates.hpp"
+#include "harness/telemetry/json_cursor.hpp"
 
 namespace conform::judge {
 namespace {
@@ -42,6 +44,24 @@ bool may_be_from_javascript(const Json& holder) {
                        : std::ranges::all_of(spans, may_be_from_javascript);
 }
 
+bool reads_attributes(const Pattern& pattern) {
+  const spec::Type* type = pattern.node->type;
+  return type != nullptr && std::string_view(type->name) == "attributes";
+}
+
+Observed value_below(const Json& top, std::span<const std::string> path) {
+  const Json* value = &top;
+  for (const std::string& step : path) {
+    const Json::object_t& members = members_of(*value);
+    const auto found = members.find(step);
+    if (found == members.end()) {
+      return {};
+    }
+    value = &found->second;
+  }
+  return {value};
+}
+
 /// A reader's own complaint is a sentence. A query's or the JSON library's needs its cause said.
 Complaint complaint_of(const std::exception& fault, const Pattern& pattern) {
   const bool is_own =
@@ -51,10 +71,12 @@ Complaint complaint_of(const std::exception& fault, const Pattern& pattern) {
 
 }  // namespace
 
-ObservedValues::ObservedValues(const PreparedCase& prepared, const Json& view)
+ObservedValues::ObservedValues(const PreparedCase& prepared, const Json& view, const LazyView* lazy)
     : prepared_(prepared),
       view_(view),
-      queries_(std::make_unique<Queries>(prepared.source->source)) {}
+      lazy_(lazy),
+      queries_(std::make_unique<Queries>(prepared.source->source)),
+      key_matches_(std::make_unique<KeyMatches>()) {}
 
 ObservedValues::~ObservedValues() = default;
 
@@ -83,7 +105,8 @@ Reading ObservedValues::reading(const Pattern& pattern, const Json* observed) co
           .evidence = view_,
           .plan = prepared_.lowered.plan,
           .mocks = prepared_.mocks,
-          .queries = *queries_};
+          .queries = *queries_,
+          .key_matches = *key_matches_};
 }
 
 Observed ObservedValues::derive(const Pattern& pattern, const Json& from,
@@ -91,6 +114,9 @@ Observed ObservedValues::derive(const Pattern& pattern, const Json& from,
   const auto [entry, is_new] = derived_.try_emplace({&pattern, &from});
   Derived& derived = entry->second;
   if (is_new) {
+    if (is_in_record_) {
+      passing_.push_back(entry->first);
+    }
     try {
       derived.value = make();
     } catch (const QueryInvalid&) {
@@ -112,32 +138,114 @@ void ObservedValues::doubt_integers(const Json& value) {
 
 Observed ObservedValues::read(const Pattern& pattern, const Json& enclosing) {
   const Observed observed = find(pattern, enclosing);
-  const spec::Type* type = pattern.node->type;
-  if (observed.value != nullptr && type != nullptr && type->name == "attributes" &&
+  if (observed.value != nullptr && !is_in_record_ && reads_attributes(pattern) &&
       may_be_from_javascript(enclosing) && doubtful_.insert(observed.value).second) {
     doubt_integers(*observed.value);
   }
   return observed;
 }
 
+bool ObservedValues::may_be_double(const Json& integer) const {
+  return attributes_owner_ != nullptr
+             ? integer.is_number_integer() && lazy_->may_be_from_javascript(*attributes_owner_)
+             : doubtful_.contains(&integer);
+}
+
+bool ObservedValues::test_part(const Pattern& part, Observed mapping,
+                               absl::FunctionRef<bool(Observed)> test) {
+  if (mapping.record == nullptr) {
+    const auto list = lazy_ != nullptr && mapping.value == block_ ? lazy_list(part) : std::nullopt;
+    return test(list ? *list : read(part, *mapping.value));
+  }
+  const std::size_t lasting = passing_.size();
+  const bool was_in_record = std::exchange(is_in_record_, true);
+  Json room;
+  attributes_owner_ = reads_attributes(part) ? mapping.record : nullptr;
+  const bool result = test(find_in_record(part, *mapping.record, room));
+  attributes_owner_ = nullptr;
+  is_in_record_ = was_in_record;
+  for (; passing_.size() > lasting; passing_.pop_back()) {
+    derived_.erase(passing_.back());
+  }
+  return result;
+}
+
+/// What stands for a part of an expectation file's `expected`. Log records are in the view.
+std::optional<Observed> ObservedValues::lazy_list(const Pattern& part) const {
+  const Source& source = part.source;
+  const std::string_view read = source.reader != nullptr  ? source.reader->name
+                                : source.path.size() == 1 ? std::string_view(source.path.front())
+                                                          : "";
+  if (read == "log_records") {
+    return std::nullopt;
+  }
+  if (read == "spans" || read == "span_forest") {
+    return Observed{.records = read == "spans" ? &lazy_->spans() : &lazy_->root_spans()};
+  }
+  if (read == "langfuse_traces") {
+    return Observed{.records = &lazy_->traces()};
+  }
+  if (read == "langfuse_trace" && lazy_->traces().size() == 1) {
+    return Observed{.record = lazy_->traces().front()};
+  }
+  throw NeedsWholeView();
+}
+
+Observed ObservedValues::member_of(Observed mapping, std::string_view key, Json& room) const {
+  if (mapping.record == nullptr) {
+    return {mapping.value != nullptr ? &member(*mapping.value, key) : nullptr};
+  }
+  if (LazyView::lists_children(*mapping.record, key)) {
+    return {.records = &mapping.record->children};
+  }
+  const Json* value = lazy_->member(*mapping.record, key, room);
+  return value != nullptr ? Observed{value} : throw NeedsWholeView();
+}
+
+Observed ObservedValues::find_in_record(const Pattern& part, const TreeNode& record, Json& room) {
+  const Source& source = part.source;
+  if (source.reader == nullptr && source.path.empty()) {
+    throw NeedsWholeView();
+  }
+  const std::string_view key =
+      source.reader != nullptr ? source.reader->only_member : std::string_view(source.path.front());
+  const Observed first = member_of({.record = &record}, key, room);
+  if (source.path.size() == 1) {
+    return first;
+  }
+  if (first.value == nullptr) {
+    throw NeedsWholeView();
+  }
+  if (source.reader == nullptr) {
+    return value_below(*first.value, std::span(source.path).subspan(1));
+  }
+  if (!first.is_list() || first.size() > 0) {
+    Json only = Json::object();
+    only[key] = first.value == &room ? std::exchange(room, {}) : *first.value;
+    return find(part, room = std::move(only));
+  }
+  // Most spans have no events, and what a reader makes of that is kept.
+  Json& blank = blank_records_[key];
+  if (blank.is_null()) {
+    blank[key] = Json::array();
+  }
+  const std::size_t earlier = passing_.size();
+  const Observed derived = find(part, blank);
+  passing_.resize(earlier);
+  return derived;
+}
+
 Observed ObservedValues::find(const Pattern& pattern, const Json& enclosing) {
   const Source& source = pattern.source;
   if (source.reader != nullptr) {
-    return derive(pattern, enclosing, [&] { return source.reader(reading(pattern, &enclosing)); });
+    return derive(pattern, enclosing,
+                  [&] { return source.reader->read(reading(pattern, &enclosing)); });
   }
   if (source.claim != nullptr) {
     return derive(pattern, enclosing,
                   [&] { return queries_->outputs(*source.claim, reading(pattern, &enclosing)); });
   }
-  const Json* value = &enclosing;
-  for (const std::string& step : source.path) {
-    const auto found = value->find(step);
-    if (found == value->end()) {
-      return {};
-    }
-    value = &*found;
-  }
-  return {value};
+  return value_below(enclosing, source.path);
 }
 
 std::vector<std::string> ObservedValues::findings_of(const Pattern& claim, const Json* outputs) {
@@ -158,8 +266,7 @@ std::vector<std::string> ObservedValues::findings_of(const Pattern& claim, const
 
 Observed ObservedValues::decode(const Pattern& pattern, const Json& text) {
   return derive(pattern.parts[0], text, [&] {
-    auto value =
-        text.is_string() ? try_parse_json(text.get_ref<const std::string&>()) : std::nullopt;
+    auto value = text.is_string() ? json_in_text(text_in(text)) : std::nullopt;
     if (!value) {
       throw std::runtime_error(shown(&text) + ", which is not JSON text");
     }

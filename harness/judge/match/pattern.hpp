@@ -14,7 +14,7 @@ namespace conform::judge {
 /// How a pattern's observed value is found from the enclosing one. With no field set, it is that.
 struct Source {
   std::vector<std::string> path;
-  Json (*reader)(const Reading&) = nullptr;
+  const Reader* reader = nullptr;
   /// The observed value is the list of the query's outputs.
   const spec::Claim* claim = nullptr;
 };

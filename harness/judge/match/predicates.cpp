@@ -99,16 +99,12 @@ struct WrittenKey {
   std::string name;
   std::shared_ptr<const RE2> expression;
 
-  [[nodiscard]] std::vector<std::string> found_in(const Json& mapping, bool nulls_differ) const {
-    std::vector<std::string> found;
-    for (const auto& entry : mapping.items()) {
-      const std::string& key = entry.key();
-      if ((expression != nullptr ? RE2::FullMatch(key, *expression) : key == name) &&
-          (nulls_differ || !entry.value().is_null())) {
-        found.push_back(key);
-      }
+  [[nodiscard]] bool matches(const std::string& key, KeyMatches& known) const {
+    if (expression == nullptr) {
+      return key == name;
     }
-    return found;
+    const auto [answer, is_new] = known.of(*expression).try_emplace(key);
+    return is_new ? answer->second = RE2::FullMatch(key, *expression) : answer->second;
   }
 };
 
@@ -134,10 +130,16 @@ Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
       faulty += (faulty.empty() ? "" : ", ") + key;
     };
     for (const WrittenKey& key : keys) {
-      const std::vector<std::string> found = key.found_in(mapping, nulls_differ);
-      if (!present) {
-        std::ranges::for_each(found, blame);
-      } else if (found.empty()) {
+      bool is_found = false;
+      for (const auto& [name, value] : members_of(mapping)) {
+        if ((nulls_differ || !value.is_null()) && key.matches(name, reading.key_matches)) {
+          is_found = true;
+          if (!present) {
+            blame(name);
+          }
+        }
+      }
+      if (present && !is_found) {
         blame(key.name);
       }
     }
@@ -154,7 +156,8 @@ struct Bound {
   Json limit;
 
   [[nodiscard]] bool admits(const Json& value) const {
-    return value.is_number() && (value == limit ? inclusive : (value > limit) == lower);
+    return value.is_number() &&
+           (value == limit ? inclusive : (lower ? value > limit : value < limit));
   }
   [[nodiscard]] std::string text() const {
     const char* open = lower ? "above " : "below ";

@@ -1,9 +1,25 @@
 #pragma once
 
+#include <string>
+
+#include <absl/container/flat_hash_map.h>
+#include <re2/re2.h>
+
 #include "harness/judge/match/pattern.hpp"
 #include "harness/results/mismatch.hpp"
 
 namespace conform::judge {
+
+/// Remembers which keys the written patterns match, since many spans have the same keys.
+class KeyMatches {
+ public:
+  using Answers = absl::flat_hash_map<std::string, bool>;
+
+  Answers& of(const RE2& expression) { return answers_[&expression]; }
+
+ private:
+  absl::flat_hash_map<const RE2*, Answers> answers_;
+};
 
 /// Whether the text is a binding token, such as `<trace_id_parent>`.
 bool is_binding_token(std::string_view text);

@@ -223,7 +223,7 @@ std::string without_credentials(std::string_view text) {
   return shown.append(text);
 }
 
-std::function<std::string(std::string)> hider_of_credentials(const Evidence& evidence) {
+std::function<std::string(std::string)> hider_of_credentials(const EvidenceTrees& trees) {
   std::map<std::string, std::string_view> replacements;
   const auto search = [&](const TraceTree& tree) {
     for (const TreeNode& node : tree.nodes()) {
@@ -232,11 +232,11 @@ std::function<std::string(std::string)> hider_of_credentials(const Evidence& evi
       });
     }
   };
-  search(span_tree(evidence.actions));
-  search(observation_tree(evidence.actions));
+  search(trees.spans);
+  search(trees.observations);
   for (const bool in_langfuse : {false, true}) {
     find_credentials_beside_spans(
-        evidence, in_langfuse,
+        trees.evidence, in_langfuse,
         [&](std::string_view, const std::string&, std::string_view credential) {
           replacements.emplace(credential, hidden_key);
         });

@@ -19,9 +19,8 @@ namespace {
 
 /// The spans that a Langfuse SDK sent stand for their observations: they still have their types,
 /// and times finer than a millisecond.
-std::array<Subjects, 3> subjects_of(const Evidence& evidence, const TraceTree& spans,
-                                    const TraceTree& sent_to_langfuse,
-                                    const TraceTree& observations) {
+std::array<Subjects, 3> subjects_of(const EvidenceTrees& trees) {
+  const auto& [evidence, spans, sent_to_langfuse, observations] = trees;
   std::array<Subjects, 3> subjects{{{{}, evidence}, {{}, evidence}, {{}, evidence}}};
   absl::flat_hash_set<std::pair<std::string_view, std::string_view>> sent;
   for (const TreeNode& span : spans.nodes()) {
@@ -133,17 +132,13 @@ void add_summaries(const Rule& rule, const Offences& offences, std::vector<Misma
 
 }  // namespace
 
-std::vector<Mismatch> apply_rules(const std::vector<std::string>& choice, const Evidence& evidence,
-                                  Breaches form) {
+std::vector<Mismatch> apply_rules(const std::vector<std::string>& choice,
+                                  const EvidenceTrees& trees, Breaches form) {
   std::vector<Rule> rules;
   std::ranges::copy_if(all_rules(), std::back_inserter(rules),
                        [&](const Rule& rule) { return is_chosen(choice, rule.set, rule.name); });
-  const TraceTree spans =
-      span_tree(evidence.actions, {&Telemetry::spans, &Telemetry::global_spans});
-  const TraceTree sent_to_langfuse = span_tree(evidence.actions, {&Telemetry::langfuse_spans});
-  const TraceTree observations = observation_tree(evidence.actions);
   std::vector<Offences> offences(rules.size());
-  for (const Subjects& subjects : subjects_of(evidence, spans, sent_to_langfuse, observations)) {
+  for (const Subjects& subjects : subjects_of(trees)) {
     find_offences(rules, subjects, offences);
   }
   std::vector<Mismatch> mismatches;
@@ -156,7 +151,7 @@ std::vector<Mismatch> apply_rules(const std::vector<std::string>& choice, const 
       mismatches.push_back(mismatch_of(rules[index], offence));
     }
   }
-  std::ranges::move(apply_wire_rules(rules, evidence, form), std::back_inserter(mismatches));
+  std::ranges::move(apply_wire_rules(rules, trees.evidence, form), std::back_inserter(mismatches));
   for (Mismatch& mismatch : mismatches) {
     rewrite_texts(mismatch, without_credentials);
   }

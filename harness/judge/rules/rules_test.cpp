@@ -16,7 +16,7 @@ Span span_called(const std::string& name, std::string id, std::string parent = {
 
 std::string broken_structure(const Evidence& evidence, Breaches form = Breaches::each) {
   std::string paths;
-  for (const Mismatch& mismatch : apply_rules({"structure"}, evidence, form)) {
+  for (const Mismatch& mismatch : apply_rules({"structure"}, EvidenceTrees(evidence), form)) {
     paths += text_of(mismatch.path).substr(std::string_view("rules/structure/").size()) + " ";
   }
   return paths;

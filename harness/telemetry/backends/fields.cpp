@@ -89,18 +89,6 @@ void read_fields(JsonCursor object, std::initializer_list<Field> fields, Telemet
       [&](std::string_view key, JsonCursor value) { read_field(key, value, fields, telemetry); });
 }
 
-std::string id_in(JsonCursor value, std::size_t digits) {
-  std::optional<std::string> id = lower_case_hex(absl::StripPrefix(value.text(), "0x"));
-  if (!id || id->size() > digits) {
-    value.refuse(std::format("an id of up to {} hex digits", digits));
-  }
-  if (id->find_first_not_of('0') == std::string::npos) {
-    return "";
-  }
-  id->insert(0, digits - id->size(), '0');
-  return std::move(*id);
-}
-
 Timestamp microseconds_in(JsonCursor value) {
   constexpr Timestamp nanoseconds = 1000;
   constexpr double most = 9e15;

@@ -35,14 +35,16 @@ inline auto text_into(std::string& text) {
 }
 
 /// An id in hex, which may start with `0x` or lack its leading zeros.
-std::string id_in(JsonCursor value, std::size_t digits);
-
-inline auto trace_id_into(std::string& id) {
-  return [&id](JsonCursor value) { id = id_in(value, 32); };
-}
-
-inline auto span_id_into(std::string& id) {
-  return [&id](JsonCursor value) { id = id_in(value, 16); };
+template <typename Id>
+auto id_into(Id& id) {
+  return [&id](JsonCursor value) {
+    const std::string_view written = value.text();
+    const std::optional<Id> read = Id::from_hex(written.substr(written.starts_with("0x") ? 2 : 0));
+    if (!read) {
+      value.refuse("an id of up to " + std::to_string(Id::digits) + " hex digits");
+    }
+    id = *read;
+  };
 }
 
 /// A time or a duration that is written in microseconds. A negative one wraps around.

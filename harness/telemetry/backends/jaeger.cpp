@@ -65,9 +65,9 @@ class JaegerTrace {
       return *(source.process = &origins_[std::string(id)]);
     };
     read_fields(record,
-                {{"traceID", trace_id_into(made.trace_id)},
-                 {"spanID", span_id_into(made.id)},
-                 {"parentSpanID", span_id_into(made.parent)},
+                {{"traceID", id_into(made.trace_id)},
+                 {"spanID", id_into(made.id)},
+                 {"parentSpanID", id_into(made.parent)},
                  {"operationName", text_into(made.name)},
                  {"references", [&](JsonCursor list) { list.items(each_reference); }},
                  {"startTime", microseconds_into(made.start)},
@@ -93,8 +93,8 @@ class JaegerTrace {
     std::pair<bool, SpanLink> made;
     read_fields(record,
                 {{"refType", [&](JsonCursor type) { made.first = type.text() == "CHILD_OF"; }},
-                 {"traceID", trace_id_into(made.second.trace_id)},
-                 {"spanID", span_id_into(made.second.span_id)}},
+                 {"traceID", id_into(made.second.trace_id)},
+                 {"spanID", id_into(made.second.span_id)}},
                 telemetry_);
     return made;
   }
@@ -106,7 +106,7 @@ class JaegerTrace {
     });
     if (best != references.end() && best->second.trace_id == made.trace_id &&
         (made.parent.empty() || made.parent == best->second.span_id)) {
-      made.parent = std::move(best->second.span_id);
+      made.parent = best->second.span_id;
       references.erase(best);
     }
     for (auto& entry : references) {

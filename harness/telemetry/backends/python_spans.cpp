@@ -106,7 +106,7 @@ class PythonSpan {
                {{"name", text_into(made_.name)},
                 {"context", [&](JsonCursor ids) { context(ids, made_.trace_id, made_.id); }},
                 {"kind", [&](JsonCursor kind) { made_.kind = kind_called(kind.text()); }},
-                {"parent_id", span_id_into(made_.parent)},
+                {"parent_id", id_into(made_.parent)},
                 {"start_time", time_into(made_.start)},
                 {"end_time", time_into(made_.end)},
                 {"status", status},
@@ -117,16 +117,16 @@ class PythonSpan {
                 {"span_kind", text_into(openinference_kind_)},
                 {"status_code", status_code},
                 {"status_message", text_into(made_.status_description)},
-                {"context.trace_id", trace_id_into(made_.trace_id)},
-                {"context.span_id", span_id_into(made_.id)},
+                {"context.trace_id", id_into(made_.trace_id)},
+                {"context.span_id", id_into(made_.id)},
                 {"id", [](JsonCursor row_id) { std::ignore = row_id.value(); }}},
                telemetry_);
   }
 
-  void context(JsonCursor ids, std::string& trace_id, std::string& span_id) {
+  void context(JsonCursor ids, TraceId& trace_id, SpanId& span_id) {
     read_fields(ids,
-                {{"trace_id", trace_id_into(trace_id)},
-                 {"span_id", span_id_into(span_id)},
+                {{"trace_id", id_into(trace_id)},
+                 {"span_id", id_into(span_id)},
                  {"trace_state", [&](JsonCursor text) { text.pass_over(telemetry_.passed_over); }}},
                 telemetry_);
   }

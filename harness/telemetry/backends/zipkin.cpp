@@ -14,6 +14,10 @@ namespace {
 /// Added to the id of a server's half of a span, which has the id of the client's half.
 constexpr std::string_view server_half = "-server";
 
+SpanId server_half_of(const SpanId& id) {
+  return id.text().append(server_half);
+}
+
 /// Exporters write an event as `{"name": {...}}`, `"name":{...}`, `name: {...}` or `name|{...}|0`.
 SpanEvent event_in_annotation(std::string_view text) {
   if (const Json whole = json_in_text(text).value_or(Json());
@@ -84,9 +88,9 @@ void read_zipkin(JsonCursor document, Telemetry& telemetry) {
   const auto unused = [&](JsonCursor value) { value.pass_over(telemetry.passed_over); };
   const auto wrapped = [](JsonCursor value) { value.refuse("a field of a Zipkin span"); };
   read_fields(document,
-              {{"traceId", trace_id_into(made.trace_id)},
-               {"id", span_id_into(made.id)},
-               {"parentId", span_id_into(made.parent)},
+              {{"traceId", id_into(made.trace_id)},
+               {"id", id_into(made.id)},
+               {"parentId", id_into(made.parent)},
                {"name", text_into(made.name)},
                {"kind", [&](JsonCursor kind) { made.kind = kind_called(kind.text()); }},
                {"timestamp", microseconds_into(made.start)},
@@ -106,39 +110,39 @@ void read_zipkin(JsonCursor document, Telemetry& telemetry) {
   made.remote_parent = answers_another_process(made);
   made.origin = telemetry.shared_origin(origin);
   if (is_shared && !made.id.empty()) {
-    made.id += server_half;
+    made.id = server_half_of(made.id);
   }
 }
 
 void join_shared_zipkin_spans(std::vector<Span>& spans) {
-  using Id = std::pair<std::string, std::string>;
-  std::map<Id, std::vector<Span*>> servers;
+  using Ids = std::pair<std::string, std::string>;
+  std::map<Ids, std::vector<Span*>> servers;
   for (Span& span : spans) {
-    if (span.id.ends_with(server_half)) {
-      span.id.resize(span.id.size() - server_half.size());
-      servers[{span.trace_id, span.id}].push_back(&span);
+    if (const std::string_view id = span.id; id.ends_with(server_half)) {
+      span.id = id.substr(0, SpanId::digits);
+      servers[{span.trace_id.text(), span.id.text()}].push_back(&span);
     }
   }
   if (servers.empty()) {
     return;
   }
-  std::map<Id, std::size_t> halves;
+  std::map<Ids, std::size_t> halves;
   for (const Span& span : spans) {
-    ++halves[{span.trace_id, span.id}];
+    ++halves[{span.trace_id.text(), span.id.text()}];
   }
   // A server whose client reported nothing keeps the id.
   std::erase_if(servers,
                 [&](const auto& entry) { return halves[entry.first] == entry.second.size(); });
   for (Span& span : spans) {
-    const auto found = servers.find({span.trace_id, span.parent});
+    const auto found = servers.find({span.trace_id.text(), span.parent.text()});
     if (found != servers.end() && service_of(*found->second.front()) == service_of(span)) {
-      span.parent += server_half;
+      span.parent = server_half_of(span.parent);
     }
   }
   for (const auto& [id, all] : servers) {
     for (Span* server : all) {
       server->parent = id.second;
-      server->id += server_half;
+      server->id = server_half_of(server->id);
       server->remote_parent = true;
     }
   }

@@ -266,7 +266,7 @@ void describe_traces(const std::vector<Span>& spans, std::span<const Observation
   const Json none;
   for (const std::size_t index : order) {
     const Span& span = spans[index];
-    Json& fields = records.trace(span.trace_id).fields;
+    Json& fields = records.trace(span.trace_id.text()).fields;
     if (member(fields, "environment").is_null()) {
       merge_fields(fields,
                    {{"environment", environment_called(text_in(setting_of(span, "environment")))},
@@ -289,15 +289,15 @@ void conform::ingest_langfuse_spans(const std::vector<Span>& spans, LangfuseReco
   using namespace langfuse;
   std::unordered_set<std::string> exported;
   for (const Span& span : spans) {
-    exported.insert(span.trace_id + span.id);
+    exported.insert(span.trace_id.text() + span.id.text());
   }
   for (const Span& span : spans) {
     // Given a trace id alone, the Python SDK invents a parent that it never exports.
     const bool invented_parent =
-        is_marked_as_root(span) && !exported.contains(span.trace_id + span.parent);
-    records.add({.id = span.id,
-                 .parent = invented_parent ? "" : span.parent,
-                 .trace_id = span.trace_id,
+        is_marked_as_root(span) && !exported.contains(span.trace_id.text() + span.parent.text());
+    records.add({.id = span.id.text(),
+                 .parent = invented_parent ? "" : span.parent.text(),
+                 .trace_id = span.trace_id.text(),
                  .start = stored_time(span.start),
                  .end = stored_time(span.end),
                  .fields = observation_fields_of(span, form)});

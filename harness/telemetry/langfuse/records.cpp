@@ -8,19 +8,74 @@
 namespace conform {
 namespace {
 
+using PayloadKeys = std::array<std::string_view, 3>;
+constexpr PayloadKeys trace_payloads{"input", "output", "metadata"};
+constexpr PayloadKeys observation_payloads{"input", "output", "modelParameters"};
+
+Json unset_field(std::string_view name) {
+  const bool is_mapping = name == "metadata" || name == "modelParameters" ||
+                          name == "usageDetails" || name == "costDetails";
+  return is_mapping ? Json::object() : Json();
+}
+
 void add_fields(Json& fields, std::span<const char* const> names, Json::object_t& view) {
   for (const std::string_view name : names) {
     const auto found = fields.find(name);
-    Json& field =
-        view.emplace_back(name, found != fields.end() ? std::move(*found) : Json()).second;
-    if (field.is_null() && (name == "metadata" || name == "modelParameters" ||
-                            name == "usageDetails" || name == "costDetails")) {
-      field = Json::object();
-    }
+    const bool is_set = found != fields.end() && !found->is_null();
+    view.emplace_back(name, is_set ? std::move(*found) : unset_field(name));
   }
 }
 
-void decode_fields(Json& fields, std::initializer_list<std::string_view> keys) {
+/// A field of a trace or an observation as its view has it, or nullptr if it is none of `names`.
+const Json* field_in_view(const auto& record, std::string_view key,
+                          std::span<const char* const> names, const PayloadKeys& payloads,
+                          Json& room) {
+  if (std::ranges::find(names, key) == names.end()) {
+    return nullptr;
+  }
+  const Json* field = &member(record.fields, key);
+  if (record.has_encoded_payloads && std::ranges::count(payloads, key) > 0) {
+    field = &(room = exported_value(*field));
+  }
+  return field->is_null() ? &(room = unset_field(key)) : field;
+}
+
+Json token_counts(const Observation& observation, Timestamp /*epoch*/) {
+  const Json& details = member(observation.fields, "usageDetails");
+  Json usage = Json::object();
+  for (const char* key : {"input", "output", "total"}) {
+    if (details.contains(key)) {
+      usage[key] = details[key];
+    }
+  }
+  return usage;
+}
+
+Json time_view(Timestamp epoch, Timestamp time) {
+  return time != 0 ? Json(milliseconds_since(epoch, time)) : Json();
+}
+
+/// A member of an observation's view that is not one of its fields.
+struct ObservationMember {
+  std::string_view key;
+  Json (*make)(const Observation&, Timestamp epoch);
+};
+
+constexpr auto observation_members = std::to_array<ObservationMember>({
+    {"id", [](const Observation& one, Timestamp) -> Json { return one.id; }},
+    {"parent", [](const Observation& one,
+                  Timestamp) { return one.parent.empty() ? Json() : Json(one.parent); }},
+    {"trace_id", [](const Observation& one, Timestamp) -> Json { return one.trace_id; }},
+    {"usage", token_counts},
+    {"start", [](const Observation& one, Timestamp epoch) { return time_view(epoch, one.start); }},
+    {"end", [](const Observation& one, Timestamp epoch) { return time_view(epoch, one.end); }},
+    {"duration_ms",
+     [](const Observation& one, Timestamp) { return duration_view(one.start, one.end); }},
+});
+/// How many of those come before the fields.
+constexpr std::size_t leading_members = 3;
+
+void decode_fields(Json& fields, const PayloadKeys& keys) {
   for (const std::string_view key : keys) {
     if (const auto field = fields.find(key); field != fields.end()) {
       *field = exported_value(std::move(*field));
@@ -32,13 +87,13 @@ void decode_fields(Json& fields, std::initializer_list<std::string_view> keys) {
 
 void Trace::decode_payloads() {
   if (std::exchange(has_encoded_payloads, false)) {
-    decode_fields(fields, {"input", "output", "metadata"});
+    decode_fields(fields, trace_payloads);
   }
 }
 
 void Observation::decode_payloads() {
   if (std::exchange(has_encoded_payloads, false)) {
-    decode_fields(fields, {"input", "output", "modelParameters"});
+    decode_fields(fields, observation_payloads);
   }
 }
 
@@ -130,25 +185,27 @@ Json observation_view(Observation observation, Timestamp epoch) {
   Json::object_t view;
   // Room for the members below, and for those that a list and a tree add.
   view.reserve(observation_field_names.size() + 10);
-  view.emplace_back("id", std::move(observation.id));
-  view.emplace_back("parent", observation.parent.empty() ? Json() : Json(observation.parent));
-  view.emplace_back("trace_id", std::move(observation.trace_id));
+  Json::object_t made;
+  for (const auto& [key, make] : observation_members) {
+    (view.size() < leading_members ? view : made).emplace_back(key, make(observation, epoch));
+  }
   observation.decode_payloads();
   add_fields(observation.fields, observation_field_names, view);
-  Json usage = Json::object();
-  for (const char* key : {"input", "output", "total"}) {
-    if (view["usageDetails"].contains(key)) {
-      usage[key] = view["usageDetails"][key];
-    }
-  }
-  view["usage"] = std::move(usage);
-
-  const bool started = observation.start != 0;
-  const bool ended = observation.end != 0;
-  view["start"] = started ? Json(milliseconds_since(epoch, observation.start)) : Json();
-  view["end"] = ended ? Json(milliseconds_since(epoch, observation.end)) : Json();
-  view["duration_ms"] = duration_view(observation.start, observation.end);
+  std::ranges::move(made, std::back_inserter(view));
   return view;
+}
+
+const Json* trace_member(const Trace& trace, std::string_view key, Json& room) {
+  return key == "id" ? &(room = trace.id)
+                     : field_in_view(trace, key, trace_field_names, trace_payloads, room);
+}
+
+const Json* observation_member(const Observation& observation, std::string_view key,
+                               Timestamp epoch, Json& room) {
+  const auto* const found = std::ranges::find(observation_members, key, &ObservationMember::key);
+  return found != observation_members.end()
+             ? &(room = found->make(observation, epoch))
+             : field_in_view(observation, key, observation_field_names, observation_payloads, room);
 }
 
 }  // namespace conform

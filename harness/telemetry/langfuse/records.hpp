@@ -106,4 +106,9 @@ Json trace_view(Trace trace);
 /// counts of `usageDetails`. An unset field is `{}` for a mapping, and otherwise null.
 Json observation_view(Observation observation, Timestamp epoch);
 
+/// One member of those views, as `span_member` gives it.
+const Json* trace_member(const Trace& trace, std::string_view key, Json& room);
+const Json* observation_member(const Observation& observation, std::string_view key,
+                               Timestamp epoch, Json& room);
+
 }  // namespace conform

@@ -100,13 +100,14 @@ class JsonValue final : public otlp::Value {
   }
 
   /// Ids are hex, but writers that use protobuf's own JSON mapping send padded base64.
-  std::optional<std::string> id() override {
+  std::string_view id() override {
     const std::string_view written = spelt("an id in hex");
-    if (!written.ends_with('=')) {
-      return written.size() % 2 == 0 ? lower_case_hex(written) : std::nullopt;
+    const auto decoded = written.ends_with('=') ? from_base64(written) : std::nullopt;
+    if (!decoded) {
+      return written;
     }
-    const std::optional<std::string> decoded = from_base64(written);
-    return decoded ? std::optional(absl::BytesToHexString(*decoded)) : std::nullopt;
+    thread_local std::string digits;
+    return digits = absl::BytesToHexString(*decoded);
   }
 
   bool boolean() override {

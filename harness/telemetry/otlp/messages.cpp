@@ -4,6 +4,7 @@
 #include <format>
 
 #include <absl/container/inlined_vector.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/match.h>
 
@@ -18,8 +19,6 @@ constexpr std::size_t max_open_messages = 200;
 /// An empty span takes two bytes to send, and over a hundred times that to hold.
 constexpr std::size_t max_records = 3'000'000;
 
-constexpr std::size_t trace_id_bytes = 16;
-constexpr std::size_t span_id_bytes = 8;
 constexpr bool list = true;
 
 bool has_remote_parent(const Span& span, std::uint64_t flags) {
@@ -46,10 +45,6 @@ bool names_records(std::string_view key) {
          absl::EndsWithIgnoreCase(key, "records");
 }
 
-bool is_all_zeros(std::string_view id) {
-  return id.find_first_not_of('0') == std::string_view::npos;
-}
-
 // Each of these gives the function that reads a value into its argument.
 
 auto text_into(std::string& text) {
@@ -60,28 +55,27 @@ auto count_into(std::uint64_t& count, Width width = Width::fixed64) {
   return [&count, width](Value& value) { count = value.count(width, {}); };
 }
 
-auto id_into(std::string& id, std::size_t length) {
-  return [&id, length](Value& value) {
-    std::optional<std::string> digits = value.id();
-    if (!digits) {
+template <typename Id>
+auto id_into(Id& id) {
+  return [&id](Value& value) {
+    const std::string_view digits = value.id();
+    if (const auto read = digits.size() == Id::digits ? Id::from_hex(digits) : std::nullopt) {
+      id = read->empty() ? id : *read;
+    } else if (digits.size() % 2 != 0 || !std::ranges::all_of(digits, absl::ascii_isxdigit)) {
       throw DecodeError(std::format("`{}` does not hold an id in hex", value.name()));
+    } else if (digits.find_first_not_of('0') != std::string_view::npos) {
+      throw DecodeError(std::format("`{}` has {} bytes, not {}", value.name(), digits.size() / 2,
+                                    Id::digits / 2));
     }
-    if (is_all_zeros(*digits)) {
-      return;
-    }
-    if (digits->size() != 2 * length) {
-      throw DecodeError(
-          std::format("`{}` has {} bytes, not {}", value.name(), digits->size() / 2, length));
-    }
-    id = std::move(*digits);
   };
 }
 
 /// OTLP says that a log record with an invalid id belongs to no trace or span.
-auto id_or_none_into(std::string& id, std::size_t length) {
-  return [&id, length](Value& value) {
-    const std::string digits = value.id().value_or("");
-    id = digits.size() == 2 * length && !is_all_zeros(digits) ? digits : "";
+template <typename Id>
+auto id_or_none_into(std::string& id) {
+  return [&id](Value& value) {
+    const std::string_view digits = value.id();
+    id = digits.size() == Id::digits ? Id::from_hex(digits).value_or(Id()).text() : "";
   };
 }
 
@@ -243,9 +237,9 @@ class Reader {
     Attributes attributes;
     std::uint64_t flags = 0;
     read(message, Needs::field,
-         {{1, "traceId", id_into(made.trace_id, trace_id_bytes)},
-          {2, "spanId", id_into(made.id, span_id_bytes)},
-          {4, "parentSpanId", id_into(made.parent, span_id_bytes)},
+         {{1, "traceId", id_into(made.trace_id)},
+          {2, "spanId", id_into(made.id)},
+          {4, "parentSpanId", id_into(made.parent)},
           {5, "name", text_into(made.name)},
           {6, "kind", [&](Value& value) { made.kind = SpanKind(enumerator(value, kind_names)); }},
           {7, "startTimeUnixNano", count_into(made.start)},
@@ -272,8 +266,8 @@ class Reader {
   void link(Value& message, SpanLink& made) {
     Attributes attributes;
     read(message, Needs::nothing,
-         {{1, "traceId", id_into(made.trace_id, trace_id_bytes)},
-          {2, "spanId", id_into(made.span_id, span_id_bytes)},
+         {{1, "traceId", id_into(made.trace_id)},
+          {2, "spanId", id_into(made.span_id)},
           {4, "attributes", [&](Value& item) { attribute(item, attributes); }, list}});
     made.attributes = object(attributes);
   }
@@ -296,8 +290,8 @@ class Reader {
           {3, "severityText", text_into(made.severity_text)},
           {5, "body", [&](Value& value) { made.body = any_value(value); }},
           {6, "attributes", [&](Value& item) { attribute(item, attributes); }, list},
-          {9, "traceId", id_or_none_into(made.trace_id, trace_id_bytes)},
-          {10, "spanId", id_or_none_into(made.span_id, span_id_bytes)},
+          {9, "traceId", id_or_none_into<TraceId>(made.trace_id)},
+          {10, "spanId", id_or_none_into<SpanId>(made.span_id)},
           {11, "observedTimeUnixNano", count_into(observed)},
           {12, "eventName", text_into(made.event_name)}});
     made.attributes = object(attributes);

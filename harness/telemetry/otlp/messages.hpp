@@ -48,8 +48,8 @@ class Value {
 
   virtual std::string text() = 0;
   virtual std::string bytes() = 0;
-  /// An id in lower-case hex, or nothing if what is written cannot be one.
-  virtual std::optional<std::string> id() = 0;
+  /// What should be the hex digits of an id. It lasts until the next value is read.
+  virtual std::string_view id() = 0;
   virtual bool boolean() = 0;
   virtual Json integer() = 0;
   virtual double real() = 0;

@@ -103,8 +103,9 @@ class ProtobufValue final : public otlp::Value {
 
   std::string text() override { return valid_utf8(as(WireType::delimited).bytes); }
   std::string bytes() override { return std::string(as(WireType::delimited).bytes); }
-  std::optional<std::string> id() override {
-    return absl::BytesToHexString(as(WireType::delimited).bytes);
+  std::string_view id() override {
+    thread_local std::string digits;
+    return digits = absl::BytesToHexString(as(WireType::delimited).bytes);
   }
   bool boolean() override { return as(WireType::varint).number != 0; }
   Json integer() override { return static_cast<std::int64_t>(as(WireType::varint).number); }
