@@ -2,7 +2,7 @@
 
 usage: caller.py idle                     does nothing
        caller.py traced COUNT             exports a span for each call, all open at once
-       caller.py load COUNT [SERVER...]   prints how long the calls took
+       caller.py load [SERVER...]         has $WRK make calls, and prints the seconds for each
 
 It calls $OPENAI_BASE_URL, or a SERVER that it starts with --host and --port.
 """
@@ -17,6 +17,9 @@ from typing import Any, BinaryIO
 from urllib.parse import urlsplit
 
 CONNECTIONS = 16
+# The mock holds each reply for 2 ms, so a few connections would measure only that wait.
+LOAD_CONNECTIONS = 256
+LOAD_SECONDS = 3
 HOST = "127.0.0.1"
 QUESTION = {"model": "model-a", "messages": [{"role": "user", "content": "hello"}]}
 
@@ -95,18 +98,20 @@ def export(began: int, replies: list[bytes]) -> None:
     post(os.environ["OTEL_EXPORTER_OTLP_ENDPOINT"].rstrip("/") + "/v1/traces", document)
 
 
-def time_calls(base_url: str, count: int) -> None:
-    """A fifth as many calls come first, to warm up a server that compiles as it runs."""
-    post(f"{base_url}/chat/completions", QUESTION, count // 5)
-    began = time.perf_counter()
-    replies = post(f"{base_url}/chat/completions", QUESTION, count)
-    seconds = time.perf_counter() - began
-    if not all(b'"choices"' in reply for reply in replies):
+def time_calls(base_url: str) -> None:
+    """Only the second round counts. The first warms up a server that compiles as it runs."""
+    url = f"{base_url}/chat/completions"
+    script = os.path.join(os.path.dirname(__file__), "load.lua")
+    options = ["-t1", f"-c{LOAD_CONNECTIONS}", f"-d{LOAD_SECONDS}s", "--timeout", "10s"]
+    for _ in range(2):
+        line = [os.environ["WRK"], *options, "-s", script, url, "--", json.dumps(QUESTION)]
+        summary = json.loads(subprocess.check_output(line).splitlines()[-1])
+    if summary["errors"] or b'"choices"' not in post(url, QUESTION)[0]:
         sys.exit("a reply is not a chat completion")
-    print(f"timed: {seconds}", flush=True)
+    print(f"timed: {summary['microseconds'] / 1e6 / summary['requests']}", flush=True)
 
 
-def time_server(command: list[str], count: int) -> None:
+def time_server(command: list[str]) -> None:
     with socket.create_server((HOST, 0)) as free:
         port = free.getsockname()[1]
     with subprocess.Popen([*command, "--host", HOST, "--port", str(port)]) as server:
@@ -114,7 +119,7 @@ def time_server(command: list[str], count: int) -> None:
             while server.poll() is None:
                 with socket.socket() as probe:
                     if probe.connect_ex((HOST, port)) == 0:
-                        time_calls(f"http://{HOST}:{port}/v1", count)
+                        time_calls(f"http://{HOST}:{port}/v1")
                         return
                 time.sleep(0.02)
         finally:
@@ -129,11 +134,11 @@ def main() -> None:
         case ["traced", count]:
             url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
             export(began, post(url, QUESTION, int(count)))
-        case ["load", count]:
-            time_calls(os.environ["OPENAI_BASE_URL"], int(count))
+        case ["load"]:
+            time_calls(os.environ["OPENAI_BASE_URL"])
             export(began, [])
-        case ["load", count, *server]:
-            time_server(server, int(count))
+        case ["load", *server]:
+            time_server(server)
         case _:
             sys.exit(__doc__)
 

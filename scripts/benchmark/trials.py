@@ -113,13 +113,12 @@ def wrapped_command(space: Workspace) -> Trial:
 
 
 def mock_requests(space: Workspace) -> Trial:
-    count = "10000"
     reply = {"match": {"userMessage": "hello"}, "response": {"content": "Hello."}}
     fixtures = space.write("aimock.json", {"fixtures": [reply]})
     server = [os.environ["AIMOCK"], "--log-level", "silent", "--fixtures", str(fixtures)]
-    theirs = Command("10,000 requests to aimock", [*CALLER, "load", count, *server], "timed: ")
-    line = ["check", "--rules", "structure", "--", *CALLER, "load", count]
-    ours = space.conform("10,000 requests to the mock", *line, proof="(?s)timed: .*The gate passes")
+    theirs = Command("aimock under wrk", [*CALLER, "load", *server], "timed: ")
+    line = ["check", "--rules", "structure", "--", *CALLER, "load"]
+    ours = space.conform("The mock under wrk", *line, proof="(?s)timed: .*The gate passes")
     figure = ratio(theirs, ours, "timed_seconds")
     goal = Goal("The mock's requests a second, against aimock", figure, "at least", 5, "x")
     return Trial([theirs, ours], [goal])
