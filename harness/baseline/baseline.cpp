@@ -325,8 +325,8 @@ std::vector<std::string> Baseline::notes(const std::vector<CaseResult>& results,
   for (const BaselineFile& file : files_) {
     if (const std::vector<int> lines = loose_lines(file, applied); !lines.empty()) {
       notes.push_back(places(file, lines) +
-                      " lets any number, or any end of a long value, through; `run "
-                      "--update-baseline` pins that exactly in an entry for a case.");
+                      " lets any number, any end of a long value or any spans of a trace through; "
+                      "`run --update-baseline` pins that exactly in an entry for a case.");
     }
     if (const std::vector<int> lines = idle_lines(file, applied); with_idle && !lines.empty()) {
       notes.push_back(places(file, lines) +

@@ -198,7 +198,9 @@ bool Pin::matches(const std::string& text, double case_seconds) const {
 
 bool Pin::is_loose() const {
   static const RE2 cut(R"((?s).{200,}\.\.\. \(\d+ bytes\)|<re:.{100,}\.\*>)");
-  return (pattern_ && text_.find(R"(-?\d[\d.e+-]*)") != std::string::npos) ||
+  static const RE2 bare_trace(R"(\{"(trace_)?id":"<id>"(,"name":"[^"]*")?\})");
+  return RE2::FullMatch(text_, bare_trace) ||
+         (pattern_ && text_.find(R"(-?\d[\d.e+-]*)") != std::string::npos) ||
          RE2::FullMatch(text_, cut);
 }
 

@@ -466,12 +466,18 @@ def test_update_keeps_what_was_written_during_the_run(conform: Conform) -> None:
 
 def test_an_excused_trace_does_not_excuse_other_spans_in_it(conform: Conform) -> None:
     def run(name: str, *options: str) -> int:
-        expected = {"traces": [{"span_tree": [{"name": "only"}]}]}
+        expected = {"traces": [{"trace_id": "<trace_id_a>", "span_tree": [{"name": "only"}]}]}
         one = case("export_two_traces", text=name, expected=expected)
         conform.write("s/f.yaml", fixture({"a": one}))
         return conform("run", "s", *adapter(), "--baseline", "b.yaml", *options).returncode
 
     assert [run("stray", "--update-baseline"), run("stray"), run("another")] == [0, 0, 1]
+    # As conform 0.1.0 pinned it. An update pins the contents.
+    file = conform.folder / "b.yaml"
+    old = file.read_text().replace("<trace-id>", "<id>").replace("; it holds stray", "")
+    assert old != file.read_text()
+    file.write_text(old)
+    assert [run("stray"), run("stray", "--update-baseline"), run("another")] == [0, 0, 1]
 
 
 def test_a_stall_does_not_break_the_pin_of_a_duration(conform: Conform) -> None:
