@@ -9,7 +9,6 @@
 #include <absl/strings/str_split.h>
 #include <utf8.h>
 
-#include "adapter/protocol/json.hpp"
 #include "harness/base/text.hpp"
 
 namespace conform {
@@ -22,28 +21,6 @@ constexpr std::size_t shortest_in_base64 = 4;
 /// The same holds for hexadecimal, which ids are written in.
 constexpr std::size_t shortest_in_hexadecimal = 8;
 constexpr std::int64_t most_pattern_bytes = std::int64_t{256} << 20U;
-
-/// HTML's names for a character, as alternatives of a pattern, or nothing.
-std::string_view entity_names(char32_t point) {
-  constexpr std::u32string_view named =
-      U"\t\n!\"#$%&'()*+,./:;<=>?@[\\]^_`{|}\u00a0¡¢£¤¥¦§¨©ª«¬\u00ad®¯°±²³´µ¶·¸¹º»¼½¾¿"
-      U"ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖ×ØÙÚÛÜÝÞßàáâãäåæçèéêëìíîïðñòóôõö÷øùúûüýþÿŒœŠš–—‘’“”•…€™";
-  static const std::vector<std::string_view> names = absl::StrSplit(
-      "Tab NewLine excl quot|QUOT num dollar percnt amp|AMP apos lpar rpar ast plus comma period "
-      "sol "
-      "colon semi lt|LT equals gt|GT quest commat lbrack|lsqb bsol rbrack|rsqb Hat lowbar grave "
-      "lbrace|lcub vert|verbar rbrace|rcub nbsp iexcl cent pound curren yen brvbar sect uml copy "
-      "ordf laquo not shy reg macr deg plusmn sup2 sup3 acute micro para middot cedil sup1 ordm "
-      "raquo frac14 frac12 frac34 iquest Agrave Aacute Acirc Atilde Auml Aring AElig Ccedil Egrave "
-      "Eacute Ecirc Euml Igrave Iacute Icirc Iuml ETH Ntilde Ograve Oacute Ocirc Otilde Ouml times "
-      "Oslash Ugrave Uacute Ucirc Uuml Yacute THORN szlig agrave aacute acirc atilde auml aring "
-      "aelig ccedil egrave eacute ecirc euml igrave iacute icirc iuml eth ntilde ograve oacute "
-      "ocirc otilde ouml divide oslash ugrave uacute ucirc uuml yacute thorn yuml OElig oelig "
-      "Scaron scaron ndash mdash lsquo rsquo ldquo rdquo bull hellip euro trade",
-      ' ');
-  const std::size_t index = named.find(point);
-  return index == std::u32string_view::npos ? "" : names.at(index);
-}
 
 /// Each byte in hexadecimal, after `prefix`.
 std::string each_byte(std::string_view prefix, std::string_view bytes) {
@@ -124,6 +101,27 @@ std::string base64_pattern(std::string_view text, std::size_t offset) {
 
 }  // namespace
 
+std::string_view entity_names(char32_t point) {
+  constexpr std::u32string_view named =
+      U"\t\n!\"#$%&'()*+,./:;<=>?@[\\]^_`{|}\u00a0¡¢£¤¥¦§¨©ª«¬\u00ad®¯°±²³´µ¶·¸¹º»¼½¾¿"
+      U"ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÐÑÒÓÔÕÖ×ØÙÚÛÜÝÞßàáâãäåæçèéêëìíîïðñòóôõö÷øùúûüýþÿŒœŠš–—‘’“”•…€™";
+  static const std::vector<std::string_view> names = absl::StrSplit(
+      "Tab NewLine excl quot|QUOT num dollar percnt amp|AMP apos lpar rpar ast plus comma period "
+      "sol "
+      "colon semi lt|LT equals gt|GT quest commat lbrack|lsqb bsol rbrack|rsqb Hat lowbar grave "
+      "lbrace|lcub vert|verbar rbrace|rcub nbsp iexcl cent pound curren yen brvbar sect uml copy "
+      "ordf laquo not shy reg macr deg plusmn sup2 sup3 acute micro para middot cedil sup1 ordm "
+      "raquo frac14 frac12 frac34 iquest Agrave Aacute Acirc Atilde Auml Aring AElig Ccedil Egrave "
+      "Eacute Ecirc Euml Igrave Iacute Icirc Iuml ETH Ntilde Ograve Oacute Ocirc Otilde Ouml times "
+      "Oslash Ugrave Uacute Ucirc Uuml Yacute THORN szlig agrave aacute acirc atilde auml aring "
+      "aelig ccedil egrave eacute ecirc euml igrave iacute icirc iuml eth ntilde ograve oacute "
+      "ocirc otilde ouml divide oslash ugrave uacute ucirc uuml yacute thorn yuml OElig oelig "
+      "Scaron scaron ndash mdash lsquo rsquo ldquo rdquo bull hellip euro trade",
+      ' ');
+  const std::size_t index = named.find(point);
+  return index == std::u32string_view::npos ? "" : names.at(index);
+}
+
 std::shared_ptr<const RE2> pattern_for_encodings(const std::vector<std::string>& texts) {
   std::vector<std::string> forms;
   for (const std::string& text : texts) {
@@ -131,14 +129,8 @@ std::shared_ptr<const RE2> pattern_for_encodings(const std::vector<std::string>&
     if (text.size() >= shortest_in_hexadecimal) {
       forms.push_back("(?i:" + each_byte("", text) + ")");
     }
-    // A token's payload is JSON inside base64.
-    const std::string quoted = json_text(text);
-    const std::string in_json = quoted.substr(1, quoted.size() - 2);
     for (std::size_t offset = 0; offset < 3 && text.size() >= shortest_in_base64; ++offset) {
       forms.push_back(base64_pattern(text, offset));
-      if (in_json != text) {
-        forms.push_back(base64_pattern(in_json, offset));
-      }
     }
   }
   RE2::Options options(RE2::Latin1);

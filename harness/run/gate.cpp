@@ -4,6 +4,7 @@
 #include <atomic>
 #include <format>
 #include <iostream>
+#include <map>
 #include <mutex>
 
 #include "harness/base/hash.hpp"
@@ -132,7 +133,8 @@ class Gate {
     if (found_ > most_cases_in_detail) {
       std::ranges::for_each(results_.cases, drop_attributes_if_passed);
     }
-    for (const judge::Secrets& secrets : secrets_in_command_) {
+    for (const auto& [list, secrets] : secrets_in_command_) {
+      results_.adapter = secrets.hidden_in(results_.adapter);
       for (CaseResult& result : results_.cases) {
         result.rerun = secrets.hidden_in(result.rerun);
       }
@@ -198,6 +200,7 @@ class Gate {
       if (!unreadable) {
         file.cases.insert(loaded.name);
       }
+      note_secrets_in_command(loaded.source);
       if (!select(result, unreadable)) {
         continue;
       }
@@ -274,7 +277,6 @@ class Gate {
     secrets.add_lists_below(prepared.source->source);
     if (secrets.size() > 0) {
       secrets.add_command(settings_.workers.adapter.arguments);
-      hide_in_command(secrets);
     } else {
       secrets = command_keys_;
     }
@@ -300,12 +302,23 @@ class Gate {
     record(std::move(execution.result));
   }
 
-  /// A case's `never_exported` may show that a part of the adapter's command is a secret.
-  void hide_in_command(const judge::Secrets& secrets) {
-    const std::scoped_lock lock(mutex_);
-    if (std::string shown = secrets.hidden_in(results_.adapter); shown != results_.adapter) {
-      results_.adapter = std::move(shown);
-      secrets_in_command_.push_back(secrets);
+  /// A `never_exported` may show that a part of the adapter's command is a secret, even if its case
+  /// is left to another shard.
+  void note_secrets_in_command(const fixture::Node& node) {
+    const auto& adapter = settings_.workers.adapter;
+    if (adapter.text.empty()) {
+      return;
+    }
+    for (const fixture::Node& child : node.children) {
+      if (child.key != "never_exported") {
+        note_secrets_in_command(child);
+        continue;
+      }
+      const std::string list = json_text(child.peek_json());
+      const std::scoped_lock lock(mutex_);
+      if (!secrets_in_command_.contains(list)) {
+        secrets_in_command_[list] = judge::Secrets::to_hide(child, adapter.arguments);
+      }
     }
   }
 
@@ -397,7 +410,8 @@ class Gate {
   std::atomic<std::size_t> found_ = 0;
 
   std::mutex mutex_;
-  std::vector<judge::Secrets> secrets_in_command_;
+  /// By the text of their list, so that all shards hide them in one order.
+  std::map<std::string, judge::Secrets> secrets_in_command_;
   VerdictCounts finished_;
   RunResults results_;
 };

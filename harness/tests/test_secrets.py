@@ -2,6 +2,7 @@
 
 import base64
 import html
+import itertools
 import json
 import re
 from html.entities import codepoint2name
@@ -59,6 +60,44 @@ def test_an_encoded_secret_is_found_and_a_near_one_is_not(conform: Conform, form
     assert (code, "entry 1 in attributes/k of a" in output) == (1, True)
     near = encodings(SECRET[:-1] + "y")[form]
     assert check(conform, "[{env: VAULT}]", near, VAULT=SECRET)[0] == 0
+
+
+LAYERS = [
+    lambda text: base64.encodebytes(text.encode()).decode(),
+    lambda text: base64.urlsafe_b64encode(text.encode()).decode().rstrip("="),
+    lambda text: text.encode().hex(),
+    lambda text: quote(text, safe=""),
+    lambda text: repr(text.encode()),
+    json.dumps,
+    html.escape,
+]
+
+
+def layered(text: str, layers: tuple) -> str:
+    for layer in layers:
+        text = layer(f"a/key-{text}/end")
+    return text
+
+
+@pytest.mark.parametrize("inner", range(len(LAYERS)))
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_secret_in_layers_of_encoding_is_found_and_hidden(conform, inner, depth):
+    stacks = [(LAYERS[inner], *outer) for outer in itertools.product(LAYERS, repeat=depth)]
+    conform.write("e.yaml", "expected:\n  never_exported: [{env: VAULT}]\n")
+    for text in (SECRET, SECRET[:-1] + "y"):
+        values = [{"k": layered(text, stack)} for stack in stacks]
+        spans = [span(n + 1, None, f"s{n}", values=value) for n, value in enumerate(values)]
+        conform.write("t.json", json_line(spans))
+        line = ["check", "t.json", "--rules", "none", "--expect", "e.yaml", "--payloads", *REPORTS]
+        done = conform(*line, env={"VAULT": SECRET})
+        if text != SECRET:
+            assert done.returncode == 0, done.stdout
+            continue
+        named = set(re.findall(r"attributes/k of (s\d+)", done.stdout))
+        more = re.search(r"in (\d+) more places", done.stdout)
+        assert len(named) + int(more[1] if more else 0) == len(stacks)
+        written = all_written(conform, done.stdout)
+        assert not any(value["k"][:60] in written for value in values)
 
 
 @pytest.mark.parametrize(
@@ -149,6 +188,18 @@ def test_a_secret_given_in_the_adapters_command_is_looked_for(conform: Conform, 
     done = conform("run", "s", *command, *REPORTS, env={"VAULT": "another value", "OTHER": KEY})
     assert (done.returncode, "entry 1 in name" in done.stdout) == (1, True)
     assert KEY not in all_written(conform, done.stdout)
+
+
+@pytest.mark.parametrize("own_value", ["", "another value"])
+def test_no_shard_shows_a_secret_in_the_adapters_command(conform: Conform, own_value: str) -> None:
+    expected = {"never_exported": [{"env": "VAULT"}]}
+    cases = {"a": case("export", text="x", expected=expected)}
+    conform.write("s/f.yaml", fixture(cases | {name: case(value=2) for name in "bcdefg"}))
+    command = ["run", "s", "--adapter", f"VAULT={KEY} {adapter()[1]}"]
+    for shard in "12":
+        done = conform(*command, "--shard", f"{shard}/2", "--json", shard, env={"VAULT": own_value})
+        assert KEY not in done.stdout + (conform.folder / shard).read_text()
+    assert conform("report", "1", "2").returncode == 1
 
 
 @pytest.mark.parametrize(

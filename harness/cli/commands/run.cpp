@@ -100,9 +100,10 @@ std::string deciding_baselines(const RunOptions& chosen) {
 }
 
 /// What must be the same in all shards. The checkout's place may differ between their machines.
-std::string deciding_options(const RunOptions& chosen, const run::WorkerSettings& workers) {
+std::string deciding_options(const RunOptions& chosen, const run::WorkerSettings& workers,
+                             const std::string& shown_adapter) {
   const std::set<std::string> rules(workers.rules.begin(), workers.rules.end());
-  std::vector<std::string> words{"--adapter", workers.adapter.text, "--rules",
+  std::vector<std::string> words{"--adapter", shown_adapter, "--rules",
                                  rules.empty() ? "none" : join({rules.begin(), rules.end()}, ",")};
   append_arguments(words, "--claims", chosen.gate.claims);
   const std::string here = (std::filesystem::current_path() / "").string();
@@ -149,7 +150,8 @@ ExitCode run_fixtures(const RunOptions& chosen) {
   if (chosen.interleavings && !results.interrupted) {
     interleavings.sum_up(results);
   }
-  results.options = results.shard ? deciding_options(chosen, settings.workers) : "";
+  results.options =
+      results.shard ? deciding_options(chosen, settings.workers, results.adapter) : "";
   if (!chosen.serve) {
     last_failures.remember(results);
   }

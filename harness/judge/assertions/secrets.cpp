@@ -9,8 +9,10 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 
 #include "harness/base/command_keys.hpp"
+#include "harness/base/decodings.hpp"
 #include "harness/base/encodings.hpp"
 #include "harness/base/text.hpp"
 #include "harness/process/command_environment.hpp"
@@ -145,6 +147,44 @@ std::set<std::string> places_of(const Secrets& secrets, std::size_t entry, const
 
 }  // namespace
 
+bool Secrets::Entry::is_in(std::string_view text) const {
+  const auto matches = [&](std::string_view bytes) { return RE2::PartialMatch(bytes, *pattern); };
+  const auto size = [](const std::string& one) { return one.size(); };
+  return !text.empty() &&
+         (matches(text) ||
+          any_decoding(text, std::ranges::min(texts | std::views::transform(size)), matches));
+}
+
+/// What shows only once it is decoded goes with its whole word, or else with the whole text.
+void Secrets::Entry::hide_in(std::string& text) const {
+  RE2::GlobalReplace(&text, *pattern, label);
+  if (is_in(text)) {
+    std::vector<std::string> words = absl::StrSplit(text, ' ');
+    std::ranges::replace_if(words, [&](const std::string& word) { return is_in(word); }, label);
+    const std::string rest = join(words, " ");
+    text = is_in(rest) ? label : rest;
+  }
+}
+
+Secrets Secrets::to_hide(const fixture::Node& list, const std::vector<std::string>& words) {
+  Secrets secrets;
+  std::size_t number = 0;
+  for (const Json& written : list.peek_json()) {
+    Entry entry{.label = std::format("[never_exported {}]", ++number)};
+    if (const std::string name = text_member(written, "env"); !name.empty()) {
+      entry.texts = texts_of_variable(name);
+      std::ranges::move(texts_given_to(name, words), std::back_inserter(entry.texts));
+    } else if (const auto text = absl::StripAsciiWhitespace(text_in(written)); !text.empty()) {
+      entry.texts.emplace_back(text);
+    }
+    entry.pattern = entry.texts.empty() ? nullptr : pattern_for_encodings(entry.texts);
+    if (entry.pattern && entry.is_in(join(words, " "))) {
+      secrets.entries_.push_back(std::move(entry));
+    }
+  }
+  return secrets;
+}
+
 void Secrets::add_list(const fixture::Node& list) {
   for (const fixture::Node& written : list.children) {
     const fixture::Node* name = written.peek("env");
@@ -195,31 +235,27 @@ std::size_t Secrets::size() const {
   return entries_.size() - std::ranges::count(entries_, hidden_key, &Entry::label);
 }
 
-bool Secrets::occurs(std::size_t entry, std::string_view text) const {
-  return !text.empty() && RE2::PartialMatch(text, *entries_[entry].pattern);
-}
-
 bool Secrets::find(std::size_t entry, const Json& value, std::string& where) const {
   if (const auto* text = value.get_ptr<const std::string*>()) {
-    return occurs(entry, *text);
+    return entries_[entry].is_in(*text);
   }
   if (!value.is_structured()) {
-    return value.is_number() && occurs(entry, json_text(value));
+    return value.is_number() && entries_[entry].is_in(json_text(value));
   }
   for (auto item = value.begin(); item != value.end(); ++item) {
     const std::string_view key = value.is_object() ? std::string_view(item.key()) : "";
-    if (occurs(entry, key) || find(entry, *item, where)) {
+    if (entries_[entry].is_in(key) || find(entry, *item, where)) {
       where = step_before(key, where);
       return true;
     }
   }
-  return occurs(entry, bytes_in(value));
+  return entries_[entry].is_in(bytes_in(value));
 }
 
 std::string Secrets::hidden_in(std::string text) const {
   std::vector<const Entry*> found;
   for (std::size_t entry = 0; entry < entries_.size(); ++entry) {
-    if (occurs(entry, text)) {
+    if (entries_[entry].is_in(text)) {
       found.push_back(&entries_[entry]);
     }
   }
@@ -227,7 +263,7 @@ std::string Secrets::hidden_in(std::string text) const {
   std::ranges::stable_sort(found, std::greater(),
                            [](const Entry* entry) { return entry->texts.front().size(); });
   for (const Entry* entry : found) {
-    RE2::GlobalReplace(&text, *entry->pattern, entry->label);
+    entry->hide_in(text);
   }
   return text;
 }

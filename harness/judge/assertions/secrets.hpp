@@ -20,6 +20,10 @@ class Secrets {
   Secrets() = default;
   explicit Secrets(const fixture::Node& list) { add_list(list); }
 
+  /// Those of a list that may be faulty, with what a command gives to their variables. They are
+  /// only for hiding.
+  static Secrets to_hide(const fixture::Node& list, const std::vector<std::string>& words);
+
   /// Adds the entries of a `never_exported`, and reads the environment variables that they name.
   /// Throws fixture::Error, which quotes no entry, for one that could never be found.
   void add_list(const fixture::Node& list);
@@ -54,9 +58,10 @@ class Secrets {
     std::string variable;
     std::vector<std::string> texts;
     std::shared_ptr<const RE2> pattern;
-  };
 
-  [[nodiscard]] bool occurs(std::size_t entry, std::string_view text) const;
+    [[nodiscard]] bool is_in(std::string_view text) const;
+    void hide_in(std::string& text) const;
+  };
 
   std::vector<Entry> entries_;
 };
