@@ -3,8 +3,10 @@
 #include <cerrno>
 #include <format>
 #include <fstream>
+#include <string>
 #include <system_error>
 
+#include <re2/re2.h>
 #include <unistd.h>
 
 namespace conform {
@@ -34,6 +36,16 @@ bool is_stream(const fs::path& file) {
   std::error_code absent;
   return folder == "/dev" || folder == "/dev/fd" || folder == "/proc/self/fd" ||
          fs::is_other(fs::status(file, absent));
+}
+
+bool is_someone_elses(const fs::path& file, std::string_view own_start) {
+  constexpr std::size_t telling_bytes = 1024;
+  if (is_stream(file) || !fs::exists(file) || (!fs::is_directory(file) && fs::is_empty(file))) {
+    return false;
+  }
+  std::string start(telling_bytes, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return !RE2::PartialMatch(start, RE2(own_start));
 }
 
 void append_to_file(const fs::path& file, std::string_view content) {

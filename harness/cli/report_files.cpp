@@ -1,12 +1,9 @@
 #include "harness/cli/report_files.hpp"
 
 #include <format>
-#include <fstream>
 #include <stdexcept>
 #include <string>
 #include <system_error>
-
-#include <re2/re2.h>
 
 #include "harness/base/replace_file.hpp"
 #include "harness/base/text.hpp"
@@ -15,9 +12,6 @@ namespace conform::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Every report says within this many bytes that it is one.
-constexpr std::size_t telling_bytes = 1024;
 
 /// The job summary may hold what earlier commands of the step wrote there.
 bool is_added_to(const fs::path& file) {
@@ -34,19 +28,15 @@ bool holds_anything(const fs::path& file) {
 
 void require_replaceable(std::string_view option, const fs::path& file) {
   // This is how the JSON, JUnit, Markdown and HTML reports of every release begin.
-  static const RE2 report(R"((?s)^\x{FEFF}?(\{\s*"format":\s*\d+,\s*"conform":|)"
-                          R"(<\?xml [^>]*>\s*<testsuites name="conform: |## [✅❌] conform: `|)"
-                          R"(<!doctype html>.*<title>conform report</title>))");
+  constexpr std::string_view report(
+      R"((?s)^\x{FEFF}?(\{\s*"format":\s*\d+,\s*"conform":|)"
+      R"(<\?xml [^>]*>\s*<testsuites name="conform: |## [✅❌] conform: `|)"
+      R"(<!doctype html>.*<title>conform report</title>))");
   if (fs::is_directory(file)) {
     throw std::runtime_error(
         std::format("cannot write {}: it is a folder, and {} takes a file", file.string(), option));
   }
-  if (!holds_anything(file)) {
-    return;
-  }
-  std::string head(telling_bytes, '\0');
-  std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head));
-  if (!RE2::PartialMatch(head, report)) {
+  if (!is_added_to(file) && is_someone_elses(file, report)) {
     throw std::runtime_error(
         std::format("{} would overwrite {}, which is not an earlier report; give the report a name "
                     "of its own, or remove that file",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <format>
+#include <stdexcept>
 
 #include "harness/base/hash.hpp"
 #include "harness/base/replace_file.hpp"
@@ -29,6 +30,13 @@ std::string fit_for_a_file(const std::string& name) {
 
 }  // namespace
 
+void refuse_to_overwrite(const std::filesystem::path& file) {
+  throw std::runtime_error(
+      std::format("--evidence would overwrite {}, which is not from an earlier run; name another "
+                  "folder, or remove that file",
+                  file.string()));
+}
+
 void keep_evidence(const std::filesystem::path& folder, const judge::PreparedCase& prepared,
                    const Execution& execution, const judge::Secrets& secrets, bool has_twin) {
   const CaseResult& result = execution.result;
@@ -43,9 +51,12 @@ void keep_evidence(const std::filesystem::path& folder, const judge::PreparedCas
     document.update(saved);
   }
   const std::string fixture_folder = fit_for_a_file(result.fixture_name());
-  replace_file(folder / (has_twin ? with_hash(fixture_folder, result.file) : fixture_folder) /
-                   (fit_for_a_file(result.name) + ".json"),
-               json_text(document, 1) + "\n");
+  const auto file = folder / (has_twin ? with_hash(fixture_folder, result.file) : fixture_folder) /
+                    (fit_for_a_file(result.name) + ".json");
+  if (is_someone_elses(file, R"(^\x{FEFF}?\{\s*"case": ".*",\s*"file": ".*",\s*"verdict": ")")) {
+    refuse_to_overwrite(file);
+  }
+  replace_file(file, json_text(document, 1) + "\n");
 }
 
 }  // namespace conform::run

@@ -11,6 +11,7 @@
 #include "harness/base/replace_file.hpp"
 #include "harness/base/text.hpp"
 #include "harness/process/interruption.hpp"
+#include "harness/run/evidence_folder.hpp"
 #include "harness/run/messages.hpp"
 
 namespace conform::run {
@@ -19,6 +20,9 @@ namespace {
 /// A person is at the other end, and the file may be written through a container's mount, where
 /// change notifications do not arrive. So this is the one place that looks again and again.
 constexpr int look_again_ms = 100;
+
+constexpr const char* requests_file = "requests.jsonl";
+constexpr const char* replies_file = "replies.jsonl";
 
 std::filesystem::path new_temporary_folder() {
   std::string name = std::filesystem::temp_directory_path() / "conform-XXXXXX";
@@ -47,11 +51,22 @@ ServedCase::ServedCase(const plan::Lowered& lowered, std::filesystem::path folde
     : description_{.features = {lowered.features.begin(), lowered.features.end()},
                    .capabilities = lowered.required_capabilities},
       folder_(folder.empty() ? new_temporary_folder() : std::move(folder)),
-      instructions_(instructions) {}
+      instructions_(instructions) {
+  const std::filesystem::path requests = folder_ / requests_file;
+  const std::filesystem::path replies = folder_ / replies_file;
+  if (is_someone_elses(requests, R"(^\{"id":0,"hello":)")) {
+    refuse_to_overwrite(requests);
+  }
+  // An adapter may have written anything in answer to earlier requests.
+  if (!std::filesystem::exists(requests) &&
+      is_someone_elses(replies, R"(^\{\s*"id":\s*0,\s*"hello")")) {
+    refuse_to_overwrite(replies);
+  }
+}
 
 Json ServedCase::run(const Json& plan) {
-  const std::filesystem::path requests = folder_ / "requests.jsonl";
-  const std::filesystem::path replies = folder_ / "replies.jsonl";
+  const std::filesystem::path requests = folder_ / requests_file;
+  const std::filesystem::path replies = folder_ / replies_file;
   std::filesystem::remove(replies);
   replace_file(requests, std::format("{}\n{}\n", hello_line(), plan_line(1, plan)));
   instructions_ << std::format(

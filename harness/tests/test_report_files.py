@@ -49,6 +49,19 @@ def test_no_report_replaces_another_file(
         assert file.read_text() == text
 
 
+@pytest.mark.parametrize("name", ["s.f/a.json", "requests.jsonl", "replies.jsonl"])
+def test_evidence_replaces_no_other_file(conform: Conform, name: str) -> None:
+    file = conform.write(f"kept/{name}", '{"case": "mine"}')
+    serving = ["--serve", "--filter", "^a$"] if name.endswith("jsonl") else []
+    done = conform("run", "s", "--evidence", "kept", *serving)
+    assert (done.returncode, file.read_text()) == (2, '{"case": "mine"}')
+    assert f"--evidence would overwrite kept/{name}" in done.stderr
+
+
+def test_evidence_replaces_that_of_an_earlier_run(conform: Conform) -> None:
+    assert [conform("run", "s", "--evidence", "kept").returncode for _ in range(2)] == [0, 0]
+
+
 def test_a_file_that_appears_during_the_run_is_kept(conform: Conform) -> None:
     assert conform("check", "--json", "made", "--", "sh", "-c", "echo mine >made").returncode == 2
     assert (conform.folder / "made").read_text() == "mine\n"
