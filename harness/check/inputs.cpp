@@ -141,9 +141,7 @@ Gathered gather(const Inputs& inputs, const ExpectationFile* expectation) {
     throw std::runtime_error(
         std::format("{} is for a command after `--`", inputs.mock.empty() ? "--save" : "--mock"));
   } else {
-    Traffic traffic = read_trace_files(inputs.files, gathered.notes);
-    restore_saved_run(traffic, gathered);
-    gathered.evidence = evidence_of(std::move(traffic));
+    gathered.evidence = evidence_of(read_trace_files(inputs.files, gathered));
     if (!gathered.evidence.errors.empty()) {
       gathered.error_category = "evidence_incomplete";
       gathered.error = join(gathered.evidence.errors, "\n");

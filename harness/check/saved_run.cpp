@@ -1,9 +1,7 @@
 #include "harness/check/saved_run.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <format>
-#include <fstream>
 #include <map>
 
 #include "harness/base/replace_file.hpp"
@@ -45,6 +43,7 @@ Json saved_call(const Exchange& exchange, const ModelCall& call, std::size_t req
           {"reasoning", call.usage.reasoning},
           {"finish_reason", call.finish_reason},
           {"tool_calls", tool_calls},
+          {"reads_ahead", call.reads_ahead},
           {"read_to_end", call.read_to_end},
           {"began", call.began},
           {"ended", call.ended}};
@@ -60,7 +59,6 @@ Exchange restored_call(const Json& saved) {
     throw DecodeError("a call has an unknown outcome");
   }
   ModelCall call{
-
       .operation = saved.at("embeds") == true ? Operation::embedding : Operation::generation,
       .streamed = saved.at("streamed"),
       .requested_model = saved.at("requested_model"),
@@ -72,6 +70,7 @@ Exchange restored_call(const Json& saved) {
       .usage = {count("input"), count("output"), saved.at("cached"), saved.at("cache_written"),
                 saved.at("reasoning")},
       .finish_reason = saved.at("finish_reason"),
+      .reads_ahead = member(saved, "reads_ahead") == true,
       .read_to_end = saved.at("read_to_end"),
       .began = saved.at("began"),
       .ended = saved.at("ended")};
@@ -127,15 +126,7 @@ void restore_record(const LogRecord& record, Traffic& traffic, Gathered& gathere
 }  // namespace
 
 void require_saveable(const std::string& file) {
-  if (is_stream(file)) {
-    return;
-  }
-  constexpr std::size_t telling_bytes = 100;
-  std::string start(telling_bytes, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  start.resize(stream.read(start.data(), telling_bytes).gcount());
-  if (std::filesystem::is_directory(file) ||
-      (!start.empty() && start.find(std::format(R"("key":"{}")", saved_as)) == std::string::npos)) {
+  if (is_someone_elses(file, R"(^\{"resourceLogs":.{0,80}"key":"conform\.saved")")) {
     throw std::runtime_error(std::format(
         "--save would replace {}, which is not a saved run; remove it, or name another file",
         file));
@@ -169,7 +160,7 @@ void restore_saved_run(Traffic& traffic, Gathered& gathered) {
       restore_record(record, traffic, gathered);
     }
   } catch (const std::exception&) {
-    throw std::runtime_error("the first line of a saved run is damaged; save the run again");
+    throw DecodeError("the first line of a saved run is damaged; save the run again");
   }
   traffic.logs.erase(own.begin(), own.end());
 }

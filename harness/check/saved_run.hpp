@@ -14,7 +14,7 @@ void require_saveable(const std::string& file);
 /// the rest of what decides the verdict: the mock's calls without their texts, and the faults.
 std::string saved_run_text(const Gathered& gathered);
 
-/// Undoes `saved_run_text` in what was read from files, and leaves other data as it is.
+/// Undoes `saved_run_text` in what was read from a file, and leaves other data as it is.
 void restore_saved_run(Traffic& traffic, Gathered& gathered);
 
 }  // namespace conform::check

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/check/saved_run.hpp"
 #include "harness/process/descriptor.hpp"
 #include "harness/telemetry/readers.hpp"
 
@@ -54,17 +55,23 @@ std::size_t size_of(const Telemetry& read) {
 
 }  // namespace
 
-Traffic read_trace_files(const std::vector<std::string>& files, std::vector<std::string>& notes) {
+Traffic read_trace_files(const std::vector<std::string>& files, Gathered& gathered) {
   Traffic traffic;
   for (const std::string& file : files) {
     const std::string name = file == "-" ? "standard input" : file;
     try {
-      Telemetry read = read_trace_file(file);
+      Traffic read{read_trace_file(file)};
       if (size_of(read) == 0) {
-        notes.push_back(name + " holds no span or log record.");
+        gathered.notes.push_back(name + " holds no span or log record.");
       }
+      std::string_view source;
       if (files.size() > 1) {
-        read.set_source(file == "-" ? std::string_view("stdin") : file);
+        source = file == "-" ? std::string_view("stdin") : file;
+        read.set_source(source);
+      }
+      restore_saved_run(read, gathered);
+      for (Exchange& request : read.requests) {
+        traffic.requests.emplace_back(std::move(request)).source = source;
       }
       traffic.append(std::move(read));
     } catch (const DecodeError& error) {

@@ -54,15 +54,31 @@ struct Connection {
   Socket socket;
   /// What has been received, and not yet used.
   std::string unread;
+  /// Why nothing more can be received, once that is so.
+  error_code ended_by;
 
   /// Waits for more bytes, and holds no buffer meanwhile. False if there will be none.
   Task<bool> receive() {
-    error_code error;
-    do {
-      std::tie(error) = co_await socket.async_wait(Socket::wait_read, awaited);
+    while (!ended_by) {
+      auto [error] = co_await socket.async_wait(Socket::wait_read, awaited);
       error = error ? error : read_waiting();
-    } while (error == asio::error::would_block);
-    co_return !error;
+      if (!error) {
+        co_return true;
+      }
+      ended_by = error == asio::error::would_block ? error_code() : error;
+    }
+    co_return false;
+  }
+
+  /// Waits until the peer sends more or leaves. A socket that is closed with bytes unread resets
+  /// its connection, and so does one that is sent more after it was closed.
+  Task<bool> peer_leaves_bytes_unread() {
+    if (unread.empty()) {
+      co_await receive();
+    }
+    pollfd state{.fd = socket.native_handle(), .events = 0, .revents = 0};
+    co_return ended_by == asio::error::connection_reset ||
+        (poll(&state, 1, 0) > 0 && (state.revents & POLLERR) != 0);
   }
 
   error_code read_waiting() {

@@ -98,7 +98,17 @@ Task<bool> serve_http1(SharedConnection client, const HttpService& service) {
   const bool whole = co_await read_part(*client, exchange, &Http1Exchange::has_body);
   request.finish(whole);
   Http1Outlet outlet(*client, exchange);
-  const bool ended = co_await deliver(service.answer(std::move(request)), outlet);
+  HttpResponse response = service.answer(std::move(request));
+  const auto on_end_unread = std::move(response.on_end_unread);
+  const bool ended = co_await deliver(std::move(response), outlet);
+  if (ended && on_end_unread) {
+    if (!exchange.keeps_alive()) {
+      shutdown(client->socket.native_handle(), SHUT_WR);
+    }
+    if (const bool unread = co_await client->peer_leaves_bytes_unread(); unread) {
+      on_end_unread();
+    }
+  }
   // A client that sends its requests ahead, and leaves without the answers, has still sent them.
   co_return (exchange.keeps_alive() && (ended || client->peer_has_left()));
 }

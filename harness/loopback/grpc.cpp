@@ -28,7 +28,7 @@ bool is_grpc_call(const HttpRequest& request) {
   return type == "application/grpc" || type.starts_with("application/grpc+");
 }
 
-HttpRequest export_in(HttpRequest call) {
+HttpRequest export_in(HttpRequest call, std::string_view base) {
   static const RE2 otlp_method(
       R"(/opentelemetry\.proto\.collector\.(trace|logs|metrics)\.v1\.\w+Service/Export)");
   std::string signal;
@@ -43,7 +43,7 @@ HttpRequest export_in(HttpRequest call) {
     const bool compressed = call.body.front() != 0;
     call.body.erase(0, grpc_prefix_bytes);
     call.inflate(compressed ? call.header("grpc-encoding") : "");
-    call.target = "/otlp/private/v1/" + (signal == "trace" ? "traces" : signal);
+    call.target = std::string(base) + "/v1/" + (signal == "trace" ? "traces" : signal);
     call.headers = {{"content-type", "application/x-protobuf"}};
   }
   return call;

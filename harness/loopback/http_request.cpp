@@ -4,6 +4,7 @@
 #include <format>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include "harness/telemetry/encoding.hpp"
 #include "harness/telemetry/otlp/otlp.hpp"
@@ -15,7 +16,16 @@ std::string_view HttpRequest::header(std::string_view name) const {
   return found == headers.end() ? std::string_view() : found->second;
 }
 
+bool HttpRequest::looks_like_aiohttp() const {
+  // Alone, it offers `deflate` as httpx and requests do, but without their `Connection`. As a
+  // transport of httpx, it is handed that library's headers in lower case.
+  return (absl::StrContains(header("accept-encoding"), "deflate") &&
+          header("connection").empty()) ||
+         has_lower_case_host || absl::StrContains(header("user-agent"), "aiobotocore");
+}
+
 void HttpRequest::add_header(std::string_view name, std::string_view value) {
+  has_lower_case_host = has_lower_case_host || name == "host";
   const std::string lower = absl::AsciiStrToLower(name);
   headers.emplace(std::ranges::upper_bound(headers, lower, {}, &Headers::value_type::first), lower,
                   value);

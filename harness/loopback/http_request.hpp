@@ -24,9 +24,14 @@ struct HttpRequest {
   std::string unreadable;
   bool too_large = false;
   bool broke_off = false;
+  /// The client wrote `host`, where most write `Host`.
+  bool has_lower_case_host = false;
 
   /// The first value of a header, or nothing.
   [[nodiscard]] std::string_view header(std::string_view name) const;
+
+  /// Whether its head is as aiohttp writes it. Python's SDKs do not name that client.
+  [[nodiscard]] bool looks_like_aiohttp() const;
 
   void add_header(std::string_view name, std::string_view value);
   /// What comes past the limit is dropped, so that the client can finish and see the answer.

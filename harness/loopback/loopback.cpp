@@ -8,6 +8,8 @@
 #include <set>
 #include <utility>
 
+#include <absl/strings/strip.h>
+
 #include "harness/loopback/grpc.hpp"
 #include "harness/loopback/http_server.hpp"
 #include "harness/loopback/receiver.hpp"
@@ -38,9 +40,11 @@ struct Loopback::State {
     if (proxy && is_proxy_request(request)) {
       return proxy->refuse(request);
     }
-    if (receiver && is_grpc_call(request)) {
-      return answer_grpc(std::move(request));
-    }
+    return is_grpc_call(request) ? grpc_answer(answer_session(grpc_export(std::move(request))))
+                                 : answer_session(std::move(request));
+  }
+
+  HttpResponse answer_session(HttpRequest request) {
     const std::string start = request.target.substr(0, request.target.find('/', 1));
     if (!receiver || ended.contains(start)) {
       return session_gone();
@@ -52,13 +56,23 @@ struct Loopback::State {
     return receiver->answer(std::move(request));
   }
 
-  /// A gRPC client ignores the path of its URL. Only a command's server, which has a proxy and one
-  /// session in all, can do without it.
-  HttpResponse answer_grpc(HttpRequest call) {
-    if (!proxy) {
-      call.unreadable = "gRPC cannot tell one case from the next; export OTLP over HTTP";
+  /// A gRPC client ignores the path of its URL, so a header has it. A command's server, which has a
+  /// proxy and one session in all, can do without.
+  [[nodiscard]] HttpRequest grpc_export(HttpRequest call) const {
+    std::string base = prefix + "/otlp/private";
+    std::string_view given = call.header("conform-endpoint");
+    if (absl::ConsumePrefix(&given, http.origin())) {
+      base = given;
+    } else if (!proxy) {
+      call.unreadable =
+          "gRPC cannot tell one case from the next without the header `conform-endpoint: "
+          "<loopback>/otlp/private`, or `/otlp/global` for the global provider";
     }
-    return grpc_answer(receiver->answer(export_in(std::move(call))));
+    call = export_in(std::move(call), base);
+    if (!call.unreadable.empty()) {
+      call.target.insert(0, base.substr(0, base.find('/', 1)));
+    }
+    return call;
   }
 
   [[nodiscard]] std::optional<Relay> relay(const HttpRequest& head) const {

@@ -226,6 +226,7 @@ HttpResponse Receiver::answer_provider(HttpRequest& request, std::string_view be
   if (provider == providers_.end()) {
     return refuse(request, 404, std::format("the case has no mock provider `{}`", name));
   }
+  const bool reads_ahead = request.looks_like_aiohttp();
   traffic().requests.push_back({.provider = provider->name(),
                                 .method = request.method,
                                 .path = std::string(below.substr(name.size())),
@@ -236,10 +237,15 @@ HttpResponse Receiver::answer_provider(HttpRequest& request, std::string_view be
   HttpResponse response = provider->answer(exchange);
   if (exchange.call) {
     exchange.call->began = began;
-    response.on_end = [ending = endings_.emplace_back(std::make_shared<Ending>())](bool taken) {
+    exchange.call->reads_ahead = reads_ahead;
+    const auto ending = endings_.emplace_back(std::make_shared<Ending>());
+    response.on_end = [ending](bool taken) {
       ending->time = wall_clock();
       ending->taken = taken;
     };
+    if (response.paced) {
+      response.on_end_unread = [ending] { ending->taken = false; };
+    }
   }
   return response;
 }

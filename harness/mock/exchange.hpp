@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -37,6 +38,8 @@ struct Exchange {
   Json response_body;
   /// None if the request was not for a model of an API that the mock knows.
   std::optional<ModelCall> call;
+  /// Its saved run, where several files were read. It points into the list of those.
+  std::string_view source;
 };
 
 /// `{provider, method, url, path, headers, body, bytes, repeated_member, reply_index, improvised,

@@ -64,6 +64,9 @@ struct ModelCall {
   std::string text;
   std::vector<ToolCall> tool_calls;
 
+  /// The request's head is that of a client which takes a stream off its socket ahead of the
+  /// program.
+  bool reads_ahead = false;
   /// False if the client left before the last piece of the reply, or never took it.
   bool read_to_end = false;
   /// Nanoseconds since the Unix epoch: when the request had arrived, and just before the reply's

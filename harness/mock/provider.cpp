@@ -86,6 +86,18 @@ void break_off(Events& events, const Api& api, const ScriptedError& error) {
   }
 }
 
+/// No vendor takes a temperature above 2, so a program can meet an error without a script.
+std::optional<ScriptedError> refusal_of(const Json& request) {
+  for (const Json* settings : {&request, &member_in_either_case(request, "generationConfig"),
+                               &member(request, "inferenceConfig")}) {
+    if (const Json& temperature = member(*settings, "temperature");
+        temperature.is_number() && temperature > 2) {
+      return ScriptedError{.status = 400, .message = "conform: the temperature is above 2"};
+    }
+  }
+  return std::nullopt;
+}
+
 void make_http_error(MockReply& reply, const Api& api, const ScriptedError& error) {
   reply.status = error.status;
   reply.body = api.error(error, reply.headers);
@@ -162,7 +174,9 @@ MockReply ScriptedProvider::choose_reply(Exchange& exchange, const Api* api, con
   const bool is_generation = api != nullptr && api->operation == Operation::generation;
   if (script_.improvises >=
       (is_generation ? Improvises::everything : Improvises::all_but_generations)) {
-    if (auto reply = api != nullptr ? MockReply{.neutral = NeutralReply()} : side_reply(exchange)) {
+    if (auto reply = api != nullptr
+                         ? MockReply{.neutral = NeutralReply{.error = refusal_of(request)}}
+                         : side_reply(exchange)) {
       exchange.improvised = true;
       return std::move(*reply);
     }

@@ -30,6 +30,8 @@ struct HttpResponse {
   /// that is still there, so that the client cannot have finished earlier; or with false as soon as
   /// the client has left or been dropped. It is not called if the server ends first.
   std::function<void(bool taken)> on_end;
+  /// Called after that, if the client of a paced response leaves with its last piece unread.
+  std::function<void()> on_end_unread;
 };
 
 /// The response's headers, with its content type unless they name one. Those that say how a body

@@ -85,7 +85,7 @@ MockProvider& script_retrieval_mock(Lowering& lowering, const RetrievalKind& kin
   MockProvider& mock = mock_provider(lowering, kind.name);
   mock.replies.clear();
   for (const Node& entry : lowering.source.items(mock_key(kind))) {
-    mock.replies.push_back(mock_reply(entry));
+    mock.replies.emplace_back(mock_reply(entry)).place = std::to_string(entry.position.line);
   }
   return mock;
 }

@@ -153,6 +153,20 @@ class Acts:
         note("loopbacks", self.loopback)
         self.reply["spans_ended"] = {"private": 1}
 
+    def export_over_grpc(self) -> None:
+        """`text` is the path for the header that names the endpoint, or else there is no header."""
+        from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+
+        path = self.state["text"]
+        headers = {"conform-endpoint": self.loopback + path} if path else {}
+        provider = TracerProvider()
+        exporter = OTLPSpanExporter(self.loopback, headers=headers)
+        provider.add_span_processor(SimpleSpanProcessor(exporter))
+        provider.get_tracer("engine").start_span("only").end()
+        self.reply["spans_ended"] = {path.removeprefix("/otlp/") or "private": 1}
+
     def export_late(self) -> None:
         note("late", export_span(Path("loopbacks").read_text().split()[0], "late"))
         self.export()

@@ -1,6 +1,7 @@
 """`check --` and `record --` on programs that use the real SDKs, and a real agent framework."""
 
 import json
+import shlex
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import pytest
 from conftest import REPOSITORY, Conform
+from scripted_cases import ONE_SPAN, case, fixture
 
 pytestmark = pytest.mark.adapters
 
@@ -19,6 +21,8 @@ ensure_virtualenv sdks-python "$1/requirements.txt"
 ensure_node_packages sdks-node "$1/package.json"
 echo "$toolchain"
 """
+
+REFUSAL = "conform: the temperature is above 2"
 
 OTEL = """
 expected:
@@ -172,6 +176,17 @@ def test_every_signal_arrives_over_grpc(conform: Conform, sdks: Sdks, leak: str)
     assert_only_the_leak_fails(conform, sdks.command("grpc_app.py"), leak)
 
 
+def test_an_adapter_exports_over_grpc_if_a_header_names_its_case(conform, sdks):
+    paths = {"private": "/otlp/private", "global": "/otlp/global", "nameless": ""}
+    cases = {n: case("export_over_grpc", text=path, expected=ONE_SPAN) for n, path in paths.items()}
+    conform.write("s/f.yaml", fixture(cases))
+    script = Path(__file__).with_name("scripted_adapter.py")
+    command = shlex.join([str(sdks.toolchain / "sdks-python/bin/python"), str(script)])
+    found = conform.cases("run", "s", "--adapter", command)
+    assert [found[name]["verdict"] for name in paths] == ["pass", "fail", "error"], found
+    assert "conform-endpoint" in json.dumps(found["nameless"])
+
+
 def test_a_go_program_exports_over_grpc(conform: Conform) -> None:
     """Its exporter is one of those that take the endpoint's path for part of the host."""
     binary = conform.folder / "app"
@@ -181,7 +196,8 @@ def test_a_go_program_exports_over_grpc(conform: Conform) -> None:
         assert_only_the_leak_fails(conform, ["--", binary], leak)
     for script in ([], ["--mock", PROGRAMS / "apps/faults.yaml"]):
         done = conform("check", *script, "--", binary, "calls")
-        assert (done.returncode, "Judged 8 spans" in done.stdout) == (0, True), done.stdout
+        assert (done.returncode, "Judged 9 spans" in done.stdout) == (0, True), done.stdout
+        assert script or REFUSAL in done.stdout
 
 
 def test_langfuses_openai_wrapper_has_its_usage_and_its_score_is_taken(conform, sdks):

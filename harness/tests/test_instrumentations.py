@@ -3,9 +3,11 @@
 docs/wire-rules.md has the same findings as a table.
 """
 
+import json
+
 import pytest
 from conftest import Conform
-from test_check_sdks import PROGRAMS, Sdks, sdks  # noqa: F401
+from test_check_sdks import PROGRAMS, REFUSAL, Sdks, sdks  # noqa: F401
 
 pytestmark = pytest.mark.adapters
 
@@ -47,12 +49,20 @@ def test_an_app_breaks_just_the_rules_that_its_instrumentation_does(
     command = [*sdks.command(f"apps/{program}"), instrumentation]
     if faults:
         command = ["--mock", PROGRAMS / "apps/faults.yaml", *command, "faults"]
-    (case,) = conform.cases("check", *command).values()
+    done = conform("check", "--json", "results.json", *command)
+    assert faults or REFUSAL in done.stdout, done.stdout + done.stderr
+    (case,) = json.loads((conform.folder / "results.json").read_text())["cases"]
     wanted = FINDINGS[app][faults]
     assert case["verdict"] == ("fail" if wanted else "pass"), case
     found = {m["path"].split("/")[2]: m["message"] for m in case.get("mismatches", [])}
     assert found.keys() == wanted.keys(), found
     assert all(part in found[rule] for rule, part in wanted.items()), found
+
+
+@pytest.mark.parametrize("way", ["aiohttp", "before the last event"])
+def test_a_stream_that_is_left_after_a_pause_owes_no_usage(conform, sdks, way):  # noqa: F811
+    done = conform("check", *sdks.command("apps/leaving_app.py"), "openinference", way)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_a_second_run_satisfies_a_pinned_recording(conform: Conform, sdks: Sdks) -> None:  # noqa: F811

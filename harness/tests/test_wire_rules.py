@@ -194,6 +194,13 @@ def test_a_saved_run_keeps_a_failure_and_no_request(conform: Conform) -> None:
     assert all(re.match("resource(Spans|Logs)", *json.loads(line)) for line in saved.splitlines())
 
 
+def test_an_untraced_call_is_named_with_its_saved_run(conform: Conform) -> None:
+    conform("check", "--save", "a.jsonl", *app("record(call()); record(call())"))
+    conform("check", "--save", "b.jsonl", *app("record(call()); call()"))
+    done = conform("check", "--rules", "wire", "a.jsonl", "b.jsonl")
+    assert "call 2 of b.jsonl (POST /v1/chat/completions) has no model span" in done.stdout
+
+
 def test_save_replaces_only_a_saved_run(conform: Conform) -> None:
     notes = conform.write("notes.txt", "mine")
     done = conform("check", "--save", notes, *app("record(call())"))
@@ -229,3 +236,17 @@ def test_a_run_names_a_reply_that_no_request_took(conform: Conform) -> None:
     assert (
         "1 case passed with a scripted reply that no request took: s.f/f (line 1)." in done.stdout
     )
+
+
+def test_a_run_names_an_embedding_reply_that_no_request_took(conform: Conform) -> None:
+    body = {"data": [{"index": 0, "embedding": [1.0]}], "model": "m"}
+    case = {
+        "state": {"fields": {"reply": {"type": "dict", "default": {}}}},
+        "entry": "ask",
+        "nodes": {"ask": {"calls_embed": {"input": ["rain"], "stores_response_in": "reply"}}},
+        "edges": [{"from": "ask", "to": "END"}],
+        "mock_embedding": [{"status": 200, "body": body}] * 2,
+        "expected": {"execution_order": ["ask"]},
+    }
+    done = conform("run", conform.write("s/f.yaml", json.dumps(case)))
+    assert "1 case passed with a scripted reply that no request took" in done.stdout, done.stdout

@@ -23,13 +23,14 @@ std::string quoted_name(std::string_view name) {
 }
 
 /// The mock sends each piece of a stream once the last has left the client's socket. The clients
-/// of these languages read only when the program asks, and the others ahead of it.
-bool reads_on_demand(const TreeNode& span) {
+/// of these languages read only when the program asks, but for aiohttp, and the others ahead of it.
+bool reads_on_demand(const CallAndSpan& pair) {
+  const TreeNode& span = pair.span;
   const std::string_view language =
       span.span != nullptr ? span.span->origin->language()
                            : text_in(member(member(span.field("metadata"), "resourceAttributes"),
                                             "telemetry.sdk.language"));
-  return language == "python" || language == "go";
+  return (language == "python" && !pair.call.reads_ahead) || language == "go";
 }
 
 /// Whether the span has something that only the end of a stream says.
@@ -41,7 +42,7 @@ bool knows_the_end(const CallAndSpan& pair) {
 
 bool was_read_whole(const CallAndSpan& pair) {
   return !has_failed(pair.call) && pair.call.read_to_end &&
-         (!pair.call.streamed || reads_on_demand(pair.span) || knows_the_end(pair));
+         (!pair.call.streamed || reads_on_demand(pair) || knows_the_end(pair));
 }
 
 /// Whether the span owes all that the reply said.
@@ -184,7 +185,7 @@ std::optional<Disagreement> disagrees_on_time(const CallAndSpan& pair) {
   const bool must_last = call.read_to_end && !has_failed(call) && !is_marked_failed(span) &&
                          !(call.streamed && knows_the_end(pair));
   const Timestamp slack =
-      call.streamed && !reads_on_demand(span) ? time_to_leave_a_stream : span_clock_slack;
+      call.streamed && !reads_on_demand(pair) ? time_to_leave_a_stream : span_clock_slack;
   if (must_last && span.end != 0 && span.end < call.ended - slack) {
     return Disagreement{
         "an end before its call's", "was still being answered",

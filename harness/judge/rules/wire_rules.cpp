@@ -62,10 +62,17 @@ std::string request_line(const Exchange& exchange) {
   return exchange.method + " " + valid_utf8(exchange.path.substr(0, exchange.path.find('?')));
 }
 
-std::string call_title(const PairedCall& paired, std::size_t index) {
-  const auto& call = paired.exchange->call;
-  return std::format("call {} ({}{})", index + 1, request_line(*paired.exchange),
-                     call && call->streamed ? ", streamed" : "");
+/// The calls of each saved run are numbered from 1.
+std::string call_title(const CallPairing& pairing, std::size_t index) {
+  const Exchange& exchange = *pairing.calls[index].exchange;
+  const auto is_of_earlier_run = [&](const PairedCall& other) {
+    return other.exchange->source.data() != exchange.source.data();
+  };
+  const auto earlier = std::span(pairing.calls).first(index);
+  const auto number = earlier.end() - std::ranges::partition_point(earlier, is_of_earlier_run) + 1;
+  return std::format("call {}{}{} ({}{})", number, exchange.source.empty() ? "" : " of ",
+                     exchange.source, request_line(exchange),
+                     exchange.call && exchange.call->streamed ? ", streamed" : "");
 }
 
 std::string_view noun_for(const TreeNode& span) {
@@ -85,7 +92,7 @@ class WireFindings {
       if (paired.retried) {
         retrying.insert(paired.spans.front());
       } else if (!paired.spans.empty()) {
-        judge_call(paired, call_title(paired, index), retrying.contains(paired.spans.front()));
+        judge_call(paired, call_title(pairing, index), retrying.contains(paired.spans.front()));
       }
     }
     for (const TreeNode* span : pairing.without_call) {
@@ -96,11 +103,12 @@ class WireFindings {
     }
   }
 
-  void add_untraced(const PairedCall& paired, std::size_t index) {
+  void add_untraced(const CallPairing& pairing, std::size_t index) {
+    const PairedCall& paired = pairing.calls[index];
     const auto& call = paired.exchange->call;
     const bool embeds = call && call->operation == Operation::embedding;
     add(embeds ? untraced_embedding : untraced_call, request_line(*paired.exchange), "no span",
-        call_title(paired, index) + " has no model span or generation");
+        call_title(pairing, index) + " has no model span or generation", paired.exchange->source);
   }
 
   std::vector<Mismatch> mismatches() && {
@@ -147,12 +155,12 @@ class WireFindings {
   void add(const Rule& rule, const TreeNode& span, const std::string& observed,
            std::string account) {
     if (reported_.emplace(rule.name, span.trace_id, span.id).second) {
-      add(rule, std::string(span.name), observed, std::move(account));
+      add(rule, std::string(span.name), observed, std::move(account), span.source());
     }
   }
 
   void add(const Rule& rule, const std::string& subject, const std::string& observed,
-           std::string account) {
+           std::string account, std::string_view source) {
     if (std::ranges::count(chosen_, rule.name, &Rule::name) == 0) {
       return;
     }
@@ -165,7 +173,8 @@ class WireFindings {
                       .expected = std::string(rule.expected),
                       .observed = observed,
                       .account = std::move(account),
-                      .kind = Mismatch::Kind::rule});
+                      .kind = Mismatch::Kind::rule,
+                      .source = std::string(source)});
   }
 
   std::span<const Rule> chosen_;
@@ -217,7 +226,7 @@ std::vector<Mismatch> apply_wire_rules(std::span<const Rule> chosen, const Evide
   for (std::size_t index = 0; !pairings.empty() && index < pairings[0].calls.size(); ++index) {
     const auto lacks_span = [&](const CallPairing& one) { return one.calls[index].spans.empty(); };
     if (std::ranges::all_of(pairings, lacks_span)) {
-      findings.add_untraced(pairings[0].calls[index], index);
+      findings.add_untraced(pairings[0], index);
     }
   }
   return std::move(findings).mismatches();

@@ -1,5 +1,5 @@
 import anthropic
-from scenarios import CITY, instrument, play, weather
+from scenarios import CITY, TOO_HOT, instrument, play, weather
 
 instrument(
     openinference="openinference.instrumentation.anthropic:AnthropicInstrumentor",
@@ -21,4 +21,4 @@ def use_tool(text):
     ask(text, asked, {"role": "user", "content": [result]}, tools=tools)
 
 
-play(ask, lambda text: ask(text, stream=True), use_tool)
+play(ask, lambda text: ask(text, stream=True), use_tool, lambda text: ask(text, extra_body=TOO_HOT))

@@ -1,5 +1,5 @@
 import boto3
-from scenarios import CITY, instrument, play, weather
+from scenarios import CITY, TOO_HOT, instrument, play, weather
 
 instrument(openinference="openinference.instrumentation.bedrock:BedrockInstrumentor")
 client = boto3.client("bedrock-runtime")
@@ -23,4 +23,5 @@ play(
     lambda text: client.converse(**request(text)),
     lambda text: client.converse_stream(**request(text))["stream"],
     use_tool,
+    lambda text: client.converse(**request(text), inferenceConfig=TOO_HOT),
 )

@@ -1,5 +1,5 @@
 from google import genai
-from scenarios import CITY, instrument, play, weather
+from scenarios import CITY, TOO_HOT, instrument, play, weather
 
 instrument(openinference="openinference.instrumentation.google_genai:GoogleGenAIInstrumentor")
 client = genai.Client(http_options={"retry_options": {"attempts": 2, "initial_delay": 0.01}})
@@ -22,4 +22,4 @@ def use_tool(text):
     ask([text, reply.candidates[0].content, answer], tools=tools)
 
 
-play(ask, stream, use_tool)
+play(ask, stream, use_tool, lambda text: ask(text, **TOO_HOT))

@@ -1,7 +1,7 @@
 import json
 
 import openai
-from scenarios import CITY, FAULTS, INSTRUMENTATION, instrument, play, weather
+from scenarios import CITY, FAULTS, INSTRUMENTATION, TOO_HOT, instrument, play, weather
 
 if INSTRUMENTATION == "langfuse":
     import langfuse.openai  # noqa: F401
@@ -32,7 +32,7 @@ def use_tool(text):
     ask(text, message.model_dump(exclude_none=True), answer, tools=tools)
 
 
-play(ask, stream, use_tool)
+play(ask, stream, use_tool, lambda text: ask(text, **TOO_HOT))
 if not FAULTS:
     list(ask("Do not count this.", stream=True))
     with stream("Go on for ever.") as abandoned:

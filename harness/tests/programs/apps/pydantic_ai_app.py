@@ -1,7 +1,7 @@
 import asyncio
 
 from pydantic_ai import Agent
-from scenarios import instrument, play, weather
+from scenarios import TOO_HOT, instrument, play, weather
 
 instrument()
 Agent.instrument_all()
@@ -17,4 +17,5 @@ play(
     lambda text: asyncio.run(Agent(MODEL).run(text)),
     lambda text: asyncio.run(pieces(text)),
     lambda text: asyncio.run(Agent(MODEL, tools=[weather]).run(text)),
+    lambda text: asyncio.run(Agent(MODEL).run(text, model_settings=TOO_HOT)),
 )

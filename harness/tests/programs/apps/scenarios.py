@@ -6,6 +6,7 @@ that faults.yaml has replies for.
 
 import importlib
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -18,10 +19,15 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 INSTRUMENTATION = sys.argv[1]
 FAULTS = "faults" in sys.argv
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
+OUTAGE = threading.Event()
+# Every vendor refuses it.
+TOO_HOT = {"temperature": 3}
 
 
 def weather(city: str) -> str:
     """Says what the weather is in a city."""
+    if OUTAGE.is_set():
+        raise ConnectionError("the weather service is down")
     return f"Rain in {city}."
 
 
@@ -43,6 +49,7 @@ def play(
     ask: Callable[[str], object],
     stream: Callable[[str], Iterator[object]],
     use_tool: Callable[[str], object],
+    overheat: Callable[[str], object],
 ) -> None:
     if FAULTS:
         with suppress(Exception):
@@ -56,3 +63,10 @@ def play(
     with ThreadPoolExecutor() as pool:
         list(pool.map(ask, ["Name a bird.", "Name a fish.", "Name a tree."]))
     list(stream("Tell a story."))
+    try:
+        overheat("Say anything.")
+    except Exception as error:
+        print("refused:", error)
+    OUTAGE.set()
+    with suppress(ConnectionError):
+        use_tool("Will it rain in Bergen?")

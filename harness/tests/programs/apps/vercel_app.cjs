@@ -12,10 +12,15 @@ registerTelemetry(process.argv[2] === "legacy" ? new LegacyOpenTelemetry() : new
 const model = openai.chat("gpt-4o");
 const ask = (prompt, options) => generateText({ model, prompt, ...options });
 const stream = (prompt) => streamText({ model, prompt, onError() {} }).consumeStream();
+let outage = false;
 const weather = tool({
   inputSchema: z.object({ city: z.string() }),
-  execute: async ({ city }) => `Rain in ${city}.`,
+  execute: async ({ city }) => {
+    if (outage) throw new Error("the weather service is down");
+    return `Rain in ${city}.`;
+  },
 });
+const useTool = (prompt) => ask(prompt, { tools: { weather }, stopWhen: isStepCount(3) });
 
 async function play() {
   if (process.argv.includes("faults")) {
@@ -25,9 +30,12 @@ async function play() {
     await ask("Use the cache.");
     return;
   }
-  await ask("Will it rain in Oslo?", { tools: { weather }, stopWhen: isStepCount(3) });
+  await useTool("Will it rain in Oslo?");
   await Promise.all(["Name a bird.", "Name a fish.", "Name a tree."].map((text) => ask(text)));
   await stream("Tell a story.");
+  await ask("Say anything.", { temperature: 3 }).catch((error) => console.log("refused:", error.message));
+  outage = true;
+  await useTool("Will it rain in Bergen?");
   await embed({ model: openai.embedding("text-embedding-3-small"), value: "rain" });
 }
 

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -74,4 +75,6 @@ func callModel(parent context.Context, tracer trace.Tracer) {
 		calls.Go(func() { chat(parent, tracer, streamed, user(text)) })
 	}
 	calls.Wait()
+	// Every vendor refuses this temperature.
+	fmt.Println("refused:", chat(parent, tracer, object{"temperature": 3}, user("Say anything.")).Error)
 }
