@@ -52,13 +52,21 @@ bool any_alignment(std::string_view run, const Digits& kind, const DecodedTest& 
 
 bool any_run(std::string_view text, const Digits& kind, std::size_t least,
              const DecodedTest& test) {
-  for (const char* start = text.begin(); start != text.end();) {
-    const std::string_view run(start, std::find_if_not(start, text.end(), kind.is_digit));
-    if (run.size() * kind.group_bytes >= least * kind.group_digits &&
-        any_alignment(run, kind, test)) {
-      return true;
+  const std::size_t shortest = least * kind.group_digits / kind.group_bytes;
+  while (text.size() >= shortest) {
+    // Looking from the end of the shortest run leaps over most of ordinary text.
+    std::size_t start = shortest;
+    while (start > 0 && kind.is_digit(text[start - 1])) {
+      --start;
     }
-    start = std::find_if(run.end(), text.end(), kind.is_digit);
+    if (start == 0) {
+      const std::string_view run(text.begin(), std::ranges::find_if_not(text, kind.is_digit));
+      if (any_alignment(run, kind, test)) {
+        return true;
+      }
+      start = run.size();
+    }
+    text.remove_prefix(start);
   }
   return false;
 }
