@@ -39,13 +39,14 @@ Task<bool> client_catches_up(Outlet& outlet) {
 Task<bool> deliver(HttpResponse response, Outlet& outlet) {
   const auto end = [&](bool taken) {
     if (const auto on_end = std::exchange(response.on_end, nullptr)) {
-      on_end(taken && !outlet.client_has_left());
+      on_end(taken);
     }
   };
   response.pieces.resize(std::max<std::size_t>(response.pieces.size(), 1));
   bool going = true;
   for (std::size_t piece = 0; going && piece < response.pieces.size(); ++piece) {
-    if (const auto wait = piece == 0 ? response.delay : response.pause; wait.count() > 0) {
+    const auto wait = piece == 0 ? response.delay : response.pause;
+    if (wait.count() > 0) {
       going = co_await client_stays(outlet, wait);
     }
     if (going && response.paced && piece > 0) {
@@ -53,7 +54,8 @@ Task<bool> deliver(HttpResponse response, Outlet& outlet) {
     }
     going = going && response.fault != Fault::drop_connection;
     if (piece + 1 == response.pieces.size()) {
-      end(going);
+      // A wait ends with a look at the client.
+      end(going && (wait.count() > 0 || !outlet.client_has_left()));
     }
     if (going) {
       going = co_await outlet.send(response, piece);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <format>
 
+#include <absl/strings/str_cat.h>
 #include <boost/beast/http/parser.hpp>
 
 namespace conform {
@@ -34,10 +35,10 @@ struct RequestBody {
 
 std::string head_of(const HttpResponse& response) {
   const auto status = http::int_to_status(static_cast<unsigned>(response.status));
-  std::string head = std::format("HTTP/1.1 {} {}\r\n", response.status,
-                                 std::string_view(http::obsolete_reason(status)));
+  std::string head = absl::StrCat("HTTP/1.1 ", response.status, " ",
+                                  std::string_view(http::obsolete_reason(status)), "\r\n");
   for (const auto& [name, value] : headers_to_send(response)) {
-    head += std::format("{}: {}\r\n", name, value);
+    absl::StrAppend(&head, name, ": ", value, "\r\n");
   }
   return head;
 }
@@ -101,7 +102,7 @@ std::string Http1Exchange::framed(const HttpResponse& response, std::size_t piec
     return piece == 0 ? bytes + "\r\n" : bytes;
   }
   if (whole && response.pieces.size() == 1) {
-    return std::format("{}Content-Length: {}\r\n\r\n{}", bytes, text.size(), text);
+    return absl::StrCat(bytes, "Content-Length: ", text.size(), "\r\n\r\n", text);
   }
   bytes += piece == 0 ? "Transfer-Encoding: chunked\r\n\r\n" : "";
   bytes += text.empty() ? "" : std::format("{:x}\r\n{}\r\n", text.size(), text);
