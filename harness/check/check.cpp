@@ -90,18 +90,16 @@ void free_meanwhile(auto spent) {
   std::thread([spent = std::move(spent)] {}).detach();
 }
 
-/// Only a failure needs a whole view, which takes the place of the trees and the evidence.
+/// The view has only what is not settled in place. It takes the room of the trees and the evidence.
 Judgement judge_expectation(const ExpectationFile& expectation, Evidence& evidence,
-                            std::unique_ptr<EvidenceTrees>& trees) {
-  std::optional<Judgement> judgement = expectation.judge_in_place(*trees);
-  if (!judgement) {
-    trees.reset();
-    Json view = expectation.view_of(std::move(evidence));
-    judgement = judge::judge(expectation.prepared, view);
-    free_meanwhile(std::move(view));
-  }
-  judgement->assertions += expectation.secrets.size();
-  return std::move(*judgement);
+                            std::unique_ptr<EvidenceTrees> trees) {
+  const judge::Settled settled = expectation.settle_in_place(*trees);
+  trees.reset();
+  Json view = expectation.view_of(std::move(evidence), settled);
+  Judgement judgement = judge::judge(expectation.prepared, view, settled);
+  judgement.assertions += expectation.secrets.size();
+  free_meanwhile(std::move(view));
+  return judgement;
 }
 
 void give_verdict(const CheckSettings& settings, const ExpectationFile* expectation,
@@ -141,7 +139,7 @@ void give_verdict(const CheckSettings& settings, const ExpectationFile* expectat
   const auto hide = may_quote_credential ? judge::hider_of_credentials(*trees) : nullptr;
   Judgement judgement;
   if (expectation != nullptr && !gathered.is_empty()) {
-    judgement = judge_expectation(*expectation, evidence, trees);
+    judgement = judge_expectation(*expectation, evidence, std::move(trees));
   }
   judgement.mismatches.insert(judgement.mismatches.begin(), found.begin(), found.end());
   const auto in_first_file = [&](const Mismatch& other) {

@@ -10,6 +10,7 @@
 #include "harness/evidence/lazy_view.hpp"
 #include "harness/fixture/yaml.hpp"
 #include "harness/judge/assertions/assertions.hpp"
+#include "harness/judge/match/pattern.hpp"
 
 namespace conform::check {
 namespace {
@@ -140,17 +141,15 @@ bool ExpectationFile::asserts_on_spans() const {
   return assertion("span_tree") != nullptr || assertion("span_tree_include") != nullptr;
 }
 
-bool ExpectationFile::asserts_on_logs() const {
-  return assertion("log_records") != nullptr || assertion("log_records_absent") != nullptr;
-}
-
-std::optional<Judgement> ExpectationFile::judge_in_place(const EvidenceTrees& trees) const {
+judge::Settled ExpectationFile::settle_in_place(const EvidenceTrees& trees) const {
   if (!LazyView::suits(trees)) {
-    return std::nullopt;
+    return {};
   }
+  const bool logs =
+      assertion("log_records") != nullptr || assertion("log_records_absent") != nullptr;
   const Json rest =
-      evidence_view(trees.evidence, {.spans = false, .logs = asserts_on_logs(), .langfuse = false});
-  return judge::judge_lazily(prepared, rest, LazyView(trees));
+      evidence_view(trees.evidence, {.spans = false, .logs = logs, .langfuse = false});
+  return judge::settle(prepared, rest, LazyView(trees));
 }
 
 std::vector<Mismatch> ExpectationFile::asks_for_unknown(const LangfuseRecords& records) const {
@@ -180,20 +179,27 @@ std::vector<Mismatch> ExpectationFile::asks_for_unknown(const LangfuseRecords& r
   return mismatches;
 }
 
-Json ExpectationFile::view_of(Evidence evidence) const {
-  const auto has = [&](auto... keys) { return ((assertion(keys) != nullptr) || ...); };
+Json ExpectationFile::view_of(Evidence&& evidence, const judge::Settled& settled) const {
+  const auto has = [&](auto... keys) {
+    return ((assertion(keys) != nullptr &&
+             std::ranges::count(settled, keys, &judge::Pattern::key) == 0) ||
+            ...);
+  };
+  const ViewParts parts{.spans = has("span_tree", "span_tree_include", "spans_anywhere"),
+                        .logs = has("log_records", "log_records_absent"),
+                        .langfuse = has("langfuse_trace", "langfuse_traces"),
+                        .every_origin = false,
+                        .sources = true};
+  if (!parts.spans && !parts.langfuse) {
+    return evidence_view(evidence, parts);
+  }
   for (const std::string_view payload : {"input", "output"}) {
     if (!may_read(prepared.source->source, payload)) {
       drop_field(evidence, payload);
     }
   }
-  Json view =
-      evidence_view(std::move(evidence), {.spans = asserts_on_spans() || has("spans_anywhere"),
-                                          .logs = asserts_on_logs(),
-                                          .langfuse = has("langfuse_trace", "langfuse_traces"),
-                                          .every_origin = false,
-                                          .sources = true});
-  if (asserts_on_spans()) {
+  Json view = evidence_view(std::move(evidence), parts);
+  if (has("span_tree", "span_tree_include")) {
     Json& action = view["actions"].front();
     // The list keeps the copies, since those have no room for children.
     Json spans = std::exchange(action["spans"], {});

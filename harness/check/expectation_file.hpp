@@ -24,12 +24,11 @@ struct ExpectationFile {
   /// The member of its `expected`, or nullptr.
   [[nodiscard]] const fixture::Node* assertion(std::string_view key) const;
   [[nodiscard]] bool asserts_on_spans() const;
-  [[nodiscard]] bool asserts_on_logs() const;
-  /// The parts of the evidence that its assertions read.
-  [[nodiscard]] Json view_of(Evidence evidence) const;
-  /// The judgement if its assertions hold, which needs no copy of the spans. Otherwise, and where
-  /// that does not tell, it gives nothing.
-  [[nodiscard]] std::optional<Judgement> judge_in_place(const EvidenceTrees& trees) const;
+  /// The assertions that are seen to hold without a copy of the spans.
+  [[nodiscard]] judge::Settled settle_in_place(const EvidenceTrees& trees) const;
+
+  /// The parts of the evidence that its other assertions read. It may move them out.
+  [[nodiscard]] Json view_of(Evidence&& evidence, const judge::Settled& settled = {}) const;
 
   /// A mismatch for each field that it asserts on and a Langfuse listing left out, since such a
   /// field would pass for unset.

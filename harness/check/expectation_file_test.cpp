@@ -45,9 +45,19 @@ ExpectationFile expecting(const std::string& assertions) {
   return ExpectationFile(fixture::parse_cases("e.yaml", "expected: {" + assertions + "}").at(0));
 }
 
-TEST_CASE("an expectation holds in place just when it holds for the whole view") {
+/// Entries for no span, enough for their list to be paired through an index.
+std::string many_optional_entries() {
+  std::string entries;
+  for (int number = 0; number < 50; ++number) {
+    entries += std::format("{{name: c{}, count: {{max: 1}}}}, ", number);
+  }
+  return entries;
+}
+
+TEST_CASE("an assertion is settled in place only if it holds for the whole view") {
   const std::string assertions = GENERATE(
-      "span_tree: [{name: a, children: []}]", "span_tree: [{name: a, count: {min: 1, max: 2}}]",
+      as<std::string>(), "span_tree: [{name: a, children: []}]",
+      "span_tree: [{name: a, count: {min: 1, max: 2}}]",
       "span_tree: [{name: a}, {name: b, duration_ms: {max: 1}}]",
       "span_tree_include: [{children: [{name: a}, {name: b}], children_start_in_order: true}]",
       "span_tree_include: [{attributes: {n: <id_n>}, children_include: [{attributes: {n: "
@@ -60,20 +70,23 @@ TEST_CASE("an expectation holds in place just when it holds for the whole view")
       "spans_anywhere: [{event_attributes_present: ['<re:exc.*>'], count: 0}]",
       "langfuse_trace: {name: a, observations: [{type: span, input: {n: 1}}]}",
       "langfuse_traces: [{observations_include: [{name: a, prompt_entity_link_absent: true}]}]",
-      "span_tree: [{name: a, children: [{name: b}]}, {name: c, count: {max: 1}}, {name: d, count: "
-      "{max: 1}}, "
-      "{name: e, count: {max: 1}}, {name: f, count: {max: 1}}, {name: g, count: {max: 1}}, {name: "
-      "h, count: {max: 1}}, "
-      "{name: i, count: {max: 1}}, {name: b, attributes: {n: 1}, count: {max: 1}}]");
+      "spans_anywhere: [{name: a, trace_id: <trace_id_t>}, {name: b, trace_id: <trace_id_t>, "
+      "count: 0}]",
+      "span_tree: [" + many_optional_entries() +
+          "{children: [{name: b}]}, {name: b, attributes: {n: 1}, count: {max: 1}}]");
   const ExpectationFile expectation = expecting(assertions);
   constexpr std::uint64_t seeds = 150;
   std::uint64_t passes = 0;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     CAPTURE(assertions, seed);
-    const Evidence evidence = small_evidence(seed);
-    const bool holds = judge::assertions_hold(expectation.prepared, expectation.view_of(evidence));
-    REQUIRE(expectation.judge_in_place(EvidenceTrees(evidence)).has_value() == holds);
-    passes += holds ? 1 : 0;
+    Evidence evidence = small_evidence(seed);
+    const bool is_settled = !expectation.settle_in_place(EvidenceTrees(evidence)).empty();
+    const bool holds =
+        judge::assertions_hold(expectation.prepared, expectation.view_of(std::move(evidence)));
+    // The first guess at a token's value may be wrong.
+    const bool has_token = assertions.find("id_") != std::string::npos;
+    REQUIRE((is_settled == holds || (holds && has_token)));
+    passes += is_settled ? 1 : 0;
   }
   CAPTURE(assertions);
   CHECK((passes > 0 && passes < seeds));
@@ -82,10 +95,10 @@ TEST_CASE("an expectation holds in place just when it holds for the whole view")
 TEST_CASE("spans that repeat an id are left to the whole view") {
   Evidence evidence = small_evidence(1);
   const ExpectationFile expectation = expecting("spans_anywhere: [{name: c, count: 0}]");
-  CHECK(expectation.judge_in_place(EvidenceTrees(evidence)));
+  CHECK(expectation.settle_in_place(EvidenceTrees(evidence)).size() == 1);
   std::vector<Span>& spans = evidence.actions.front().traffic.spans;
   spans.push_back(spans.front());
-  CHECK_FALSE(expectation.judge_in_place(EvidenceTrees(evidence)));
+  CHECK(expectation.settle_in_place(EvidenceTrees(evidence)).empty());
 }
 
 }  // namespace

@@ -78,34 +78,56 @@ void explain_failure(const PreparedCase& prepared, Matcher& matcher, ObservedVal
                                   .position = prepared.source->source.position});
 }
 
-Judgement judgement_of_conduct(const PreparedCase& prepared, const Json& view) {
-  const Expectations& expectations = *prepared.expectations;
-  return {.mismatches = unexpected_conduct(prepared, view),
-          .assertions = expectations.written,
-          .claims = {expectations.queried, expectations.implied, expectations.unobservable}};
+bool hold_lazily(const PreparedCase& prepared, const Json& view, const LazyView& lazy,
+                 const Settled& parts) {
+  ObservedValues observation(prepared, view, &lazy);
+  Matcher matcher(*prepared.expectations, observation);
+  const Observed block{&observation.enter({0})};
+  const auto all_hold = [&] {
+    return std::ranges::all_of(parts, [&](const Pattern* part) {
+      return observation.test_part(*part, block,
+                                   [&](Observed value) { return matcher.holds(*part, value); });
+    });
+  };
+  try {
+    return parts.front()->has_token ? matcher.guess(all_hold) : all_hold();
+  } catch (const NeedsWholeView&) {
+    return false;
+  }
 }
 
 }  // namespace
 
-Judgement judge(const PreparedCase& prepared, const Json& view) {
-  Judgement judgement = judgement_of_conduct(prepared, view);
+Judgement judge(const PreparedCase& prepared, const Json& view, const Settled& settled) {
+  const Expectations& expectations = *prepared.expectations;
+  Judgement judgement{
+      .mismatches = unexpected_conduct(prepared, view),
+      .assertions = expectations.written,
+      .claims = {expectations.queried, expectations.implied, expectations.unobservable}};
   ObservedValues observation(prepared, view);
-  Matcher matcher(*prepared.expectations, observation);
+  Matcher matcher(expectations, observation, settled);
   if (!matcher.solve()) {
     explain_failure(prepared, matcher, observation, judgement);
   }
   return judgement;
 }
 
-std::optional<Judgement> judge_lazily(const PreparedCase& prepared, const Json& view,
-                                      const LazyView& lazy) {
-  ObservedValues observation(prepared, view, &lazy);
-  try {
-    const bool holds = Matcher(*prepared.expectations, observation).solve();
-    return holds ? std::optional(judgement_of_conduct(prepared, view)) : std::nullopt;
-  } catch (const NeedsWholeView&) {
-    return std::nullopt;
+Settled settle(const PreparedCase& prepared, const Json& view, const LazyView& lazy) {
+  Settled settled;
+  Settled with_tokens;
+  for (const Assertion& expected : prepared.expectations->assertions) {
+    for (const Pattern& part : expected.pattern.parts) {
+      if (part.has_token) {
+        with_tokens.push_back(&part);
+      } else if (hold_lazily(prepared, view, lazy, {&part})) {
+        settled.push_back(&part);
+      }
+    }
   }
+  if (!with_tokens.empty() && hold_lazily(prepared, view, lazy, with_tokens)) {
+    settled.insert(settled.end(), with_tokens.begin(), with_tokens.end());
+  }
+  return settled;
 }
 
 bool assertions_hold(const PreparedCase& prepared, const Json& view) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <optional>
+#include <vector>
 
 #include "harness/fixture/case.hpp"
 #include "harness/plan/lowering.hpp"
@@ -15,6 +15,10 @@ class LazyView;
 namespace conform::judge {
 
 struct Expectations;
+struct Pattern;
+
+/// Patterns that are known to hold, so that a view need not have what they read.
+using Settled = std::vector<const Pattern*>;
 
 /// A case that is ready to run: every key in it is known and has been given a meaning.
 struct PreparedCase {
@@ -36,12 +40,11 @@ PreparedCase prepare_expectation_file(fixture::Case file, const spec::Vocabulary
 
 /// Compares the expectations with the evidence's view. A pure function, safe on any thread. Throws
 /// std::runtime_error when no verdict can be given, as when the search passes its limit.
-Judgement judge(const PreparedCase& prepared, const Json& view);
+Judgement judge(const PreparedCase& prepared, const Json& view, const Settled& settled = {});
 
-/// What `judge` gives for an expectation file whose assertions hold, from a view without spans and
-/// Langfuse data. Nothing if they do not hold, or if only a whole view can tell.
-std::optional<Judgement> judge_lazily(const PreparedCase& prepared, const Json& view,
-                                      const LazyView& lazy);
+/// The members of an expectation file's `expected` that a lazy view shows to hold. `view` has the
+/// rest of the evidence. Those with tokens are settled together, or not at all.
+Settled settle(const PreparedCase& prepared, const Json& view, const LazyView& lazy);
 
 /// Whether every written assertion holds: `judge` without the work of saying why not.
 bool assertions_hold(const PreparedCase& prepared, const Json& view);

@@ -29,7 +29,7 @@ class Updater {
  public:
   Updater(const check::ExpectationFile& expectation, const Evidence& evidence)
       : expectations_(*expectation.prepared.expectations),
-        view_(expectation.view_of(evidence)),
+        view_(expectation.view_of(Evidence(evidence))),
         values_(expectation.prepared, view_),
         matcher_(expectations_, values_),
         recorded_(evidence, RecordedTrees::Ties::none) {}

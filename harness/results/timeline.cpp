@@ -54,7 +54,7 @@ void add_attributes(const TreeNode& node, Timestamp epoch, bool payloads, Bar& b
   }
 }
 
-Bar bar_of(const TreeNode& node, int depth, Timestamp epoch, bool payloads) {
+Bar bar_of(const TreeNode& node, int depth, Timestamp epoch, const TimelineScope& scope) {
   const Timestamp start = node.start != 0 ? node.start : epoch;
   const std::string_view detail =
       node.span != nullptr ? node.status() : text_in(node.field("type"));
@@ -66,7 +66,9 @@ Bar bar_of(const TreeNode& node, int depth, Timestamp epoch, bool payloads) {
           .failed = node.failed(),
           .unended = node.start != 0 && node.end == 0 && detail != "event",
           .summary = summary_of(node)};
-  add_attributes(node, epoch, payloads, bar);
+  if (scope.attributes) {
+    add_attributes(node, epoch, scope.payloads, bar);
+  }
   return bar;
 }
 
@@ -95,7 +97,7 @@ Timeline timeline_of(const TraceTree& tree, Timestamp epoch, const TimelineScope
   for (std::string_view trace; !waiting.empty() && timeline.bars.size() < scope.most_bars;) {
     const auto [node, depth] = waiting.back();
     waiting.pop_back();
-    timeline.bars.push_back(bar_of(*node, depth, epoch, scope.payloads));
+    timeline.bars.push_back(bar_of(*node, depth, epoch, scope));
     if (node->trace_id != trace) {
       timeline.bars.back().trace = trace = node->trace_id;
     }

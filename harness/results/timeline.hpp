@@ -52,6 +52,8 @@ struct TimelineScope {
   std::size_t most_bars = 500;
   /// Keep prompts, replies and the like. A value that is known for a key is never kept.
   bool payloads = false;
+  /// Keep attributes and events at all.
+  bool attributes = true;
 };
 
 /// Times count from `epoch`.

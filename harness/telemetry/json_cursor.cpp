@@ -49,20 +49,32 @@ struct JsonSource {
 };
 
 struct JsonCursor::Place {
-  Place(ondemand::value at, JsonSource& text) : value(at), type(value.type()), source(text) {}
+  Place(ondemand::value& at, JsonSource& text)
+      : value(at), first(*at.raw_json_token().data()), source(text) {}
 
-  Place(const ondemand::value& at, const Place& outer, std::string_view name)
-      : value(at), type(value.type()), source(outer.source), depth(outer.depth + 1), key(name) {
+  Place(ondemand::value& at, const Place& outer, std::string_view name)
+      : value(at),
+        first(*at.raw_json_token().data()),
+        source(outer.source),
+        depth(outer.depth + 1),
+        key(name) {
     if (depth > max_json_depth) {
       refuse_depth();
     }
   }
 
   /// A value that is not a list or an object, as it is written.
-  std::string_view token() { return absl::StripTrailingAsciiWhitespace(value.raw_json_token()); }
+  std::string_view token() {
+    std::string_view written = value.raw_json_token();
+    while (!written.empty() && absl::ascii_isspace(static_cast<unsigned char>(written.back()))) {
+      written.remove_suffix(1);
+    }
+    return written;
+  }
 
-  ondemand::value value;
-  ondemand::json_type type;
+  ondemand::value& value;
+  /// The first byte of the value, which tells its type.
+  char first;
   JsonSource& source;
   std::size_t depth = 1;
   /// That of the value, or of the list that it is in.
@@ -119,7 +131,8 @@ std::optional<JsonFault> read_part(std::string_view part, JsonSource source, Doc
       return JsonFault{std::max(last, at.current_index()), std::move(reason)};
     };
     try {
-      JsonCursor::Place top(document.get_value(), source);
+      ondemand::value whole = document.get_value();
+      JsonCursor::Place top(whole, source);
       read_objects(JsonCursor(top), read);
       is_read = true;
     } catch (const DecodeError& error) {
@@ -217,19 +230,19 @@ Json number_at(JsonCursor::Place& place) {
 }  // namespace
 
 bool JsonCursor::is_object() const {
-  return place_->type == ondemand::json_type::object;
+  return place_->first == '{';
 }
 
 bool JsonCursor::is_list() const {
-  return place_->type == ondemand::json_type::array;
+  return place_->first == '[';
 }
 
 bool JsonCursor::is_text() const {
-  return place_->type == ondemand::json_type::string;
+  return place_->first == '"';
 }
 
 bool JsonCursor::is_null() const {
-  return place_->type == ondemand::json_type::null;
+  return place_->first == 'n';
 }
 
 void JsonCursor::survey(absl::FunctionRef<Survey(std::string_view)> see) const {
@@ -293,7 +306,7 @@ Json JsonCursor::value() const {
     members([&](std::string_view key, JsonCursor part) { listed.emplace_back(key, part.value()); });
     return object_of(listed, place_->source.replaced);
   }
-  if (place_->type == ondemand::json_type::boolean) {
+  if (place_->first == 't' || place_->first == 'f') {
     return place_->value.get_bool().value();
   }
   return is_null() && place_->value.is_null() ? Json() : number_at(*place_);
@@ -365,7 +378,8 @@ std::optional<Json> json_in_text(std::string_view text, std::vector<std::string>
   const simdjson::padded_string padded(text);
   try {
     ondemand::document document = parser.iterate(padded);
-    JsonCursor::Place top(document.get_value(), source);
+    ondemand::value whole = document.get_value();
+    JsonCursor::Place top(whole, source);
     Json value = JsonCursor(top).value();
     return document.at_end() ? std::optional<Json>(std::in_place, std::move(value)) : std::nullopt;
   } catch (const simdjson::simdjson_error&) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -63,6 +64,16 @@ Json read_json_value(std::string_view text);
 /// `replaced`, unless that is nullptr.
 std::optional<Json> json_in_text(std::string_view text,
                                  std::vector<std::string>* replaced = nullptr);
+
+/// The one of a reader's fields that has this `name`, or their end. The first letter
+/// spares most others a call to compare them.
+template <typename Field>
+const Field* find_named(std::initializer_list<Field> fields, std::string_view name) {
+  return std::ranges::find_if(fields, [name](const Field& field) {
+    return field.name.size() == name.size() && field.name.front() == name.front() &&
+           field.name == name;
+  });
+}
 
 using Member = std::pair<std::string, Json>;
 

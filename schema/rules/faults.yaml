@@ -72,6 +72,8 @@ code_tools: '(?i:python|interpreter|shell|bash|terminal|exec(?:ute)?(?:$|_[^t]))
 # The starts of the ids of conversations that a vendor keeps.
 vendors_conversations: [conv_, thread_, resp_]
 
+# They are searched for only where harness/judge/rules/key_runs.hpp says that one could be. A new
+# form with a shorter key, other characters or a longer name needs a change there too.
 credentials:
   # The end of a name under which a credential is stored.
   name: '(?i:api[-_]?key|(?:secret|access|subscription)[-_]?key|(?:api|access|auth|bearer|refresh|session|security|ad)[-_]?token|secret|password|authorization)'

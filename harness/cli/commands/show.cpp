@@ -18,7 +18,9 @@ struct ShowOptions {
   bool payloads = false;
 
   [[nodiscard]] TimelineScope scope() const {
-    return {.most_bars = std::numeric_limits<std::size_t>::max(), .payloads = payloads};
+    return {.most_bars = std::numeric_limits<std::size_t>::max(),
+            .payloads = payloads,
+            .attributes = attributes || payloads};
   }
   [[nodiscard]] reports::Lines listing(const CaseResult& result) const {
     return reports::trace_listing(result, attributes || payloads);

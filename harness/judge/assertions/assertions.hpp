@@ -30,6 +30,8 @@ struct Reading {
   const Json& mocks;
   Queries& queries;
   KeyMatches& key_matches;
+  /// Whether a complaint will be read. If not, a check may give an empty one.
+  bool explains = true;
 
   /// What the row gives its reader, as in `reads: probed(flaky_call)`.
   [[nodiscard]] const std::string& argument() const;

@@ -8,7 +8,7 @@ namespace conform::judge {
 namespace {
 
 /// Up to this many entries, trying each item costs less than indexing them.
-constexpr std::size_t few_entries = 8;
+constexpr std::size_t few_entries = 40;
 
 /// Each way of writing an entry costs a pass over the items, so only the first few are indexed.
 constexpr std::size_t most_indexes = 64;

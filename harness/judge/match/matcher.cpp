@@ -77,9 +77,10 @@ std::vector<const Pattern*> expanded(const Pattern& list) {
   return entries;
 }
 
-Matcher::Matcher(const Expectations& expectations, ObservedValues& observation)
+Matcher::Matcher(const Expectations& expectations, ObservedValues& observation, Settled settled)
     : expectations_(expectations),
       observation_(observation),
+      settled_(std::move(settled)),
       values_(expectations.token_uses.size()) {
   for (std::size_t token = 0; token < values_.size(); ++token) {
     if (expectations.token_uses[token] > 1) {
@@ -98,7 +99,29 @@ void Matcher::spend(std::size_t steps) {
 }
 
 bool Matcher::solve() {
-  return assertions_hold(false) && solve_from(0);
+  return guess([&] { return assertions_hold(false); }) ||
+         (!tokens_.empty() && assertions_hold(false) && solve_from(0));
+}
+
+/// A match keeps the guesses that it was made under, so it stays a match. Only a count of matches
+/// can be too low, and is then taken again.
+bool Matcher::guess(absl::FunctionRef<bool()> all_hold) {
+  guessing_ = true;
+  counted_tokens_ = false;
+  const bool held = all_hold();
+  guessing_ = false;
+  if (held && guesses_.size() == tokens_.size() && (!counted_tokens_ || all_hold())) {
+    return true;
+  }
+  take_back_guesses(0);
+  renew_budget();
+  return false;
+}
+
+void Matcher::take_back_guesses(std::size_t kept) {
+  for (; guesses_.size() > kept; guesses_.pop_back()) {
+    bind(guesses_.back().first, nullptr);
+  }
 }
 
 bool Matcher::assertions_hold(bool only_with_tokens) {
@@ -129,20 +152,15 @@ bool Matcher::solve_from(std::size_t next) {
 std::vector<const Json*> Matcher::candidates(std::size_t token) {
   static const Json equal_to_nothing(Json::value_t::discarded);
   std::vector<const Json*> found;
-  std::unordered_set<const Json*> seen;
-  const auto offer = [&](const Json& value) {
-    const Json* kept = &offered_.try_emplace(json_text(value), value).first->second;
-    if (seen.insert(kept).second) {
-      found.push_back(kept);
-    }
-  };
   for (const Assertion& assertion : expectations_.assertions) {
     const Pattern& pattern = assertion.pattern;
     if (pattern.has_token) {
       gather(pattern, observation_.read(pattern, observation_.enter(assertion.actions)), token,
-             offer);
+             found);
     }
   }
+  std::unordered_set<std::string> seen;
+  std::erase_if(found, [&](const Json* value) { return !seen.insert(json_text(*value)).second; });
   if (found.empty()) {
     found.push_back(&equal_to_nothing);
   }
@@ -150,38 +168,43 @@ std::vector<const Json*> Matcher::candidates(std::size_t token) {
 }
 
 void Matcher::gather(const Pattern& written, Observed observed, std::size_t token,
-                     absl::FunctionRef<void(const Json&)> found) {
+                     std::vector<const Json*>& found) {
   spend(1);
-  require_lazy_form(written, observed);
-  const Json* value = observed.value;
-  const bool is_lazy = observed.record != nullptr || observed.records != nullptr;
-  if (!is_lazy && (value == nullptr || value->is_null() || observed.fault != nullptr)) {
+  if (observed.value == nullptr || observed.value->is_null() || observed.fault != nullptr) {
     return;
   }
-  const Pattern& pattern = is_lazy ? written : applicable(written, *value);
+  const Json& value = *observed.value;
+  const Pattern& pattern = applicable(written, value);
   if (pattern.kind == Kind::token && pattern.token == token) {
-    found(*value);
+    found.push_back(&value);
   }
   for (const Pattern& part : pattern.parts) {
-    const auto gather_in = [&](Observed inner) {
-      gather(part, inner, token, found);
-      return true;
-    };
     if (!part.has_token) {
       continue;
     }
     if (pattern.kind == Kind::mapping) {
-      observation_.test_part(part, observed, gather_in);
+      gather(part, observation_.read(part, value), token, found);
     } else if (pattern.kind == Kind::decoded) {
-      gather_in(observation_.decode(pattern, *value));
-    } else if (observed.is_list()) {
-      std::ranges::for_each(observed.items(), gather_in);
+      gather(part, observation_.decode(pattern, value), token, found);
+    } else if (value.is_array()) {
+      for (const Json& item : value) {
+        gather(part, {&item}, token, found);
+      }
     }
   }
 }
 
 bool Matcher::holds(const Pattern& pattern, Observed observed) {
   spend(1);
+  const std::size_t earlier = guesses_.size();
+  if (std::ranges::count(settled_, &pattern) > 0 || compare(pattern, observed)) {
+    return true;
+  }
+  take_back_guesses(earlier);
+  return false;
+}
+
+bool Matcher::compare(const Pattern& pattern, Observed observed) {
   const Json* value = observed.value;
   if (observed.fault != nullptr) {
     return false;
@@ -191,7 +214,7 @@ bool Matcher::holds(const Pattern& pattern, Observed observed) {
     case Kind::equal:
       return equal_holds(pattern, value);
     case Kind::check:
-      return !observation_.complaint(pattern, value);
+      return observation_.accepts(pattern, value);
     case Kind::token:
       return token_holds(pattern, value);
     case Kind::mapping:
@@ -223,14 +246,20 @@ bool Matcher::equal_holds(const Pattern& pattern, const Json* value) const {
   return left == right || (std::isnan(left) && std::isnan(right));
 }
 
-bool Matcher::token_holds(const Pattern& pattern, const Json* value) const {
+bool Matcher::token_holds(const Pattern& pattern, const Json* value) {
   if (value == nullptr || value->is_null()) {
     return false;
   }
   if (const Json* bound = values_[pattern.token]) {
     return same_value(*bound, *value);
   }
-  return !doubting_ || expectations_.token_uses[pattern.token] == 1;
+  if (expectations_.token_uses[pattern.token] == 1) {
+    return true;
+  }
+  if (guessing_ && !doubting_) {
+    bind(pattern.token, &guesses_.emplace_back(pattern.token, *value).second);
+  }
+  return !doubting_;
 }
 
 bool Matcher::mapping_holds(const Pattern& pattern, Observed mapping) {
@@ -332,6 +361,7 @@ bool Matcher::occurs_enough(const Pattern& entry, Observed items) {
 }
 
 std::size_t Matcher::count_matches(const Pattern& entry, Observed items, bool doubt_tokens) {
+  counted_tokens_ = counted_tokens_ || entry.has_token;
   doubting_ = doubting_ != doubt_tokens;
   const auto count =
       std::ranges::count_if(items.items(), [&](Observed item) { return holds(entry, item); });

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <list>
 #include <span>
-#include <string>
-#include <unordered_map>
+#include <utility>
 
 #include "harness/judge/match/observed_values.hpp"
 #include "harness/judge/match/pairing.hpp"
@@ -22,10 +22,14 @@ class SearchLimit : public std::runtime_error {
 /// whatever suits the assertion, so binding one can only turn a match into a mismatch.
 class Matcher {
  public:
-  Matcher(const Expectations& expectations, ObservedValues& observation);
+  Matcher(const Expectations& expectations, ObservedValues& observation, Settled settled = {});
 
   /// Searches for values of the tokens under which every assertion holds. Throws SearchLimit.
   bool solve();
+
+  /// Whether the test passes when each token takes the first value with which its pattern holds.
+  /// That settles most cases in one pass. If not, the tokens are unbound again.
+  bool guess(absl::FunctionRef<bool()> all_hold);
 
   /// Whether the pattern holds for the value, which its source has found already.
   bool holds(const Pattern& pattern, Observed observed);
@@ -48,8 +52,10 @@ class Matcher {
  private:
   bool assertions_hold(bool only_with_tokens);
   bool solve_from(std::size_t next);
+  void take_back_guesses(std::size_t kept);
+  bool compare(const Pattern& pattern, Observed observed);
   bool equal_holds(const Pattern& pattern, const Json* value) const;
-  bool token_holds(const Pattern& pattern, const Json* value) const;
+  bool token_holds(const Pattern& pattern, const Json* value);
   bool mapping_holds(const Pattern& pattern, Observed mapping);
   bool list_holds(const Pattern& list, Observed items);
   bool sequence_holds(const Pattern& list, Observed items);
@@ -57,14 +63,19 @@ class Matcher {
   bool occurs_enough(const Pattern& entry, Observed items);
   std::size_t count_matches(const Pattern& entry, Observed items, bool doubt_tokens);
   void gather(const Pattern& pattern, Observed observed, std::size_t token,
-              absl::FunctionRef<void(const Json&)> found);
+              std::vector<const Json*>& found);
 
   const Expectations& expectations_;
   ObservedValues& observation_;
+  Settled settled_;
   std::vector<std::size_t> tokens_;
   std::vector<const Json*> values_;
-  /// Copies of the candidates by their text, since what is read from a record does not last.
-  std::unordered_map<std::string, Json> offered_;
+  /// The tokens that `guess` has bound, with copies, since what is read from a record does not
+  /// last.
+  std::list<std::pair<std::size_t, Json>> guesses_;
+  bool guessing_ = false;
+  /// Matches of an entry with a token were counted.
+  bool counted_tokens_ = false;
   /// Set while a match would count against the assertion, so that unbound tokens do not match.
   bool doubting_ = false;
   std::size_t steps_ = 0;

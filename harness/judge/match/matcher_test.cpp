@@ -161,6 +161,21 @@ TEST_CASE("the matcher agrees with brute force on random trees with tokens") {
   CHECK(verdicts[false] > 300);
 }
 
+TEST_CASE("a count is taken under the value that a later entry gives its token") {
+  static const spec::Vocabulary vocabulary;
+  const auto holds_with = [&](int later) {
+    auto file = fixture::parse_cases("counts.yaml", R"(expected: {spans_anywhere: [
+      {name: a, attributes: {k: <id_k>}, count: 0}, {name: b, attributes: {k: <id_k>}}]})")
+                    .at(0);
+    const Json spans = {{{"name", "a"}, {"attributes", {{"k", 1}}}},
+                        {{"name", "b"}, {"attributes", {{"k", later}}}}};
+    return assertions_hold(prepare_expectation_file(std::move(file), vocabulary, "case"),
+                           {{"actions", Json::array({{{"spans", spans}}})}});
+  };
+  CHECK_FALSE(holds_with(1));
+  CHECK(holds_with(2));
+}
+
 TEST_CASE("a general entry does not take the span that a specific one needs") {
   CHECK(mismatches_of("[{name: a}, {name: a, status: ERROR}]",
                       "[{name: a, status: ERROR}, {name: a}]")

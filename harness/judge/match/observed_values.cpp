@@ -225,14 +225,13 @@ Observed ObservedValues::find_in_record(const Pattern& part, const TreeNode& rec
     return find(part, room = std::move(only));
   }
   // Most spans have no events, and what a reader makes of that is kept.
-  Json& blank = blank_records_[key];
-  if (blank.is_null()) {
-    blank[key] = Json::array();
+  const auto [known, is_new] = read_of_blank_.try_emplace(&part);
+  if (is_new) {
+    Json blank = Json::object({{key, Json::array()}});
+    known->second = find(part, blank_records_.emplace_back(std::move(blank)));
+    passing_.pop_back();
   }
-  const std::size_t earlier = passing_.size();
-  const Observed derived = find(part, blank);
-  passing_.resize(earlier);
-  return derived;
+  return known->second;
 }
 
 Observed ObservedValues::find(const Pattern& pattern, const Json& enclosing) {
@@ -272,6 +271,16 @@ Observed ObservedValues::decode(const Pattern& pattern, const Json& text) {
     }
     return std::move(*value);
   });
+}
+
+bool ObservedValues::accepts(const Pattern& pattern, const Json* observed) const {
+  Reading quiet = reading(pattern, observed);
+  quiet.explains = false;
+  try {
+    return !pattern.check(observed, quiet);
+  } catch (const std::exception&) {
+    return false;
+  }
 }
 
 std::optional<Complaint> ObservedValues::complaint(const Pattern& pattern,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <memory>
 #include <ranges>
@@ -90,6 +91,9 @@ class ObservedValues {
   [[nodiscard]] std::optional<Complaint> complaint(const Pattern& pattern,
                                                    const Json* observed) const;
 
+  /// Whether it has no complaint, without the work of wording one.
+  [[nodiscard]] bool accepts(const Pattern& pattern, const Json* observed) const;
+
   /// Whether this integer is in attributes that were read and may come from JavaScript, which sends
   /// a whole double as one.
   [[nodiscard]] bool may_be_double(const Json& integer) const;
@@ -116,8 +120,9 @@ class ObservedValues {
   bool is_in_record_ = false;
   const TreeNode* attributes_owner_ = nullptr;
   std::vector<PlaceHash::Place> passing_;
-  /// By a reader's only member, a record's view in which that is an empty list.
-  std::map<std::string_view, Json> blank_records_;
+  /// Records in which a reader's only member is an empty list, and what each reader made of one.
+  std::list<Json> blank_records_;
+  std::unordered_map<const Pattern*, Observed> read_of_blank_;
   std::unordered_set<const Json*> doubtful_;
   std::map<std::vector<std::size_t>, Json> blocks_;
   std::unordered_map<PlaceHash::Place, Derived, PlaceHash> derived_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <format>
 
+#include <absl/strings/str_join.h>
+
 #include "harness/base/regex.hpp"
 #include "harness/base/volatile_values.hpp"
 #include "harness/fixture/patterns.hpp"
@@ -26,7 +28,8 @@ Pattern accepting(const Node& node, std::string wanted, Accepts accepts) {
   return check_pattern(
       node, std::move(wanted),
       [accepts = std::move(accepts)](const Json* observed, const Reading& reading) {
-        return accepts(reading.observed) ? std::nullopt : std::optional(shown(observed));
+        return accepts(reading.observed) ? std::nullopt
+                                         : std::optional(reading.explains ? shown(observed) : "");
       });
 }
 
@@ -99,12 +102,23 @@ struct WrittenKey {
   std::string name;
   std::shared_ptr<const RE2> expression;
 
-  [[nodiscard]] bool matches(const std::string& key, KeyMatches& known) const {
-    if (expression == nullptr) {
-      return key == name;
+  /// Tells `found` each key of the mapping that it stands for, and says whether there is any.
+  bool find_in(const Reading& reading, bool nulls_differ, const auto& found) const {
+    const Json::object_t& members = members_of(reading.observed);
+    auto* const answers =
+        expression != nullptr && !members.empty() ? &reading.key_matches.of(*expression) : nullptr;
+    const auto matches = [&](const std::string& key) {
+      const auto [answer, is_new] = answers->try_emplace(key);
+      return is_new ? answer->second = RE2::FullMatch(key, *expression) : answer->second;
+    };
+    bool has_any = false;
+    for (const auto& [key, value] : members) {
+      if ((nulls_differ || !value.is_null()) && (answers != nullptr ? matches(key) : key == name)) {
+        found(key);
+        has_any = true;
+      }
     }
-    const auto [answer, is_new] = known.of(*expression).try_emplace(key);
-    return is_new ? answer->second = RE2::FullMatch(key, *expression) : answer->second;
+    return has_any;
   }
 };
 
@@ -125,26 +139,23 @@ Pattern keys_pattern(const Node& node, bool present, bool nulls_differ) {
     if (!mapping.is_object() && (present || !mapping.is_null())) {
       return shown(observed);
     }
-    std::string faulty;
-    const auto blame = [&](const std::string& key) {
-      faulty += (faulty.empty() ? "" : ", ") + key;
+    std::vector<std::string_view> faulty;
+    bool holds = true;
+    const auto blame = [&](bool is_wrong, std::string_view key) {
+      holds = holds && !is_wrong;
+      if (is_wrong && reading.explains) {
+        faulty.push_back(key);
+      }
     };
     for (const WrittenKey& key : keys) {
-      bool is_found = false;
-      for (const auto& [name, value] : members_of(mapping)) {
-        if ((nulls_differ || !value.is_null()) && key.matches(name, reading.key_matches)) {
-          is_found = true;
-          if (!present) {
-            blame(name);
-          }
-        }
-      }
-      if (present && !is_found) {
-        blame(key.name);
-      }
+      const bool is_found = key.find_in(reading, nulls_differ,
+                                        [&](const std::string& name) { blame(!present, name); });
+      blame(present && !is_found, key.name);
     }
-    return faulty.empty() ? std::nullopt
-                          : std::optional(faulty + (present ? " absent" : " present"));
+    if (holds) {
+      return std::nullopt;
+    }
+    return reading.explains ? absl::StrJoin(faulty, ", ") + (present ? " absent" : " present") : "";
   };
   return check_pattern(node, (present ? "all of " : "none of ") + shown(&written), check);
 }

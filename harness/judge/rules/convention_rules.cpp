@@ -7,6 +7,7 @@
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <re2/re2.h>
 
 #include "harness/judge/rules/rule.hpp"
@@ -29,10 +30,13 @@ std::string_view attribute_type_of(const Json& value) {
 
 /// Langfuse stores attributes as text, so an observation's have no type.
 std::optional<Breach> wrong_attribute_type(const TreeNode& span) {
+  if (span.span == nullptr) {
+    return std::nullopt;
+  }
   std::set<std::string> faults;
   for (const auto& [key, value] : members_of(span.attributes())) {
     const std::string_view wanted = genai_type_of(key);
-    if (wanted.empty() || span.span == nullptr) {
+    if (wanted.empty()) {
       continue;
     }
     const std::string_view found = attribute_type_of(value);
@@ -45,7 +49,7 @@ std::optional<Breach> wrong_attribute_type(const TreeNode& span) {
 
 std::optional<Breach> placeholder_model(const TreeNode& span) {
   static const auto placeholders =
-      member(genai_conventions(), "placeholder_models").get<std::set<std::string>>();
+      member(genai_conventions(), "placeholder_models").get<std::vector<std::string>>();
   static const auto model_keys = [] {
     absl::flat_hash_set<std::string_view> keys;
     for (const char* fact : {"requested_model", "answering_model", "either_model"}) {
@@ -56,8 +60,14 @@ std::optional<Breach> placeholder_model(const TreeNode& span) {
     return keys;
   }();
   std::set<std::string> faults;
+  const auto is_placeholder = [](const Json& model) {
+    return model.is_string() &&
+           std::ranges::any_of(placeholders, [text = text_in(model)](const std::string& word) {
+             return text.size() == word.size() && absl::EqualsIgnoreCase(text, word);
+           });
+  };
   const auto note = [&](std::string_view key, const Json& model) {
-    if (model.is_string() && placeholders.contains(absl::AsciiStrToLower(text_in(model)))) {
+    if (is_placeholder(model)) {
       faults.insert(std::format("{} as its {}", json_text(model), key));
     }
   };
@@ -69,7 +79,7 @@ std::optional<Breach> placeholder_model(const TreeNode& span) {
     return breach_of_all(faults);
   }
   for (const auto& [key, value] : members_of(span.attributes())) {
-    if (model_keys.contains(key)) {
+    if (is_placeholder(value) && model_keys.contains(key)) {
       note(key, value);
     }
   }

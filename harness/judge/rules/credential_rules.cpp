@@ -11,14 +11,12 @@
 #include <re2/re2.h>
 
 #include "harness/base/command_keys.hpp"
+#include "harness/judge/rules/key_runs.hpp"
 #include "harness/judge/rules/rule.hpp"
 #include "harness/judge/rules/rules.hpp"
 
 namespace conform::judge {
 namespace {
-
-/// No credential is shorter, even with its name.
-constexpr std::size_t shortest_credential = 12;
 
 std::string credential_part(std::string_view name) {
   return text_member(fault_table("credentials"), name);
@@ -47,7 +45,8 @@ std::string_view credential_in(std::string_view text) {
           credential_part("name"), credential_part("forms")),
       RE2::Latin1);
   // A search without groups is many times faster, and nearly every text has nothing.
-  if (text.size() < shortest_credential || !RE2::PartialMatch(text, forms)) {
+  const auto has_form = [](std::string_view part) { return RE2::PartialMatch(part, forms); };
+  if (text.size() < shortest_credential || !any_part_near_key(text, has_form)) {
     return {};
   }
   std::string_view named;
@@ -66,7 +65,8 @@ std::string_view credential_in(std::string_view text) {
 bool is_credential_attribute(std::string_view key, std::string_view text) {
   static const RE2 name(credential_part("name") + "$", RE2::Latin1);
   static const RE2 word(R"((?:\w+ )?[\w.~+/=-]{12,})", RE2::Latin1);
-  return RE2::PartialMatch(key, name) && RE2::FullMatch(text, word) && looks_like_key(text);
+  return ends_like_key(text) && RE2::PartialMatch(key, name) && RE2::FullMatch(text, word) &&
+         looks_like_key(text);
 }
 
 /// Is told where a credential is, and its text.

@@ -5,6 +5,7 @@
 #include <format>
 #include <tuple>
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/match.h>
 
 #include "harness/judge/rules/rule.hpp"
@@ -117,44 +118,29 @@ bool mock_repeated_id(const Evidence& evidence, std::string_view id) {
   return count > 1;
 }
 
-std::size_t hash_of_key(std::string_view id) {
-  return std::hash<std::string_view>()(id);
-}
-
-std::size_t hash_of_key(
-    std::pair<std::optional<std::int64_t>, std::optional<std::int64_t>> counts) {
-  const std::hash<std::optional<std::int64_t>> hash;
-  return (hash(counts.first) << 32U) ^ hash(counts.second);
-}
-
 Offences recorded_side_by_side(const Subjects& subjects) {
   std::vector<const TreeNode*> calls;
   std::ranges::copy_if(subjects.nodes, std::back_inserter(calls),
                        [](const TreeNode* span) { return span->meaning.is_model_call(); });
+  if (!std::ranges::is_sorted(calls, {}, &TreeNode::start)) {
+    std::ranges::stable_sort(calls, {}, &TreeNode::start);
+  }
   Offences offences;
   std::set<const TreeNode*> seen;
-  // Sorts the calls by what twins have in common, so that only neighbours need be compared.
+  // Each call is compared only with the latest before it that has what twins have in common.
   const auto compare_neighbours = [&](auto key_of, auto are_twins) {
-    // A hash of the key is sorted, which spares each comparison a visit to two spans.
-    std::vector<std::tuple<std::size_t, Timestamp, const TreeNode*>> order;
-    order.reserve(calls.size());
-    for (const TreeNode* call : calls) {
-      order.emplace_back(hash_of_key(key_of(call->meaning)), call->start, call);
-    }
-    std::ranges::sort(order);
-    for (std::size_t at = 1; at < order.size(); ++at) {
-      const auto [earlier_hash, earlier_start, earlier] = order[at - 1];
-      const auto [later_hash, later_start, later] = order[at];
-      if (earlier_hash != later_hash || later_start >= earlier->end) {
-        continue;
+    absl::flat_hash_map<decltype(key_of(no_meaning)), const TreeNode*> latest;
+    Timestamp busy_until = 0;
+    for (const TreeNode* second : calls) {
+      if (second->start >= std::exchange(busy_until, std::max(busy_until, second->end))) {
+        latest.clear();
       }
-      const TreeNode& first = *earlier;
-      const TreeNode& second = *later;
-      if (key_of(first.meaning) == key_of(second.meaning) && are_twins(first, second) &&
-          are_side_by_side(first, second) && seen.insert(&second).second) {
-        offences.push_back({&second,
+      const TreeNode* first = std::exchange(latest[key_of(second->meaning)], second);
+      if (first != nullptr && second->start < first->end && are_twins(*first, *second) &&
+          are_side_by_side(*first, *second) && seen.insert(second).second) {
+        offences.push_back({second,
                             {"another record of its model call beside it",
-                             std::format(", {} with the id {}", first.name, first.id)}});
+                             std::format(", {} with the id {}", first->name, first->id)}});
       }
     }
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <format>
 #include <map>
 
@@ -52,9 +53,12 @@ std::optional<Breach> malformed_messages(const TreeNode& span) {
 void add_asked_ids(const Json& output, bool lists_calls, std::vector<std::string>& ids) {
   static const RE2 mentions_call("tool.?[cC]all|tool.?[uU]se|function_call");
   if (output.is_string()) {
-    const bool may_ask = (absl::StrContains(text_in(output), "tool") ||
-                          absl::StrContains(text_in(output), "function_call")) &&
-                         RE2::PartialMatch(text_in(output), mentions_call);
+    // `memmem` skips along, where `find` would stop at each `t`.
+    const auto has = [text = text_in(output)](std::string_view word) {
+      return memmem(text.data(), text.size(), word.data(), word.size()) != nullptr;
+    };
+    const bool may_ask =
+        (has("tool") || has("function_call")) && RE2::PartialMatch(text_in(output), mentions_call);
     if (const auto decoded = may_ask ? json_in_text(text_in(output)) : std::nullopt) {
       add_asked_ids(*decoded, false, ids);
     }
@@ -80,6 +84,8 @@ void add_asked_ids(const Json& output, bool lists_calls, std::vector<std::string
   }
 }
 
+}  // namespace
+
 /// The tool calls of one trace: those that its models asked for, and the spans of those that ran.
 struct ToolRound {
   std::vector<const TreeNode*> generations;
@@ -87,8 +93,9 @@ struct ToolRound {
   bool has_agent = false;
 
   /// For each id, the position of the first generation that asked for it.
-  [[nodiscard]] std::map<std::string, std::size_t, std::less<>> asked() const {
-    std::map<std::string, std::size_t, std::less<>> asker_of;
+  std::map<std::string, std::size_t, std::less<>> asker_of;
+
+  void find_asked_ids() {
     for (std::size_t at = 0; at < generations.size(); ++at) {
       std::vector<std::string> ids;
       add_asked_ids(generations[at]->field("output"), false, ids);
@@ -106,7 +113,6 @@ struct ToolRound {
         asker_of.try_emplace(std::move(id), at);
       }
     }
-    return asker_of;
   }
 
   /// Whether one of the next few generations from `first` on was sent the id.
@@ -127,8 +133,13 @@ struct ToolRound {
   }
 };
 
+namespace {
+
 /// The traces that have both a generation and a tool or agent, in order of arrival.
-std::vector<ToolRound> tool_rounds(const Subjects& subjects) {
+const std::vector<ToolRound>& tool_rounds(const Subjects& subjects) {
+  if (subjects.tool_rounds) {
+    return *subjects.tool_rounds;
+  }
   absl::flat_hash_map<std::string_view, std::size_t> position_of;
   std::vector<ToolRound> rounds;
   for (const TreeNode* span : subjects.nodes) {
@@ -150,18 +161,17 @@ std::vector<ToolRound> tool_rounds(const Subjects& subjects) {
   });
   for (ToolRound& round : rounds) {
     std::ranges::stable_sort(round.generations, {}, &TreeNode::start);
+    round.find_asked_ids();
   }
-  return rounds;
+  subjects.tool_rounds = std::make_shared<const std::vector<ToolRound>>(std::move(rounds));
+  return *subjects.tool_rounds;
 }
 
 /// A run that resumes after an approval has the id only in its first call's input.
 Offences unknown_tool_call_id(const Subjects& subjects) {
   Offences offences;
   for (const ToolRound& round : tool_rounds(subjects)) {
-    if (round.tools.empty()) {
-      continue;
-    }
-    const auto asked = round.asked();
+    const auto& asked = round.asker_of;
     for (const TreeNode* tool : round.tools) {
       const std::string_view id = tool->meaning.tool_call_id;
       if (!asked.empty() && !id.empty() && !asked.contains(id) && !round.is_sent(id, 0)) {
@@ -176,7 +186,7 @@ Offences unknown_tool_call_id(const Subjects& subjects) {
 Offences tool_call_without_span(const Subjects& subjects) {
   Offences offences;
   for (const ToolRound& round : tool_rounds(subjects)) {
-    auto untraced = round.asked();
+    auto untraced = round.asker_of;
     std::size_t spare_spans = 0;
     for (const TreeNode* tool : round.tools) {
       spare_spans += 1 - untraced.erase(std::string(tool->meaning.tool_call_id));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -28,10 +29,14 @@ struct Offence {
 
 using Offences = std::vector<Offence>;
 
+struct ToolRound;
+
 /// The spans or observations that went to one backend, and the evidence that they are part of.
 struct Subjects {
   std::vector<const TreeNode*> nodes;
   const Evidence& evidence;
+  /// What the first rule on tool calls gathers, and the next one reads too.
+  mutable std::shared_ptr<const std::vector<ToolRound>> tool_rounds;
 };
 
 /// A rule has `test`, which looks at one span, or `compare`, which looks at them all, or both. The

@@ -23,6 +23,7 @@ std::array<Subjects, 3> subjects_of(const EvidenceTrees& trees) {
   const auto& [evidence, spans, sent_to_langfuse, observations] = trees;
   std::array<Subjects, 3> subjects{{{{}, evidence}, {{}, evidence}, {{}, evidence}}};
   absl::flat_hash_set<std::pair<std::string_view, std::string_view>> sent;
+  subjects[0].nodes.reserve(spans.nodes().size());
   for (const TreeNode& span : spans.nodes()) {
     subjects[0].nodes.push_back(&span);
   }

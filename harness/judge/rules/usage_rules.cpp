@@ -19,14 +19,17 @@ double amount(const std::optional<std::int64_t>& count) {
 
 std::optional<Breach> negative_tokens(const TreeNode& span) {
   std::set<std::string> faults;
+  const auto is_negative = [](const Json& count) {
+    return count.is_number() && count.get<double>() < 0;
+  };
   const auto note = [&](const std::string& key, const Json& count) {
-    if (count.is_number() && count.get<double>() < 0) {
-      faults.insert(std::format("{} of {}", key, json_text(count)));
-    }
+    faults.insert(std::format("{} of {}", key, json_text(count)));
   };
   const auto note_usage = [&](const Json& usage) {
     for (const auto& [key, count] : members_of(usage)) {
-      note("usage." + key, count);
+      if (is_negative(count)) {
+        note("usage." + key, count);
+      }
     }
   };
   if (span.span == nullptr) {
@@ -39,7 +42,7 @@ std::optional<Breach> negative_tokens(const TreeNode& span) {
     const auto starts_key = [&](const std::string& prefix) {
       return entry.first.starts_with(prefix);
     };
-    if (entry.second.is_number() && std::ranges::any_of(prefixes, starts_key)) {
+    if (is_negative(entry.second) && std::ranges::any_of(prefixes, starts_key)) {
       note(entry.first, entry.second);
     }
   }
@@ -220,23 +223,28 @@ Offences usage_repeated(const Subjects& subjects) {
 }
 
 Offences usage_missing(const Subjects& subjects) {
+  Offences offences;
+  for (const TreeNode* span : subjects.nodes) {
+    const Meaning& call = span->meaning;
+    if (call.role == Role::generation && !call.usage.input && !call.usage.output &&
+        !call.usage.total && !call.model().empty() && is_finished_generation(*span)) {
+      offences.push_back({span,
+                          {"no usage, which other calls to its model have",
+                           call.streamed ? "; a stream may have to ask for it" : ""}});
+    }
+  }
+  if (offences.empty()) {
+    return offences;
+  }
   std::unordered_set<std::string_view> counted_models;
   for (const TreeNode* span : subjects.nodes) {
     if (span->meaning.role == Role::generation && counts_tokens(span->meaning.usage)) {
       counted_models.insert(span->meaning.model());
     }
   }
-  Offences offences;
-  for (const TreeNode* span : subjects.nodes) {
-    const Meaning& call = span->meaning;
-    if (call.role == Role::generation && !call.usage.input && !call.usage.output &&
-        !call.usage.total && !call.model().empty() && counted_models.contains(call.model()) &&
-        is_finished_generation(*span)) {
-      offences.push_back({span,
-                          {"no usage, which other calls to its model have",
-                           call.streamed ? "; a stream may have to ask for it" : ""}});
-    }
-  }
+  std::erase_if(offences, [&](const Offence& offence) {
+    return !counted_models.contains(offence.span->meaning.model());
+  });
   return offences;
 }
 

@@ -71,14 +71,14 @@ Json typed_value_in(std::string_view text, std::string_view type) {
 
 void read_field(std::string_view key, JsonCursor value, std::initializer_list<Field> fields,
                 Telemetry& telemetry) {
-  const Field* const field = std::ranges::find(fields, key, &Field::key);
+  const Field* const field = find_named(fields, key);
   if (field != fields.end() && !value.is_null()) {
     field->read(value);
     return;
   }
   if (field == fields.end() && !value.is_null()) {
     for (const Field& known : fields) {
-      refuse_misspelling(key, known.key);
+      refuse_misspelling(key, known.name);
     }
   }
   value.pass_over(telemetry.passed_over);

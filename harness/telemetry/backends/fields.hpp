@@ -16,7 +16,7 @@ using Attributes = absl::InlinedVector<Member, 16>;
 
 /// A key of an object, and what to do with its value unless that is null.
 struct Field {
-  std::string_view key;
+  std::string_view name;
   absl::FunctionRef<void(JsonCursor)> read;
 };
 

@@ -67,27 +67,7 @@ class PythonSpan {
  public:
   explicit PythonSpan(Telemetry& telemetry) : telemetry_(telemetry) {}
 
-  /// The record may also be a page or a trace, which only lists spans.
   void read(JsonCursor record) {
-    record.members([&](std::string_view key, JsonCursor value) {
-      if (absl::ConsumePrefix(&key, "attributes.")) {
-        attributes_.emplace_back(key, value.value());
-      } else if (key == "data" || key == "spans") {
-        is_list_ = true;
-        value.items([&](JsonCursor item) { PythonSpan(telemetry_).read(item); });
-      } else if (key == "next_cursor") {
-        telemetry_.pages.push_back({.cursor_key = value.value().is_null() ? "" : "next_cursor"});
-      } else {
-        field(key, value);
-      }
-    });
-    if (!is_list_) {
-      finish();
-    }
-  }
-
- private:
-  void field(std::string_view key, JsonCursor value) {
     const auto attribute = [&](std::string_view name, JsonCursor written) {
       attributes_.emplace_back(name, written.value());
     };
@@ -102,25 +82,44 @@ class PythonSpan {
                                       {"description", text_into(made_.status_description)}},
                                      telemetry_);
     };
-    read_field(key, value,
-               {{"name", text_into(made_.name)},
-                {"context", [&](JsonCursor ids) { context(ids, made_.trace_id, made_.id); }},
-                {"kind", [&](JsonCursor kind) { made_.kind = kind_called(kind.text()); }},
-                {"parent_id", id_into(made_.parent)},
-                {"start_time", time_into(made_.start)},
-                {"end_time", time_into(made_.end)},
-                {"status", status},
-                {"attributes", [&](JsonCursor all) { all.members(attribute); }},
-                {"events", [&](JsonCursor list) { list.items(each_event); }},
-                {"links", [&](JsonCursor list) { list.items(each_link); }},
-                {"resource", [&](JsonCursor object) { resource(object); }},
-                {"span_kind", text_into(openinference_kind_)},
-                {"status_code", status_code},
-                {"status_message", text_into(made_.status_description)},
-                {"context.trace_id", id_into(made_.trace_id)},
-                {"context.span_id", id_into(made_.id)},
-                {"id", [](JsonCursor row_id) { std::ignore = row_id.value(); }}},
-               telemetry_);
+    read_members(record,
+                 {{"name", text_into(made_.name)},
+                  {"context", [&](JsonCursor ids) { context(ids, made_.trace_id, made_.id); }},
+                  {"kind", [&](JsonCursor kind) { made_.kind = kind_called(kind.text()); }},
+                  {"parent_id", id_into(made_.parent)},
+                  {"start_time", time_into(made_.start)},
+                  {"end_time", time_into(made_.end)},
+                  {"status", status},
+                  {"attributes", [&](JsonCursor all) { all.members(attribute); }},
+                  {"events", [&](JsonCursor list) { list.items(each_event); }},
+                  {"links", [&](JsonCursor list) { list.items(each_link); }},
+                  {"resource", [&](JsonCursor object) { resource(object); }},
+                  {"span_kind", text_into(openinference_kind_)},
+                  {"status_code", status_code},
+                  {"status_message", text_into(made_.status_description)},
+                  {"context.trace_id", id_into(made_.trace_id)},
+                  {"context.span_id", id_into(made_.id)},
+                  {"id", [](JsonCursor row_id) { std::ignore = row_id.value(); }}});
+  }
+
+ private:
+  /// The record may also be a page or a trace, which only lists spans.
+  void read_members(JsonCursor record, std::initializer_list<Field> fields) {
+    record.members([&](std::string_view key, JsonCursor value) {
+      if (absl::ConsumePrefix(&key, "attributes.")) {
+        attributes_.emplace_back(key, value.value());
+      } else if (key == "data" || key == "spans") {
+        is_list_ = true;
+        value.items([&](JsonCursor item) { PythonSpan(telemetry_).read(item); });
+      } else if (key == "next_cursor") {
+        telemetry_.pages.push_back({.cursor_key = value.value().is_null() ? "" : "next_cursor"});
+      } else {
+        read_field(key, value, fields, telemetry_);
+      }
+    });
+    if (!is_list_) {
+      finish();
+    }
   }
 
   void context(JsonCursor ids, TraceId& trace_id, SpanId& span_id) {

@@ -25,7 +25,7 @@ std::string camel_case(std::string_view snake_case) {
 }
 
 const otlp::Field* field_named(std::initializer_list<otlp::Field> known, std::string_view name) {
-  const otlp::Field* found = std::ranges::find(known, name, &otlp::Field::name);
+  const otlp::Field* found = find_named(known, name);
   if (found != known.end()) {
     return found;
   }
