@@ -16,7 +16,7 @@ from .graphs import Compiled, Graphs
 from .observers import planned_observer, recorder
 from .records import make_error, plain
 from .state import initial_state
-from .steady import pacer, use_no_threads
+from .steady import hold_back_early_calls, use_no_threads
 from .steps import STEPS, seconds, timed_drain
 
 # The values that fixtures leave to each implementation.
@@ -52,7 +52,7 @@ def _outermost(name: str, case: Case) -> Compiled:
     """The compiled graph, with the observers of the telemetry backends attached."""
     graph = _graphs(case)[name]
     if "observer" in case.plan.get("otel", {}) or "langfuse" in case.plan:
-        graph.attach_observer(pacer())
+        graph.attach_observer(hold_back_early_calls)
     if "observer" in case.plan.get("otel", {}):
         from . import otel
 

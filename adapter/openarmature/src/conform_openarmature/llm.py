@@ -16,7 +16,7 @@ from .case import Case, Frame
 from .middleware import retry_options
 from .providers import connect, make_config
 from .records import make_error
-from .steady import take_time
+from .steady import note_reply, steady_latency
 
 
 def _provider(step: Json, case: Case) -> engine.OpenAIProvider:
@@ -95,9 +95,10 @@ async def complete(step: Json, frame: Frame) -> str:
     before = copy.deepcopy((messages, config))
     call: Json = {"backoffs": 0}
     try:
-        response = await provider.complete(
-            messages, config=config, **_options(step, call, frame.case)
-        )
+        with steady_latency():
+            response = await provider.complete(
+                messages, config=config, **_options(step, call, frame.case)
+            )
         call["response"] = response
         return response.message.content
     finally:
@@ -111,8 +112,8 @@ async def ready(step: Json, frame: Frame) -> None:
 
 def tool(step: Json, frame: Frame) -> Any:
     options = pick(step, "arguments", "tool_call_id")
-    with with_tool_call(step["name"], **options) as scope:
-        take_time()
+    with steady_latency(), with_tool_call(step["name"], **options) as scope:
+        note_reply()
         if "raises" in step:
             raise make_error(step["raises"])
         scope.set_result(step.get("returns"))

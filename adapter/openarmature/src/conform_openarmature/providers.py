@@ -14,12 +14,10 @@ from conform_kit import Json
 
 from .case import Case
 from .records import make_error
-from .steady import take_time
+from .steady import note_reply
 
 # Enough for the caller of one reply to get on, and for its events to be delivered, before the next.
 _YIELDS_BETWEEN_REPLIES = 8
-# Langfuse keeps whole milliseconds, so a quicker call would sometimes have no width.
-_LANGFUSE_TICK = 0.001
 
 
 @functools.cache
@@ -37,16 +35,15 @@ class _Transport(httpx.AsyncBaseTransport):
 
     def __init__(self, case: Case) -> None:
         self._turn = case.once("reply turn", asyncio.Lock)
-        self._least_seconds = _LANGFUSE_TICK if "langfuse" in case.plan else 0
         self._http = httpx.HTTPTransport(verify=_tls_context())
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        take_time(self._least_seconds)
         reply = self._http.handle_request(request)
         response = httpx.Response(reply.status_code, headers=reply.headers, content=reply.read())
         async with self._turn:
             for _ in range(_YIELDS_BETWEEN_REPLIES):
                 await asyncio.sleep(0)
+        note_reply()
         if "conform-raises" in response.headers:
             category = classify_http_error(response).category
             raise make_error(response.json()["error"] | {"category": category})

@@ -10,6 +10,7 @@ from conform_kit import Json, Unsupported, pick
 
 from .case import Case, Frame
 from .providers import connect, make_config
+from .steady import steady_latency
 
 _CLIENTS = {
     ("embedding", "openai"): engine.OpenAIEmbeddingProvider,
@@ -43,19 +44,21 @@ def _prompt_text() -> str:
 
 
 async def embed(step: Json, frame: Frame) -> Any:
-    return await _provider(step, frame.case).embed(
-        step["input"] if "input" in step else [_prompt_text()],
-        config=make_config(engine.EmbeddingRuntimeConfig, step.get("config")),
-    )
+    with steady_latency():
+        return await _provider(step, frame.case).embed(
+            step["input"] if "input" in step else [_prompt_text()],
+            config=make_config(engine.EmbeddingRuntimeConfig, step.get("config")),
+        )
 
 
 async def rerank(step: Json, frame: Frame) -> Any:
-    return await _provider(step, frame.case).rerank(
-        step["query"] if "query" in step else _prompt_text(),
-        step["documents"],
-        top_k=step.get("top_k"),
-        config=make_config(engine.RerankRuntimeConfig, step.get("config")),
-    )
+    with steady_latency():
+        return await _provider(step, frame.case).rerank(
+            step["query"] if "query" in step else _prompt_text(),
+            step["documents"],
+            top_k=step.get("top_k"),
+            config=make_config(engine.RerankRuntimeConfig, step.get("config")),
+        )
 
 
 async def retrieval_ready(step: Json, frame: Frame) -> None:
