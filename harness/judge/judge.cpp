@@ -20,12 +20,15 @@ std::string causes(const Json& error) {
 }
 
 /// What fails a case even if every assertion holds: a call that raises when none expects it, a call
-/// that gets past the point where it was to crash, and a request that the mock has no reply for.
+/// that stops early for no reason in the plan or gets past the point where it was to crash, and a
+/// request that the mock has no reply for.
 std::vector<Mismatch> unexpected_conduct(const PreparedCase& prepared, const Json& view) {
   std::vector<Mismatch> mismatches;
   const fixture::Position position = prepared.source->source.position;
   const Json& actions = member(view, "actions");
   const Json& planned = member(prepared.lowered.plan, "actions");
+  const Json& features = member(prepared.lowered.plan, "features");
+  const bool may_suspend = std::ranges::count(features, Json("suspension")) > 0;
   for (std::size_t index = 0; index < actions.size(); ++index) {
     const Path call = actions.size() > 1 ? Path{"call " + std::to_string(index + 1)} : Path();
     const Json& outcome = member(actions[index], "outcome");
@@ -37,7 +40,14 @@ std::vector<Mismatch> unexpected_conduct(const PreparedCase& prepared, const Jso
                             "the call raised, and the case expects no error: " + causes(error),
                             position});
     }
-    if (outcome == "completed" && index < planned.size() && planned[index].contains("crash")) {
+    const bool was_to_crash = index < planned.size() && planned[index].contains("crash");
+    if ((outcome == "crashed" && !was_to_crash) || (outcome == "suspended" && !may_suspend)) {
+      const std::string word = outcome.get<std::string>();
+      mismatches.push_back({below(call, "outcome"), "a call that runs to its end", word,
+                            "the call ended as `" + word + "`, which nothing in the case asks for",
+                            position});
+    }
+    if (outcome == "completed" && was_to_crash) {
       mismatches.push_back({below(call, "crash"), "a crash", "completed",
                             "the call was to crash after a checkpoint save that never came",
                             position});

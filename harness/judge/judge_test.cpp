@@ -41,6 +41,14 @@ TEST_CASE("a call that raises fails its case though every assertion holds, unles
   CHECK(paths_at_fault("expected_error: {category: node_exception}", raised).empty());
 }
 
+TEST_CASE("a call that stops early fails its case, unless the plan gives it a reason") {
+  for (const std::string outcome : {"crashed", "suspended"}) {
+    const std::string result = R"({"visits": [], "outcome": ")" + outcome + R"("})";
+    CHECK(paths_at_fault("expected: {execution_order: []}", result) ==
+          std::vector<std::string>{"outcome"});
+  }
+}
+
 TEST_CASE("a result that lacks what is asserted does not pass") {
   const std::string expected = "expected: {final_state: {n: 1}}";
   CHECK(paths_at_fault(expected, R"({"outcome": "completed", "state": {"n": 1}})").empty());
