@@ -121,7 +121,8 @@ const Json& member(const Json& object, std::string_view key) {
   static const Json null;
   if (const auto* members = object.get_ptr<const Json::object_t*>()) {
     for (const auto& [name, value] : *members) {
-      if (name == key) {
+      // Keys often share their start, and the last letter spares most of them a comparison.
+      if (name.size() == key.size() && (key.empty() || name.back() == key.back()) && name == key) {
         return value;
       }
     }

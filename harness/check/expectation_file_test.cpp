@@ -45,19 +45,9 @@ ExpectationFile expecting(const std::string& assertions) {
   return ExpectationFile(fixture::parse_cases("e.yaml", "expected: {" + assertions + "}").at(0));
 }
 
-/// Entries for no span, enough for their list to be paired through an index.
-std::string many_optional_entries() {
-  std::string entries;
-  for (int number = 0; number < 50; ++number) {
-    entries += std::format("{{name: c{}, count: {{max: 1}}}}, ", number);
-  }
-  return entries;
-}
-
 TEST_CASE("an assertion is settled in place only if it holds for the whole view") {
   const std::string assertions = GENERATE(
-      as<std::string>(), "span_tree: [{name: a, children: []}]",
-      "span_tree: [{name: a, count: {min: 1, max: 2}}]",
+      "span_tree: [{name: a, children: []}]", "span_tree: [{name: a, count: {min: 1, max: 2}}]",
       "span_tree: [{name: a}, {name: b, duration_ms: {max: 1}}]",
       "span_tree_include: [{children: [{name: a}, {name: b}], children_start_in_order: true}]",
       "span_tree_include: [{attributes: {n: <id_n>}, children_include: [{attributes: {n: "
@@ -71,9 +61,7 @@ TEST_CASE("an assertion is settled in place only if it holds for the whole view"
       "langfuse_trace: {name: a, observations: [{type: span, input: {n: 1}}]}",
       "langfuse_traces: [{observations_include: [{name: a, prompt_entity_link_absent: true}]}]",
       "spans_anywhere: [{name: a, trace_id: <trace_id_t>}, {name: b, trace_id: <trace_id_t>, "
-      "count: 0}]",
-      "span_tree: [" + many_optional_entries() +
-          "{children: [{name: b}]}, {name: b, attributes: {n: 1}, count: {max: 1}}]");
+      "count: 0}]");
   const ExpectationFile expectation = expecting(assertions);
   constexpr std::uint64_t seeds = 150;
   std::uint64_t passes = 0;
@@ -90,6 +78,26 @@ TEST_CASE("an assertion is settled in place only if it holds for the whole view"
   }
   CAPTURE(assertions);
   CHECK((passes > 0 && passes < seeds));
+}
+
+TEST_CASE("a long list is paired in place by the literals of its entries and their children") {
+  const auto origin = std::make_shared<const Origin>();
+  Traffic traffic;
+  std::string entries;
+  for (int number = 0; number < 50; ++number) {
+    const std::string trace = std::to_string(number);
+    traffic.spans.push_back({.id = "1", .trace_id = trace, .name = "a", .origin = origin});
+    traffic.spans.push_back({.id = "2",
+                             .parent = "1",
+                             .trace_id = trace,
+                             .attributes = {{"n", number}},
+                             .origin = origin});
+    entries.insert(0, std::format("{{name: a, children: [{{attributes: {{n: {}}}}}]}},", number));
+  }
+  const ExpectationFile expectation = expecting("span_tree: [" + entries + "]");
+  CHECK(expectation.settle_in_place(EvidenceTrees(evidence_of(traffic))).size() == 1);
+  traffic.spans.back().attributes["n"] = 0;
+  CHECK(expectation.settle_in_place(EvidenceTrees(evidence_of(traffic))).empty());
 }
 
 TEST_CASE("spans that repeat an id are left to the whole view") {

@@ -12,6 +12,12 @@
 #include "harness/cli/console.hpp"
 #include "harness/process/environment.hpp"
 
+/// jemalloc's options, if it is linked. Without huge pages, a fifth of the time that a large trace
+/// takes goes to page faults.
+extern "C" {
+const char* malloc_conf = "thp:always";
+}
+
 namespace {
 
 /// A closed standard stream would lend its number to the next file or socket, and our output would

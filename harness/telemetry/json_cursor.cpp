@@ -1,6 +1,7 @@
 #include "harness/telemetry/json_cursor.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <format>
 #include <future>
 #include <mutex>
@@ -213,6 +214,26 @@ bool survey_object(ondemand::object object, int levels,
   return true;
 }
 
+/// For a part of a padded text. Most keys and values are so short that a search costs more to call
+/// than to run, so those are looked at eight bytes at once.
+bool has_escape(std::string_view text) {
+  constexpr std::size_t short_text = 40;
+  constexpr std::uint64_t ones = 0x0101010101010101U;
+  if (text.size() <= short_text) {
+    std::uint64_t found = 0;
+    for (std::size_t at = 0; at < text.size(); at += sizeof found) {
+      std::uint64_t bytes = 0;
+      std::memcpy(&bytes, text.data() + at, sizeof bytes);
+      bytes ^= ones * '\\';
+      found |= (bytes - ones) & ~bytes & (ones << 7U);
+    }
+    if (found == 0) {
+      return false;
+    }
+  }
+  return text.find('\\') != std::string_view::npos;
+}
+
 Json number_at(JsonCursor::Place& place) {
   if (std::uint64_t count = 0; place.value.get(count) == simdjson::SUCCESS) {
     return count;
@@ -247,6 +268,10 @@ bool JsonCursor::is_null() const {
 
 void JsonCursor::survey(absl::FunctionRef<Survey(std::string_view)> see) const {
   constexpr int most_levels = 2;
+  // The parser cannot go back to the start of an empty object. A token ends where the next starts.
+  if (*place_->value.raw_json_token().end() == '}') {
+    return;
+  }
   ondemand::object object = place_->value.get_object();
   survey_object(object, most_levels, see);
   object.reset().value();
@@ -258,7 +283,7 @@ void JsonCursor::members(absl::FunctionRef<void(std::string_view, JsonCursor)> v
   }
   for (ondemand::field field : place_->value.get_object()) {
     std::string_view key = field.escaped_key();
-    if (key.find('\\') != std::string_view::npos) {
+    if (has_escape(key)) {
       key = field.unescaped_key(/*allow_replacement=*/true);
     }
     Place inner(field.value(), *place_, key);
@@ -283,13 +308,21 @@ std::string_view JsonCursor::text() const {
   }
   const std::string_view token = place_->token();
   const ondemand::raw_json_string written = place_->value.get_raw_json_string();
-  if (token.find('\\') == std::string_view::npos) {
+  if (!has_escape(token)) {
     return token.substr(1, token.size() - 2);
   }
   std::vector<std::uint8_t>& room = place_->source.unescaped;
   room.resize(std::max(room.size(), token.size() + Input::padding));
   std::uint8_t* next = room.data();
   return place_->source.parser.unescape(written, next, /*allow_replacement=*/true);
+}
+
+std::optional<std::uint64_t> JsonCursor::plain_count() const {
+  std::uint64_t count = 0;
+  const bool is_read = is_text()
+                           ? place_->value.get_uint64_in_string().get(count) == simdjson::SUCCESS
+                           : place_->value.get(count) == simdjson::SUCCESS;
+  return is_read ? std::optional(count) : std::nullopt;
 }
 
 Json JsonCursor::value() const {
@@ -374,7 +407,8 @@ std::optional<Json> json_in_text(std::string_view text, std::vector<std::string>
     return may_be_json ? try_parse_json(text) : std::nullopt;
   }
   thread_local ondemand::parser parser;
-  JsonSource source{.parser = parser, .replaced = replaced, .takes_nan = false};
+  thread_local JsonSource source{.parser = parser, .takes_nan = false};
+  source.replaced = replaced;
   const simdjson::padded_string padded(text);
   try {
     ondemand::document document = parser.iterate(padded);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -39,6 +38,9 @@ class JsonCursor {
   void items(absl::FunctionRef<void(JsonCursor)> visit) const;
   /// It lasts until the next text is read.
   [[nodiscard]] std::string_view text() const;
+  /// Reads a count that is written in digits alone, with or without quotes. Any other value is left
+  /// unread.
+  [[nodiscard]] std::optional<std::uint64_t> plain_count() const;
   /// The NaN and Infinity that Python writes are read as `double_value` gives them.
   [[nodiscard]] Json value() const;
   /// Adds a string, list or object as it is written, so that it can be searched for secrets.
@@ -64,16 +66,6 @@ Json read_json_value(std::string_view text);
 /// `replaced`, unless that is nullptr.
 std::optional<Json> json_in_text(std::string_view text,
                                  std::vector<std::string>* replaced = nullptr);
-
-/// The one of a reader's fields that has this `name`, or their end. The first letter
-/// spares most others a call to compare them.
-template <typename Field>
-const Field* find_named(std::initializer_list<Field> fields, std::string_view name) {
-  return std::ranges::find_if(fields, [name](const Field& field) {
-    return field.name.size() == name.size() && field.name.front() == name.front() &&
-           field.name == name;
-  });
-}
 
 using Member = std::pair<std::string, Json>;
 

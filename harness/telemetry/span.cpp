@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "harness/telemetry/named.hpp"
 
 namespace conform {
 namespace {
@@ -41,10 +44,17 @@ Json links_view(const Span& span, Timestamp /*epoch*/) {
   return links;
 }
 
-/// A member of a span's view. The attributes need not be made.
+template <const auto& Names>
+const Json& name_view(auto enumerator) {
+  static const Json views = Names;
+  return views[static_cast<std::size_t>(enumerator)];
+}
+
+/// A member of a span's view, which is made or else is at hand.
 struct SpanMember {
-  std::string_view key;
+  std::string_view name;
   Json (*make)(const Span&, Timestamp epoch) = nullptr;
+  const Json& (*find)(const Span&) = nullptr;
 };
 
 constexpr auto span_members = std::to_array<SpanMember>({
@@ -52,17 +62,13 @@ constexpr auto span_members = std::to_array<SpanMember>({
     {"parent", [](const Span& span, Timestamp) { return text_or_null(span.parent); }},
     {"trace_id", [](const Span& span, Timestamp) -> Json { return span.trace_id.text(); }},
     {"name", [](const Span& span, Timestamp) -> Json { return span.name; }},
-    {"kind",
-     [](const Span& span, Timestamp) -> Json {
-       return kind_names.at(static_cast<std::size_t>(span.kind));
-     }},
-    {"status",
-     [](const Span& span, Timestamp) -> Json {
-       return status_names.at(static_cast<std::size_t>(span.status));
-     }},
+    {"kind", nullptr,
+     [](const Span& span) -> const Json& { return name_view<kind_names>(span.kind); }},
+    {"status", nullptr,
+     [](const Span& span) -> const Json& { return name_view<status_names>(span.status); }},
     {"status_description",
      [](const Span& span, Timestamp) { return text_or_null(span.status_description); }},
-    {"attributes"},
+    {"attributes", nullptr, [](const Span& span) -> const Json& { return span.attributes; }},
     {"events", events_view},
     {"links", links_view},
     {"start",
@@ -103,17 +109,6 @@ bool answers_another_process(const Span& span) {
   return !span.parent.empty() && (span.kind == SpanKind::server || span.kind == SpanKind::consumer);
 }
 
-std::string_view text_in(const Json& value) {
-  const auto* text = value.get_ptr<const std::string*>();
-  return text != nullptr ? std::string_view(*text) : std::string_view();
-}
-
-const Json::object_t& members_of(const Json& value) {
-  static const Json::object_t none;
-  const auto* members = value.get_ptr<const Json::object_t*>();
-  return members != nullptr ? *members : none;
-}
-
 double milliseconds_since(Timestamp epoch, Timestamp time) {
   return static_cast<double>(static_cast<std::int64_t>(time - epoch)) / nanoseconds_per_millisecond;
 }
@@ -123,20 +118,23 @@ Json duration_view(Timestamp start, Timestamp end) {
 }
 
 const Json* span_member(const Span& span, std::string_view key, Timestamp epoch, Json& room) {
-  const auto* const found = std::ranges::find(span_members, key, &SpanMember::key);
+  const auto* const found = find_named(span_members, key);
   if (found == span_members.end()) {
     return nullptr;
   }
-  return found->make != nullptr ? &(room = found->make(span, epoch)) : &span.attributes;
+  return found->make != nullptr ? &(room = found->make(span, epoch)) : &found->find(span);
 }
 
 Json span_view(Span span, Timestamp epoch) {
   // Room for its origin, and for the members that a list and a tree add.
   Json::object_t members;
   members.reserve(span.origin ? 22 : 18);
-  for (const auto& [key, make] : span_members) {
-    members.emplace_back(key,
-                         make != nullptr ? make(span, epoch) : std::exchange(span.attributes, {}));
+  for (const auto& [name, make, find] : span_members) {
+    if (name == "attributes") {
+      members.emplace_back(name, std::exchange(span.attributes, {}));
+    } else {
+      members.emplace_back(name, make != nullptr ? make(span, epoch) : find(span));
+    }
   }
   Json view = std::move(members);
   add_origin(view, span.origin);

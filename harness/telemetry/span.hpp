@@ -50,12 +50,16 @@ struct SpanEvent {
   std::string name;
   Timestamp time = 0;
   Json attributes = Json::object();
+
+  bool operator==(const SpanEvent&) const = default;
 };
 
 struct SpanLink {
   TraceId trace_id;
   SpanId span_id;
   Json attributes = Json::object();
+
+  bool operator==(const SpanLink&) const = default;
 };
 
 /// An exported span. Ids are lower-case hex, and empty where OTLP has none or all zeros. All text
@@ -105,10 +109,17 @@ Json double_value(double number);
 bool answers_another_process(const Span& span);
 
 /// The text of a string, and nothing for any other value.
-std::string_view text_in(const Json& value);
+inline std::string_view text_in(const Json& value) {
+  const auto* text = value.get_ptr<const std::string*>();
+  return text != nullptr ? std::string_view(*text) : std::string_view();
+}
 
 /// The members of an object, and none for any other value.
-const Json::object_t& members_of(const Json& value);
+inline const Json::object_t& members_of(const Json& value) {
+  static const Json::object_t none;
+  const auto* members = value.get_ptr<const Json::object_t*>();
+  return members != nullptr ? *members : none;
+}
 
 /// Milliseconds from `epoch` to `time`. Views hold these because jq's doubles cannot hold a
 /// `Timestamp`.

@@ -4,6 +4,8 @@
 #include <format>
 #include <functional>
 #include <iterator>
+#include <span>
+#include <tuple>
 #include <unordered_set>
 
 #include <absl/container/flat_hash_set.h>
@@ -102,6 +104,8 @@ void Telemetry::make_room_for(std::size_t bytes) {
   constexpr std::size_t most_spans = 1'000'000;
   spans.reserve(std::min(bytes / bytes_of_a_small_span, most_spans));
   prefer_huge_pages(spans);
+  langfuse.observations.reserve(spans.capacity());
+  prefer_huge_pages(langfuse.observations);
 }
 
 std::shared_ptr<const Origin> Telemetry::shared_origin(const Origin& origin) {
@@ -144,6 +148,36 @@ bool is_start_of(const Span& early, const Span& ended) {
          std::ranges::all_of(members_of(early.attributes), is_kept);
 }
 
+bool is_copy_of(const Span& span, const Span& other) {
+  const auto fields = [](const Span& one) {
+    return std::tie(one.id, one.parent, one.trace_id, one.start, one.end, one.name, one.kind,
+                    one.status, one.remote_parent, one.status_description, one.dropped_attributes,
+                    one.attributes, one.events, one.links, *one.origin);
+  };
+  return fields(span) == fields(other);
+}
+
+using IdHash = std::pair<std::size_t, std::size_t>;
+
+/// Takes the hashes and positions of spans whose ids have one hash.
+void mark_repeats(std::span<const IdHash> alike, const std::vector<Span>& spans,
+                  std::vector<bool>& repeated) {
+  // Nearly always all are copies of the first. Texts keep the time linear where they are not.
+  const bool are_copies = std::ranges::all_of(alike.subspan(1), [&](const IdHash& one) {
+    return is_copy_of(spans[one.second], spans[alike.front().second]);
+  });
+  std::unordered_set<std::string> contents;
+  for (std::size_t at = 0; at < alike.size(); ++at) {
+    const Span& span = spans[alike[at].second];
+    repeated[alike[at].second] =
+        are_copies
+            ? at > 0
+            : !contents.insert(std::to_string(span.start) + json_text(span_view(span, span.start)))
+                      .second ||
+                  (at + 1 < alike.size() && is_start_of(span, spans[alike[at + 1].second]));
+  }
+}
+
 }  // namespace
 
 void drop_repeated_spans(std::vector<Span>& spans) {
@@ -156,7 +190,7 @@ void drop_repeated_spans(std::vector<Span>& spans) {
                           [&](const Span& span) { return distinct.insert(hash(span)).second; })) {
     return;
   }
-  std::vector<std::pair<std::size_t, std::size_t>> by_id;
+  std::vector<IdHash> by_id;
   by_id.reserve(spans.size());
   for (const Span& span : spans) {
     by_id.emplace_back(hash(span), by_id.size());
@@ -164,18 +198,10 @@ void drop_repeated_spans(std::vector<Span>& spans) {
   std::ranges::sort(by_id);
 
   std::vector<bool> repeated(spans.size());
-  std::unordered_set<std::string> contents;
-  for (std::size_t at = 0; at < by_id.size(); ++at) {
-    const auto [id, position] = by_id[at];
-    if ((at > 0 && by_id[at - 1].first == id) ||
-        (at + 1 < by_id.size() && by_id[at + 1].first == id)) {
-      const Span& span = spans[position];
-      const std::string content =
-          std::to_string(span.start) + json_text(span_view(span, span.start));
-      repeated[position] =
-          !contents.insert(content).second ||
-          (at + 1 < by_id.size() && is_start_of(span, spans[by_id[at + 1].second]));
-    }
+  for (auto first = by_id.begin(), end = first; first != by_id.end(); first = end) {
+    end = std::find_if(first, by_id.end(),
+                       [&](const IdHash& one) { return one.first != first->first; });
+    mark_repeats({first, end}, spans, repeated);
   }
   std::erase_if(spans, [&](const Span& span) {
     return repeated[static_cast<std::size_t>(&span - spans.data())];

@@ -52,7 +52,7 @@ struct Telemetry {
 
   void append(Telemetry more);
 
-  /// Reserves addresses, but no memory, for the spans of that much text, so that they never move.
+  /// Reserves addresses, but no memory, for the records of that much text, so that they never move.
   void make_room_for(std::size_t bytes);
 
   /// A copy of the origin, which is the same one as a moment ago if that was equal.

@@ -38,7 +38,8 @@ TreeNode::TreeNode(const Span& record, const Meaning& said)
       name(record.name),
       start(record.start),
       end(record.end),
-      meaning(said) {}
+      meaning(said),
+      attributes_(&record.attributes) {}
 
 TreeNode::TreeNode(const Observation& record, const Meaning& said)
     : observation(&record),
@@ -48,11 +49,8 @@ TreeNode::TreeNode(const Observation& record, const Meaning& said)
       name(text_in(field("name"))),
       start(record.start),
       end(record.end),
-      meaning(said) {}
-
-const Json& TreeNode::attributes() const {
-  return span != nullptr ? span->attributes : attributes_of(*observation);
-}
+      meaning(said),
+      attributes_(&attributes_of(record)) {}
 
 const Json& TreeNode::field(std::string_view key) const {
   static const Json none;

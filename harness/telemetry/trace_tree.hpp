@@ -39,7 +39,7 @@ struct TreeNode {
   /// It is its own ancestor, so a walk along `parent` does not end.
   bool on_cycle = false;
 
-  [[nodiscard]] const Json& attributes() const;
+  [[nodiscard]] const Json& attributes() const { return *attributes_; }
   [[nodiscard]] const Json& attribute(std::string_view key) const {
     return member(attributes(), key);
   }
@@ -52,6 +52,9 @@ struct TreeNode {
   }
   [[nodiscard]] bool failed() const { return status() == "ERROR"; }
   [[nodiscard]] bool has_remote_parent() const { return span != nullptr && span->remote_parent; }
+
+ private:
+  const Json* attributes_ = nullptr;
 };
 
 /// The one place where parents are found, by trace id and span id.

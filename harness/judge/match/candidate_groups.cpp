@@ -8,7 +8,9 @@ namespace conform::judge {
 namespace {
 
 /// Up to this many entries, trying each item costs less than indexing them.
-constexpr std::size_t few_entries = 40;
+constexpr std::size_t few_entries = 8;
+/// The same holds for this many items, however many entries there are.
+constexpr std::size_t few_items = 40;
 
 /// Each way of writing an entry costs a pass over the items, so only the first few are indexed.
 constexpr std::size_t most_indexes = 64;
@@ -92,7 +94,7 @@ PairingProblem candidate_groups(const Pattern& list, Observed items, const Obser
   std::map<std::vector<Path>, std::unordered_map<std::size_t, std::size_t>> indexes;
   for (const Pattern& entry : list.parts) {
     problem.entries.push_back({entry.multiplicity(), all_items, entry.optional_count});
-    if (list.parts.size() <= few_entries) {
+    if (list.parts.size() <= few_entries || items.size() <= few_items) {
       continue;
     }
     std::map<Path, std::size_t> literals;

@@ -13,6 +13,7 @@
 #include "harness/base/text.hpp"
 #include "harness/telemetry/convention_tables.hpp"
 #include "harness/telemetry/meaning.hpp"
+#include "harness/telemetry/named.hpp"
 
 namespace conform::backends {
 namespace {

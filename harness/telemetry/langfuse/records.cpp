@@ -122,7 +122,7 @@ void LangfuseRecords::append(LangfuseRecords more) {
     }
     known = std::move(added);
   }
-  if (observations.empty()) {
+  if (observations.capacity() == 0) {
     observations.swap(more.observations);
   }
   std::ranges::move(more.observations, std::back_inserter(observations));

@@ -7,6 +7,7 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 
+#include "harness/telemetry/named.hpp"
 #include "harness/telemetry/otlp/messages.hpp"
 
 namespace conform {
@@ -64,27 +65,21 @@ class JsonValue final : public otlp::Value {
 
   [[nodiscard]] std::string name() const override { return std::string(name_); }
 
-  void fields(std::initializer_list<otlp::Field> known, Visitor visit) override {
+  Seen fields(std::initializer_list<otlp::Field> known, Visitor unknown) override {
     if (!cursor_.is_object()) {
       refuse(cursor_.value(), "an object");
     }
+    Seen seen;
     cursor_.members([&](std::string_view key, JsonCursor inner) {
       JsonValue value(inner, key);
-      visit(field_named(known, key), value);
+      if (const otlp::Field* field = field_named(known, key)) {
+        seen[static_cast<std::size_t>(field - known.begin())] = true;
+        value.give_to(*field);
+      } else {
+        unknown(value);
+      }
     });
-  }
-
-  /// Null is also all that `JSON.stringify` makes of a NaN.
-  void give_to(const otlp::Field& field) override {
-    if (cursor_.is_null() && field.name != "doubleValue") {
-      std::ignore = cursor_.value();
-    } else if (!field.is_list) {
-      field.read(*this);
-    } else if (cursor_.is_list()) {
-      cursor_.items([&](JsonCursor item) { JsonValue(item, name_).give_to({.read = field.read}); });
-    } else {
-      refuse(cursor_.value(), "a list of objects");
-    }
+    return seen;
   }
 
   void pass_over(std::vector<std::string>& texts) override { add_texts(cursor_, false, texts); }
@@ -147,6 +142,9 @@ class JsonValue final : public otlp::Value {
 
   /// Reads `3`, `SPAN_KIND_CLIENT`, `CLIENT` and `Client` alike.
   std::uint64_t count(Width /*width*/, std::span<const std::string_view> names) override {
+    if (const std::optional<std::uint64_t> plain = cursor_.plain_count()) {
+      return *plain;
+    }
     const std::string_view written = cursor_.is_text() ? cursor_.text() : "";
     if (std::uint64_t number = 0; absl::SimpleAtoi(written, &number)) {
       return number;
@@ -164,6 +162,19 @@ class JsonValue final : public otlp::Value {
   }
 
  private:
+  /// A null stands for the default, but is also all that `JSON.stringify` makes of a NaN.
+  void give_to(const otlp::Field& field) {
+    if (cursor_.is_null() && field.name != "doubleValue") {
+      std::ignore = cursor_.value();
+    } else if (!field.is_list) {
+      field.read(*this);
+    } else if (cursor_.is_list()) {
+      cursor_.items([&](JsonCursor item) { JsonValue(item, name_).give_to({.read = field.read}); });
+    } else {
+      refuse(cursor_.value(), "a list of objects");
+    }
+  }
+
   static bool is_whole(const Json& value) {
     return value.is_number() && value.get<double>() == std::trunc(value.get<double>());
   }

@@ -157,14 +157,8 @@ class Reader {
       return field.is_list || needs == Needs::field || field.name == "trace" ||
              field.name == "result";
     };
-    bool has_substance = needs == Needs::nothing;
     std::string unknown;
-    message.fields(fields, [&](const Field* field, Value& value) {
-      if (field != nullptr) {
-        has_substance = has_substance || is_substance(*field);
-        value.give_to(*field);
-        return;
-      }
+    const Value::Seen seen = message.fields(fields, [&](Value& value) {
       const std::string name = value.name();
       // Writers put OTLP's own unread fields into every span, so those must cost little.
       if (!name.starts_with("dropped") && name != "traceState") {
@@ -177,7 +171,11 @@ class Reader {
       }
       value.pass_over(telemetry_.passed_over);
     });
-    if (!has_substance && !unknown.empty()) {
+    const auto is_seen_substance = [&](const Field& field) {
+      return seen[static_cast<std::size_t>(&field - fields.begin())] && is_substance(field);
+    };
+    if (!unknown.empty() && needs != Needs::nothing &&
+        std::ranges::none_of(fields, is_seen_substance)) {
       throw DecodeError(std::format("found the field `{}` where OTLP has `{}`", unknown,
                                     std::ranges::find_if(fields, is_substance)->name));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -33,16 +34,17 @@ struct Field {
 class Value {
  public:
   enum class Width : std::uint8_t { varint, fixed32, fixed64 };
-  /// Is given a field, or nullptr for one that is not known, and its value.
-  using Visitor = absl::FunctionRef<void(const Field*, Value&)>;
+  using Visitor = absl::FunctionRef<void(Value&)>;
+  /// A bit for each known field that a message has.
+  using Seen = std::bitset<32>;
 
   virtual ~Value() = default;
 
   /// The field's name. That of an unknown field is as it was written.
   [[nodiscard]] virtual std::string name() const = 0;
-  virtual void fields(std::initializer_list<Field> known, Visitor visit) = 0;
-  /// Reads the value, or each item of a list. A null stands for the default, and is not read.
-  virtual void give_to(const Field& field) = 0;
+  /// Gives each known field of a message its value, or each item of its list, and visits the
+  /// others.
+  virtual Seen fields(std::initializer_list<Field> known, Visitor unknown) = 0;
   /// Adds the texts of a value that evidence has no use for.
   virtual void pass_over(std::vector<std::string>& texts) = 0;
 

@@ -84,16 +84,21 @@ class ProtobufValue final : public otlp::Value {
     return field_ != nullptr ? std::string(field_->name) : std::to_string(wire_.tag);
   }
 
-  void fields(std::initializer_list<otlp::Field> known, Visitor visit) override {
+  Seen fields(std::initializer_list<otlp::Field> known, Visitor unknown) override {
+    Seen seen;
     for (std::string_view rest = as(WireType::delimited).bytes; !rest.empty();) {
       const WireField wire = take_field(rest);
       const otlp::Field* field = std::ranges::find(known, wire.tag, &otlp::Field::number);
       ProtobufValue value(wire, field != known.end() ? field : nullptr);
-      visit(value.field_, value);
+      if (field != known.end()) {
+        seen[static_cast<std::size_t>(field - known.begin())] = true;
+        field->read(value);
+      } else {
+        unknown(value);
+      }
     }
+    return seen;
   }
-
-  void give_to(const otlp::Field& field) override { field.read(*this); }
 
   void pass_over(std::vector<std::string>& texts) override {
     if (!wire_.bytes.empty()) {
