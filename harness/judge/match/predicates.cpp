@@ -109,7 +109,10 @@ struct WrittenKey {
         expression != nullptr && !members.empty() ? &reading.key_matches.of(*expression) : nullptr;
     const auto matches = [&](const std::string& key) {
       const auto [answer, is_new] = answers->try_emplace(key);
-      return is_new ? answer->second = RE2::FullMatch(key, *expression) : answer->second;
+      if (is_new) {
+        answer->second = RE2::FullMatch(key, *expression);
+      }
+      return answer->second;
     };
     bool has_any = false;
     for (const auto& [key, value] : members) {
