@@ -102,7 +102,7 @@ struct Mismatch {
   fixture::Position position;
   Kind kind = Kind::conduct;
   /// "span" or "observation", where one is missing, extra or moved, and its name.
-  std::string_view noun;
+  std::string noun;
   std::string subject;
   /// How many attributes the SDK dropped from the span, which may be the cause.
   std::size_t dropped_attributes = 0;
