@@ -26,6 +26,8 @@ constexpr std::size_t max_errors = 10;
 constexpr std::size_t max_session_bytes = std::size_t{1} << 30U;
 constexpr std::size_t bytes_per_head = 1024;
 
+constexpr const char* spans_elsewhere = "it holds spans, which go to v1/traces";
+
 /// The view of a span or log record has a head of its own, and a copy of its resource and scope.
 template <typename Record>
 std::size_t bytes_beyond_body(const std::vector<Record>& records) {
@@ -70,6 +72,20 @@ Telemetry decode_export(const HttpRequest& request, Signal signal) {
         "its content type is `{}`; OTLP takes application/x-protobuf or application/json", type));
   }
   return decode_otlp_protobuf(request.body, signal);
+}
+
+/// An export that is not judged need not be readable, but spans in it would be lost.
+void refuse_misdirected_spans(const HttpRequest& request) {
+  Telemetry read;
+  try {
+    read = is_json_request(request) ? decode_otlp_json(request.body)
+                                    : decode_otlp_protobuf(request.body);
+  } catch (const DecodeError&) {
+    return;
+  }
+  if (!read.spans.empty()) {
+    throw DecodeError(spans_elsewhere);
+  }
 }
 
 bool looks_like_export(const HttpRequest& request, std::string_view endpoint) {
@@ -213,6 +229,7 @@ HttpResponse Receiver::route(HttpRequest& request) {
     }
     if (path == "/otlp/private/v1/metrics" || path == "/otlp/global/v1/metrics" ||
         path == "/otlp/global/v1/logs") {
+      refuse_misdirected_spans(request);
       traffic().passed_over.push_back(request.body);
       return export_accepted(request);
     }
@@ -332,7 +349,7 @@ HttpResponse Receiver::receive_spans(const HttpRequest& request, std::vector<Spa
 HttpResponse Receiver::receive_logs(const HttpRequest& request) {
   Telemetry batch = decode_export(request, Signal::logs);
   if (!batch.spans.empty()) {
-    throw DecodeError("it holds spans, which go to v1/traces");
+    throw DecodeError(spans_elsewhere);
   }
   if (log_batches_.insert(request.body).second) {
     count_received(bytes_beyond_body(batch.logs));

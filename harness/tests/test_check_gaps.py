@@ -161,6 +161,29 @@ def test_a_log_record_is_found_however_it_names_itself(conform, record, entry, c
     assert done.returncode == code
 
 
+POSTS_TO_METRICS = """
+import os, sys, urllib.error, urllib.request
+for signal, file, kind in [("traces", "1.json", "json"), ("metrics", *sys.argv[1:])]:
+    url = f"{os.environ['OTEL_EXPORTER_OTLP_ENDPOINT']}/v1/{signal}"
+    headers = {"Content-Type": "application/" + kind}
+    request = urllib.request.Request(url, open(file, "rb").read(), headers)
+    try:
+        urllib.request.urlopen(request)
+    except urllib.error.HTTPError:
+        pass
+"""
+
+
+@pytest.mark.parametrize(("sample", "kind"), [("otlp.json", "json"), ("otlp.pb", "x-protobuf")])
+def test_spans_that_are_sent_as_metrics_are_lost_evidence(conform, repository, sample, kind):
+    conform.write("1.json", json_line([span(1, None, "run")]))
+    app = conform.write("app.py", POSTS_TO_METRICS)
+    spans = repository / "harness" / "fuzz" / "traces" / sample
+    done = conform("check", "--", sys.executable, app, spans, kind)
+    assert done.returncode != 0
+    assert "it holds spans, which go to v1/traces" in done.stdout + done.stderr
+
+
 METRIC_ADAPTER = """
 import json, subprocess, sys, urllib.request
 engine = subprocess.Popen([sys.argv[1], "adapter", "serve"], stdin=-1, stdout=-1, text=True)
