@@ -26,14 +26,15 @@ using spec::Match;
 
 /// Refuses a text that is taken literally, though it is written as a pattern or a token.
 void reject_false_pattern(const Node& node, const std::string& text) {
-  // A route such as `GET /*` and a masked value such as `***` are real texts.
+  // Routes such as `GET /*` and `GET *`, and a masked value such as `***`, are real texts.
   static const RE2 wildcard(R"((?s)(.*[^/*])?\*)");
+  static const RE2 any_route(R"([A-Z]+ \*)");
   static const RE2 token(R"((?is)<?\s*re(gexp?)?:\S.*|<\s*re(gexp?)?\s*:.*)"
                          R"(|<\s*(any|uuid|timestamp)[\w -]*>)");
   if (RE2::FullMatch(text, token)) {
     reject_slip(node, text, "is not a token here", "write `<re:PATTERN>` or a token's exact name");
   }
-  if (RE2::FullMatch(text, wildcard)) {
+  if (RE2::FullMatch(text, wildcard) && !RE2::FullMatch(text, any_route)) {
     reject_slip(node, text, "is not read as a pattern", "write `<re:PATTERN>` with `.*` for `*`");
   }
 }

@@ -102,6 +102,7 @@ def test_an_absent_key_that_was_meant_as_a_pattern_or_a_list_is_refused(
     "entry",
     [
         "name: GET /*",
+        "name: GET *",
         "name: <lambda>",
         "name: '<re:GET \\*>'",
         "name: SELECT * FROM cards",
