@@ -21,9 +21,9 @@ _YIELDS_BETWEEN_REPLIES = 8
 
 
 @functools.cache
-def _tls_context() -> ssl.SSLContext:
-    """The mock speaks plain HTTP, and loading the CA bundle for each client would take 10 ms."""
-    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _connections() -> httpx.HTTPTransport:
+    """One pool for all cases. The mock speaks plain HTTP, so no certificates are loaded."""
+    return httpx.HTTPTransport(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
 
 
 class _Transport(httpx.AsyncBaseTransport):
@@ -35,10 +35,9 @@ class _Transport(httpx.AsyncBaseTransport):
 
     def __init__(self, case: Case) -> None:
         self._turn = case.once("reply turn", asyncio.Lock)
-        self._http = httpx.HTTPTransport(verify=_tls_context())
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        reply = self._http.handle_request(request)
+        reply = _connections().handle_request(request)
         response = httpx.Response(reply.status_code, headers=reply.headers, content=reply.read())
         async with self._turn:
             for _ in range(_YIELDS_BETWEEN_REPLIES):
@@ -48,9 +47,6 @@ class _Transport(httpx.AsyncBaseTransport):
             category = classify_http_error(response).category
             raise make_error(response.json()["error"] | {"category": category})
         return response
-
-    async def aclose(self) -> None:
-        self._http.close()
 
 
 def connect(client: Callable[..., Any], planned: Json, case: Case, **options: Any) -> Any:
