@@ -8,8 +8,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Without a build type this is the quick build, which is part of every user's first run.
 if(NOT CMAKE_BUILD_TYPE)
-  set(quick_build ON)
   add_compile_definitions(NDEBUG)
+endif()
+if(NOT CMAKE_BUILD_TYPE OR CONFORM_SANITIZER)
+  set(quick_build ON)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 

@@ -125,9 +125,8 @@ struct Batches {
   }
 };
 
-/// Never destroyed, since freeing every program would only delay the exit.
 Batches& query_batches() {
-  static Batches& batches = *new Batches;
+  static Batches batches;
   return batches;
 }
 
