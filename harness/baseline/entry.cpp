@@ -76,7 +76,8 @@ void read_shape_entry(const fixture::Node& written, BaselineEntry& entry) {
   if (const fixture::Node* mismatches = written.find("mismatches")) {
     entry.excuses = read_excuses(*mismatches);
   }
-  const std::vector<std::string> parts{"spans", "observations", "events", "case"};
+  const std::vector<std::string> parts{"spans", "observations", "events",
+                                       "case",  "span_place",   "observation_place"};
   for (const fixture::Node& part : written.items("unchecked")) {
     if (std::ranges::count(parts, part.text()) == 0) {
       part.reject("`unchecked` lists some of " + join(parts, ", "));

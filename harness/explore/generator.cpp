@@ -212,18 +212,35 @@ class ScenarioDrawer {
   const bool detaches_;
 };
 
+/// Marks each unit and step whose own shape the entry matches.
+void mark_unplaced(Unit& root, const std::vector<std::string>& shapes, const BaselineEntry& entry,
+                   bool Unplaced::* tree) {
+  auto shape = shapes.begin();
+  for_each_placing(root, [&](Unplaced& unplaced) {
+    if (entry.shape && entry.shape->matches(*shape++)) {
+      unplaced.*tree = true;
+    }
+  });
+}
+
 }  // namespace
 
 std::optional<Scenario> as_allowed(Scenario scenario, const Baseline& baseline) {
   Checks& checks = scenario.checks;
-  for (const BaselineEntry* entry : baseline.entries_for_shapes(shapes_of(scenario))) {
+  const std::vector<std::string> shapes = shapes_of(scenario);
+  for (const BaselineEntry* entry : baseline.entries_for_shapes(shapes)) {
     for (const std::string& part : entry->unchecked) {
       if (part == "case" || checks.portable) {
         return std::nullopt;
       }
-      (part == "spans"    ? checks.spans
-       : part == "events" ? checks.events
-                          : checks.observations) = false;
+      if (part.ends_with("_place")) {
+        mark_unplaced(scenario.root, shapes, *entry,
+                      part == "span_place" ? &Unplaced::span : &Unplaced::observation);
+      } else {
+        (part == "spans"    ? checks.spans
+         : part == "events" ? checks.events
+                            : checks.observations) = false;
+      }
     }
   }
   return scenario;

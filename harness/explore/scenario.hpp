@@ -9,6 +9,14 @@
 
 namespace conform::explore {
 
+/// The trees in which a baseline leaves the place of a unit or a call unchecked.
+struct Unplaced {
+  bool span = false;
+  bool observation = false;
+
+  bool operator==(const Unplaced&) const = default;
+};
+
 /// One thing that a body or a middleware phase does.
 struct Step {
   /// The calls come first, from the one that is shortest to write.
@@ -38,6 +46,7 @@ struct Step {
   bool from_item = false;
   /// Counts the steps of its kind from 1, in a scenario that is `labelled`.
   int number = 0;
+  Unplaced unplaced;
 
   bool operator==(const Step&) const = default;
 
@@ -103,6 +112,7 @@ struct Unit {
   bool collects = false;
   /// A subgraph, or each instance of a fan-out, has a trace of its own.
   bool detached = false;
+  Unplaced unplaced;
   std::vector<Unit> units;
 
   bool operator==(const Unit&) const = default;
@@ -179,6 +189,19 @@ void for_each_script(AnyUnit& unit, const Visit& visit) {
     visit(one.pre);
     visit(one.body);
     visit(one.post);
+  });
+}
+
+/// Calls `visit` with the `unplaced` of each unit and then of its steps, parents first.
+template <class AnyUnit, class Visit>
+void for_each_placing(AnyUnit& unit, const Visit& visit) {
+  for_each_unit(unit, [&](auto& one) {
+    visit(one.unplaced);
+    for (auto* script : {&one.pre, &one.body, &one.post}) {
+      for (auto& step : *script) {
+        visit(step.unplaced);
+      }
+    }
   });
 }
 

@@ -24,6 +24,7 @@ class Shrinker {
       const std::vector<Scenario> scenarios = replacements(current(), repertoire_);
       if (std::ranges::none_of(
               scenarios, [this](const Scenario& scenario) { return adopt_plainer(scenario); })) {
+        prefer_outermost_actor();
         return std::move(shrinking_);
       }
     }
@@ -81,6 +82,21 @@ class Shrinker {
     }
     shrinking_.trail.push_back({scenario, wanted});
     return true;
+  }
+
+  /// A field of one family may be wrong on several actors. The finding is named for the first, so
+  /// that its name does not depend on the case that it came from.
+  void prefer_outermost_actor() {
+    Symptom& symptom = shrinking_.trail.back().symptom;
+    if (symptom.kind != Symptom::Kind::value) {
+      return;
+    }
+    for (const Symptom& shown : find_symptoms_(current().scenario)) {
+      if (shown.family() == symptom.family() && shown.detail == symptom.detail) {
+        symptom = shown;
+        return;
+      }
+    }
   }
 
   [[nodiscard]] bool has_waited_enough() const {

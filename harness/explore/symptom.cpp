@@ -63,9 +63,10 @@ class Subjects {
     for (const fixture::Node& block : expected->children) {
       if (block.key == "observers") {
         add(block, {.surface = Surface::events}, false);
-      } else if (block.key.starts_with("langfuse_")) {
+      } else if (block.key.starts_with("langfuse_") || block.key == "observations_anywhere") {
         add(block, {.surface = Surface::observations}, block.is_map());
-      } else if (block.key == "span_tree" || block.key == "traces") {
+      } else if (block.key == "span_tree" || block.key.starts_with("traces") ||
+                 block.key == "spans_anywhere") {
         add(block, {.surface = Surface::spans}, false);
       }
     }
@@ -78,9 +79,16 @@ class Subjects {
 
  private:
   void add(const fixture::Node& node, Symptom subject, bool is_entry) {
-    static const std::set<std::string_view> lists_of_entries{"span_tree",        "children",
-                                                             "children_include", "observations",
-                                                             "langfuse_traces",  "contains_events"};
+    static const std::set<std::string_view> lists_of_entries{"span_tree",
+                                                             "children",
+                                                             "children_include",
+                                                             "observations",
+                                                             "observations_include",
+                                                             "langfuse_traces",
+                                                             "langfuse_traces_include",
+                                                             "contains_events",
+                                                             "spans_anywhere",
+                                                             "observations_anywhere"};
     static const std::set<std::string_view> holders_of_fields{"attributes",
                                                               "attribute_parses_as_object",
                                                               "attribute_parses_as_messages",
@@ -134,7 +142,8 @@ Symptom symptom_of(const Mismatch& mismatch, Symptom symptom) {
   }
   const std::string field = std::exchange(symptom.detail, "");
   const bool is_in_field = !field.empty() && !field.starts_with("children") &&
-                           field != "observations" && field != "name" && field != "count";
+                           !field.starts_with("observations") && field != "name" &&
+                           field != "count";
   if (last.form == PathStep::Form::item && !is_in_field) {
     symptom.kind = Kind::missing;
   } else if (symptom.kind == Kind::extra && mismatch.subject.starts_with("openarmature.") &&

@@ -80,7 +80,7 @@ def test_the_seed_alone_decides_a_run(conform):
 @pytest.mark.parametrize(
     ("defect", "symptom"),
     [
-        ("ignore_metadata", "span-invocation-metadata"),
+        ("ignore_metadata", "invocation-span-invocation-metadata"),
         ("reverse_chains", "node-event-fan-out-index-chain"),
         ("lose_langfuse", "observation"),
     ],
@@ -129,6 +129,22 @@ def test_an_unchecked_shape_hides_its_own_defect_and_no_other(conform):
     assert done.returncode == 0, done.stdout
     assert "leaves 1 shape partly or wholly unchecked" in done.stdout
     assert conform("explore", "--count", 60, *known, "--fault", FAULTS[1]).returncode == 1
+
+
+def test_a_part_whose_place_is_unchecked_is_still_judged_by_its_fields(conform):
+    places = "unchecked: [span_place, observation_place]"
+    options = ("explore", "--count", 40, *shape_entry(conform, "<re:.* call.*>", places))
+    assert conform(*options, *ORPHAN_FAULT).returncode == 0
+    assert conform(*options, *tampering(conform, "rename_tools", *ORPHAN_FAULT)).returncode == 1
+    assert {"call-span-name", "call-observation-openarmature-tool-name"} <= symptoms(conform)
+    assert ORPHAN not in symptoms(conform)
+    assert conform("audit", "findings").returncode == 0
+
+
+def test_the_place_of_every_other_part_is_still_judged(conform):
+    known = shape_entry(conform, "<re:.*/body call.*>", "unchecked: [span_place]")
+    assert conform("explore", "--count", 40, *known, *ORPHAN_FAULT).returncode == 1
+    assert symptoms(conform) == {ORPHAN}
 
 
 def test_the_mismatches_of_a_shape_are_excused_only_in_generated_cases_of_that_shape(conform):
@@ -243,8 +259,8 @@ def test_openarmature_0_17_passes_with_its_baseline(conform):
 def test_it_finds_the_parenting_defects_of_openarmature_0_16(conform):
     gate = ("--adapter", install("0.16.0"), "--baseline", baseline("0.16.0"))
     only_spans = shape_entry(conform, "<re:.*>", "unchecked: [observations, events]")
-    assert conform("explore", "--count", 20, *gate, *only_spans).returncode == 1
-    parenting = {ORPHAN, "call-span-moved", "node-span-moved"}
+    assert conform("explore", "--count", 40, *gate, *only_spans).returncode == 1
+    parenting = {ORPHAN, "call-span-moved", "node-span-moved", "dispatch-span-missing"}
     short = {
         name.rsplit("-", 1)[0]: f"findings/{name}"
         for name, text in written(conform).items()

@@ -31,6 +31,17 @@ expected:
     reads: langfuse_traces()
     attach: [langfuse]
     doc: Every Langfuse trace, the detached ones included.
+  langfuse_traces_include:
+    type: includes<langfuse_trace>
+    reads: langfuse_traces()
+    excludes: [langfuse_traces]
+    attach: [langfuse]
+    doc: Some of those traces.
+  observations_anywhere:
+    type: some<observation>
+    reads: all_observations()
+    attach: [langfuse]
+    doc: Observations of any trace, under whatever parent. Each entry is matched by itself.
   langfuse_observations_on_global:
     type: bool
     reads: global_spans

@@ -69,6 +69,12 @@ expected:
     reads: span_traces()
     attach: [otel]
     doc: Every trace that holds spans, the invocation's own and each detached one.
+  traces_include:
+    type: includes<span_trace>
+    reads: span_traces()
+    excludes: [traces]
+    attach: [otel]
+    doc: Some of those traces.
   parent_trace:
     type: expected
     reads: .
@@ -146,16 +152,6 @@ span_trace:
   span_tree: {type: unordered<root_span>, doc: Its root spans.}
 
 span:
-  attribute_parses_as_messages:
-    type: map<list<parsed_message>>
-    reads: attributes
-    match: json
-    doc: Attributes that hold these messages as JSON text.
-  attribute_parses_as_object:
-    type: map<exact>
-    reads: attributes
-    match: json
-    doc: Attributes that hold exactly these values as JSON text.
   attribute_truncation:
     type: map<truncation>
     reads: payload_facts()
@@ -204,6 +200,16 @@ llm_span:
   error_category: {type: string, doc: "The category that it failed with, or null if it succeeded."}
 
 lone_span:
+  attribute_parses_as_messages:
+    type: map<list<parsed_message>>
+    reads: attributes
+    match: json
+    doc: Attributes that hold these messages as JSON text.
+  attribute_parses_as_object:
+    type: map<exact>
+    reads: attributes
+    match: json
+    doc: Attributes that hold exactly these values as JSON text.
   event_attributes_present:
     type: list<string>
     reads: event_attributes()

@@ -109,7 +109,7 @@ def baseline_options() -> list[str]:
 def gate(space: Workspace, corpus: Path, engine: Engine, adapter: str) -> Harness:
     """`conform run` on the spec's suites, with the project's cases for them. A test is a file."""
     fixtures, log, evidence = ROOT / "fixtures", space.scratch / "gate.log", space.scratch / "kept"
-    options = ["--jobs=1", *baseline_options()]
+    options = ["--jobs=1", "--fail-fast", *baseline_options()]
 
     def command(arguments: Sequence[str], launcher: str = "") -> Command:
         whole = space.conform("The gate", "run", *options, f"--adapter={launcher}{adapter}")

@@ -24,22 +24,64 @@ class TreeWriter {
         }
       }
     });
+    for_each_placing(scenario.root,
+                     [this](const Unplaced& one) { loose_ = loose_ || is_set(one); });
   }
 
   void write(Json& block, const Happening& invocation) && {
     Json root = root_entry(facts_of(invocation, scenario_), invocation.raised);
     add_metadata(root, invocation);
-    root[of_spans_ ? "children" : "observations"] = children_of(invocation);
-    if (detached_.empty()) {
+    put_list(root, of_spans_ ? "children" : "observations", children_of(invocation));
+    if (!anywhere_.empty()) {
+      block[of_spans_ ? "spans_anywhere" : "observations_anywhere"] = std::move(anywhere_);
+    }
+    // Among traces that are not all listed, a root with a fault may be taken for a detached one.
+    if (loose_ && of_spans_) {
+      block["span_tree"] = Json::array({root});
+      put_list(block, "traces", std::move(detached_));
+      return;
+    }
+    if (detached_.empty() && !loose_) {
       block[of_spans_ ? "span_tree" : "langfuse_trace"] = of_spans_ ? Json::array({root}) : root;
       return;
     }
     detached_.insert(detached_.begin(),
                      of_spans_ ? Json{{"span_tree", Json::array({root})}} : root);
-    block[of_spans_ ? "traces" : "langfuse_traces"] = std::move(detached_);
+    put_list(block, of_spans_ ? "traces" : "langfuse_traces", std::move(detached_));
   }
 
  private:
+  [[nodiscard]] bool is_set(const Unplaced& unplaced) const {
+    return of_spans_ ? unplaced.span : unplaced.observation;
+  }
+
+  [[nodiscard]] bool is_unplaced(const Happening& happening) const {
+    return is_set(happening.call != nullptr ? happening.call->unplaced : happening.unit->unplaced);
+  }
+
+  /// What has no place may turn up under any parent, or as a trace of its own.
+  void put_list(Json& entry, const std::string& key, Json items) const {
+    if (!loose_) {
+      entry[key] = std::move(items);
+    } else if (!items.empty()) {
+      entry[key + "_include"] = std::move(items);
+    }
+  }
+
+  /// For an unplaced part and all inside it. An unplaced unit need have no entry of its own.
+  void add_anywhere(const Happening& happening) {
+    if (happening.call != nullptr) {
+      add_call(happening, anywhere_);
+    } else if (!is_unplaced(happening)) {
+      // Whether metadata reaches what holds nodes depends on where that is.
+      anywhere_.push_back(entry_for(happening, facts_of(happening, scenario_), happening.raised,
+                                    happening.actor == Actor::node));
+    }
+    for (const Happening& child : happening.children) {
+      add_anywhere(child);
+    }
+  }
+
   /// An invocation span, or the Langfuse trace that stands for it and has no status.
   [[nodiscard]] Json root_entry(Facts facts, bool raised) const {
     Json entry = marked_entry(Actor::invocation);
@@ -76,7 +118,8 @@ class TreeWriter {
     }
   }
 
-  [[nodiscard]] Json entry_for(const Happening& happening, Facts facts, bool fails) const {
+  [[nodiscard]] Json entry_for(const Happening& happening, Facts facts, bool fails,
+                               bool with_metadata = true) const {
     Json entry = marked_entry(happening.actor);
     entry["name"] = happening.call != nullptr ? kind_of(*happening.call).span : happening.name;
     if (happening.call != nullptr && !of_spans_) {
@@ -90,7 +133,9 @@ class TreeWriter {
       facts.values["category"] = open_fact;
     }
     add_fields(entry, surface_, facts, scenario_);
-    add_metadata(entry, happening);
+    if (with_metadata) {
+      add_metadata(entry, happening);
+    }
     return entry;
   }
 
@@ -123,12 +168,18 @@ class TreeWriter {
   }
 
   void add(const Happening& happening, Json& siblings) {
+    if (is_unplaced(happening)) {
+      add_anywhere(happening);
+      return;
+    }
     if (happening.call != nullptr) {
       add_call(happening, siblings);
       return;
     }
     Json entry = entry_for(happening, facts_of(happening, scenario_), happening.raised);
-    if (happening.unit->detached) {
+    // Unplaced instances are not looked for in traces of their own.
+    const Unit& unit = *happening.unit;
+    if (unit.detached && !(unit.dispatches() && is_set(unit.units.front().unplaced))) {
       if (happening.actor == Actor::subgraph) {
         detach(happening, entry);
       } else {
@@ -136,11 +187,11 @@ class TreeWriter {
           detach(instance, entry);
         }
       }
-      entry["children"] = Json::array();
+      put_list(entry, "children", Json::array());
     } else if (happening.cancelled.empty()) {
-      entry["children"] = children_of(happening);
-    } else if (!happening.children.empty()) {
-      entry["children_include"] = children_of(happening);
+      put_list(entry, "children", children_of(happening));
+    } else if (Json sure = children_of(happening); !sure.empty()) {
+      entry["children_include"] = std::move(sure);
     }
     siblings.push_back(std::move(entry));
   }
@@ -155,9 +206,9 @@ class TreeWriter {
       // §4.5 and the spec's fixtures disagree on its name.
       top.erase("name");
     }
-    top["children"] = children_of(happening);
+    put_list(top, "children", children_of(happening));
     Json root = root_entry(facts_of_detached_trace(happening, scenario_), happening.raised);
-    root[of_spans_ ? "children" : "observations"] = Json::array({std::move(top)});
+    put_list(root, of_spans_ ? "children" : "observations", Json::array({std::move(top)}));
     if (of_spans_) {
       const std::string token = std::format("<trace_id_{}>", detached_.size() + 1);
       dispatcher["links"].push_back({{"target_trace_id", token}});
@@ -170,7 +221,10 @@ class TreeWriter {
   bool of_spans_;
   const Scenario& scenario_;
   std::vector<std::string> metadata_keys_;
+  /// Some part is unplaced.
+  bool loose_ = false;
   Json detached_ = Json::array();
+  Json anywhere_ = Json::array();
 };
 
 }  // namespace

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
+#include <span>
 #include <string_view>
 
 #include "harness/explore/model/calls.hpp"
@@ -34,10 +37,49 @@ void add_traits(Descent& descent, std::initializer_list<std::pair<bool, std::str
   }
 }
 
+/// Gathers the nodes by their namespaces. Only those in sibling branches can share one.
+void gather_namesakes(const Unit& unit, std::string path,
+                      std::map<std::string, std::vector<const Unit*>>& nodes) {
+  if (!unit.is_lane() && unit.kind != Unit::Kind::invocation) {
+    if (unit.name.empty()) {
+      return;
+    }
+    path += "/" + unit.name;
+    nodes[path].push_back(&unit);
+  }
+  for (const Unit& inner : unit.units) {
+    gather_namesakes(inner, path, nodes);
+  }
+}
+
+/// The nodes that have the namespace of another fan-out or parallel-branches node.
+std::set<const Unit*> twins_of_dispatchers(const Unit& unit) {
+  std::set<const Unit*> twins;
+  for_each_unit(unit, [&](const Unit& fork) {
+    std::map<std::string, std::vector<const Unit*>> nodes;
+    for (const Unit& branch :
+         fork.kind == Unit::Kind::branches ? std::span(fork.units) : std::span<const Unit>()) {
+      gather_namesakes(branch, "", nodes);
+    }
+    for (const auto& [path, namesakes] : nodes) {
+      const auto dispatchers = std::ranges::count_if(namesakes, &Unit::dispatches);
+      for (const Unit* node : namesakes) {
+        if (dispatchers > (node->dispatches() ? 1 : 0)) {
+          twins.insert(node);
+        }
+      }
+    }
+  });
+  return twins;
+}
+
 class Descents {
  public:
   /// The incidental traits are those that shrinking gives a unit, or takes from it, by the way.
   Descents(const Scenario& scenario, bool with_incidental) : incidental_(with_incidental) {
+    if (incidental_) {
+      twins_ = twins_of_dispatchers(scenario.root);
+    }
     const Options& options = scenario.options;
     Descent top{kind_words.front()};
     add_traits(top, {{options.payloads, "payloads"},
@@ -47,13 +89,18 @@ class Descents {
                      {options.metrics, "metrics"},
                      {options.caller, "caller"},
                      {options.in_memory, "in_memory"}});
-    add(scenario.root, top);
+    add(scenario.root, top, "");
   }
 
   std::vector<Descent> all;
 
  private:
-  void add(const Unit& unit, Descent above) {
+  /// `branch` names the innermost branch around the unit.
+  void add(const Unit& unit, Descent above, std::string_view branch) {
+    const bool repeats_branch =
+        !branch.empty() && std::ranges::any_of(unit.units, [&](const Unit& lane) {
+          return lane.kind == Unit::Kind::callable && lane.name == branch;
+        });
     const bool fails_inside =
         any_unit(unit, [](const Unit& inner) { return inner.flaky || inner.fails(); });
     add_traits(above, {{!unit.name.empty(), "shared_name"},
@@ -70,7 +117,9 @@ class Descents {
                        {true, route_words.at(static_cast<std::size_t>(unit.route))},
                        {incidental_ && fails_inside, "has_failure"},
                        {incidental_ && any_unit(unit, &Unit::loops), "has_loop"},
-                       {incidental_ && unit.cancels(), "cancels"}});
+                       {incidental_ && unit.cancels(), "cancels"},
+                       {twins_.contains(&unit), "twin_of_dispatcher"},
+                       {incidental_ && repeats_branch, "callable_namesake"}});
     all.push_back(above);
     for (const auto& [site, script] :
          {std::pair{"/pre", &unit.pre}, {"/body", &unit.body}, {"/post", &unit.post}}) {
@@ -88,7 +137,7 @@ class Descents {
                   {is_placed && inner + 1 == unit.units.end(), "last"},
                   {is_placed && std::any_of(inner, unit.units.end(), std::mem_fn(&Unit::loops)),
                    "in_loop"}});
-      add(*inner, std::move(below));
+      add(*inner, std::move(below), unit.kind == Unit::Kind::branch ? unit.name : branch);
     }
   }
 
@@ -107,6 +156,7 @@ class Descents {
   }
 
   bool incidental_;
+  std::set<const Unit*> twins_;
 };
 
 bool is_subsequence(const Descent& part, const Descent& whole) {

@@ -10,7 +10,8 @@ namespace conform::explore {
 
 /// For each unit and step, the way down to it in words, such as
 /// `/invocation/fan_out several_lanes first last/instance/function first last/body call tool
-/// plain`. Baselines match these texts, so a word may be added but not changed.
+/// plain`. Baselines match these texts, so a word may be added but not changed. They come in the
+/// order of `for_each_placing`.
 std::vector<std::string> shapes_of(const Scenario& scenario);
 
 /// The number of units and steps.

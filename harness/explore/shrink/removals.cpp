@@ -85,6 +85,12 @@ void add_removals_of_checks(Neighbours& neighbours, const Failure& failure) {
   if (failure.symptom.surface == Surface::none && !checks.portable) {
     neighbours.add_checks(only(Surface::none, checks));
   }
+  // A part may no longer have the shape for which a baseline left its place unchecked.
+  neighbours.at_each_unit([](Unit& unit) {
+    bool changed = false;
+    for_each_placing(unit, [&](Unplaced& one) { changed = changed_to(one, {}) || changed; });
+    return changed;
+  });
   neighbours.add_options({});
   for (bool Options::* option :
        {&Options::payloads, &Options::state_payload, &Options::without_genai,

@@ -54,6 +54,21 @@ Json read_langfuse_trace(const Reading& reading) {
   return std::move(traces[0]);
 }
 
+void add_with_descendants(const Json& observations, Json& all) {
+  for (const Json& observation : observations) {
+    all.push_back(observation);
+    add_with_descendants(member(observation, "children"), all);
+  }
+}
+
+Json read_all_observations(const Reading& reading) {
+  Json all = Json::array();
+  for (const Json& trace : read_langfuse_traces(reading)) {
+    add_with_descendants(member(trace, "observations"), all);
+  }
+  return all;
+}
+
 Json read_decoded_input(const Reading& reading) {
   return stored_value(member(reading.observed, "input"));
 }
@@ -120,6 +135,7 @@ std::optional<std::string> compare_langfuse_leak(const Reading& reading) {
 AssertionFamily langfuse_assertions() {
   return {.readers = {{"langfuse_trace", read_langfuse_trace},
                       {"langfuse_traces", read_langfuse_traces},
+                      {"all_observations", read_all_observations},
                       {"decoded_input", read_decoded_input, "input"},
                       {"input_is_truncated_text", read_input_is_truncated_text, "input"},
                       {"has_no_prompt_link", read_has_no_prompt_link, "promptName"}},

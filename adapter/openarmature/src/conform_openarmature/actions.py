@@ -96,7 +96,7 @@ async def _invoke(action: Json, case: Case) -> None:
         await case.checkpoints.after_invoke()
     timeout = seconds(action.get("drain_timeout_ms"))
     # With the call over and no deadline, nothing depends on how long a slow observer really sleeps.
-    with skipping_sleeps(timeout is None):
+    with skipping_sleeps(timeout is None), outcome(case):
         case.result["drain"] = await timed_drain(graph.drain(timeout))
 
 

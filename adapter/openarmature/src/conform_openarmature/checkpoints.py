@@ -29,7 +29,9 @@ def _described(record: engine.CheckpointRecord) -> Json:
 def _shows(record: engine.CheckpointRecord, point: Json) -> bool:
     """Whether this is the record after which the plan crashes."""
     if "index" not in point:
-        return [each.node_name for each in record.completed_positions[-1:]] == [point["node"]]
+        instances = (each for fan_out in record.fan_out_progress for each in fan_out.instances)
+        runs = [record.completed_positions, *(each.completed_inner_positions for each in instances)]
+        return any(run and run[-1].node_name == point["node"] for run in runs)
     return any(
         instance.state == "completed"
         for fan_out in record.fan_out_progress

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any
 
 from conform_kit import Json
@@ -47,8 +48,19 @@ def _observation(observation: engine.LangfuseObservation) -> Json:
     return exported
 
 
+class _TimedClient(engine.InMemoryLangfuseClient):
+    """Dates the observations that the observer leaves to the client to date, as the SDK does."""
+
+    def span(self, **fields: Any) -> Any:
+        handle: Any = super().span(**fields)
+        observation, end = handle.observation, handle.end
+        observation.start_time = observation.start_time or datetime.now(UTC)
+        handle.end = lambda **last: end(**{"end_time": datetime.now(UTC), **last})
+        return handle
+
+
 def _in_memory(case: Case, options: Json) -> engine.LangfuseObserver:
-    client = engine.InMemoryLangfuseClient()
+    client = _TimedClient()
     reported: dict[tuple[str, ...], Json] = {}
 
     def changed(key: tuple[str, ...], record: Json) -> bool:
