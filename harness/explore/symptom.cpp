@@ -251,7 +251,8 @@ std::string Symptom::clause() const {
   } else if (kind == Kind::value) {
     text = "observability §5.1 to §5.7";
   }
-  return text + (surface == Surface::observations ? "; for Langfuse, §8.3 and §8.4" : "");
+  return surface == Surface::observations ? text + "; for Langfuse, observability §8.3 and §8.4"
+                                          : text;
 }
 
 std::vector<Symptom> symptoms_of(const CaseResult& result, const fixture::Node& source,
