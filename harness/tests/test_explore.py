@@ -259,8 +259,8 @@ def test_openarmature_0_17_passes_with_its_baseline(conform):
 def test_it_finds_the_parenting_defects_of_openarmature_0_16(conform):
     gate = ("--adapter", install("0.16.0"), "--baseline", baseline("0.16.0"))
     only_spans = shape_entry(conform, "<re:.*>", "unchecked: [observations, events]")
-    assert conform("explore", "--count", 40, *gate, *only_spans).returncode == 1
-    parenting = {ORPHAN, "call-span-moved", "node-span-moved", "dispatch-span-missing"}
+    assert conform("explore", "--count", 60, *gate, *only_spans).returncode == 1
+    parenting = {ORPHAN, "call-span-moved", "node-span-moved", "dispatch-span-moved"}
     short = {
         name.rsplit("-", 1)[0]: f"findings/{name}"
         for name, text in written(conform).items()
