@@ -5,13 +5,8 @@
 namespace conform::judge {
 namespace {
 
-Span span_called(const std::string& name, std::string id, std::string parent = {}) {
-  return {.id = std::move(id),
-          .parent = std::move(parent),
-          .trace_id = "t",
-          .name = name,
-          .start = 1,
-          .end = 2};
+Span span_called(const std::string& name, const std::string& id, const std::string& parent = {}) {
+  return {.id = id, .parent = parent, .trace_id = "t", .name = name, .start = 1, .end = 2};
 }
 
 std::string broken_structure(const Evidence& evidence, Breaches form = Breaches::each) {

@@ -25,9 +25,9 @@ Json langfuse_view_of(const LangfuseRecords& records) {
   return view;
 }
 
-Span langfuse_span(const std::string& id, std::string parent, std::string_view attributes) {
+Span langfuse_span(const std::string& id, const std::string& parent, std::string_view attributes) {
   return {.id = id,
-          .parent = std::move(parent),
+          .parent = parent,
           .trace_id = "t",
           .name = id,
           .attributes = parse_json(attributes),
