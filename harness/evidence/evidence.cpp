@@ -4,7 +4,6 @@
 #include <array>
 #include <format>
 
-#include "harness/telemetry/huge_pages.hpp"
 #include "harness/telemetry/langfuse/langfuse.hpp"
 
 namespace conform {
@@ -99,8 +98,6 @@ TraceTree tree_of(const std::vector<std::span<const Record>>& lists) {
   std::vector<Meaning> meanings;
   nodes.reserve(count);
   meanings.reserve(count);
-  prefer_huge_pages(nodes);
-  prefer_huge_pages(meanings);
   for (const std::span<const Record> records : lists) {
     for (const Record& record : records) {
       const Meaning meaning = meaning_of(record);

@@ -13,7 +13,6 @@
 #include <absl/strings/match.h>
 
 #include "harness/base/spelling.hpp"
-#include "harness/telemetry/huge_pages.hpp"
 
 namespace conform {
 namespace {
@@ -103,9 +102,7 @@ void Telemetry::make_room_for(std::size_t bytes) {
   constexpr std::size_t bytes_of_a_small_span = 160;
   constexpr std::size_t most_spans = 1'000'000;
   spans.reserve(std::min(bytes / bytes_of_a_small_span, most_spans));
-  prefer_huge_pages(spans);
   langfuse.observations.reserve(spans.capacity());
-  prefer_huge_pages(langfuse.observations);
 }
 
 std::shared_ptr<const Origin> Telemetry::shared_origin(const Origin& origin) {

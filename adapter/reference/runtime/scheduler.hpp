@@ -101,7 +101,7 @@ class Scheduler {
   Duration stalled_{0};  ///< Real time that went by while the timers stood still.
   Timestamp origin_ =
       std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-  std::mt19937_64 identifiers_{std::random_device{}()};
+  std::mt19937_64 identifiers_{std::random_device("/dev/urandom")()};
   std::minstd_rand jitter_;  // Not seeded: runs must repeat exactly.
   std::uint64_t serial_ = 0;
   FiberId current_ = 0;
