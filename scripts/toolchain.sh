@@ -94,6 +94,14 @@ ensure_virtualenv() {
     cp "$2" "$prefix/requirements.txt"
 }
 
+# Installs what the tests need, and exports the variables by which they find it.
+ensure_test_tools() {
+  ensure_virtualenv tests "$root/harness/tests/requirements.txt" || return
+  ensure_environment node nodejs=22 || return
+  export PATH=$toolchain/node/bin:$PATH CONFORM_TOOLCHAIN=$toolchain
+  export CONFORM_SHARED=${CONFORM_SHARED:-$root/../shared}
+}
+
 # ensure_node_packages NAME PACKAGE_FILE: installs a package.json's dependencies in $toolchain/NAME.
 ensure_node_packages() {
   local prefix=$toolchain/$1
