@@ -55,7 +55,7 @@ void add_attributes(const TreeNode& node, Timestamp epoch, bool payloads, Bar& b
 }
 
 Bar bar_of(const TreeNode& node, int depth, Timestamp epoch, const TimelineScope& scope) {
-  const Timestamp start = node.start != 0 ? node.start : epoch;
+  const Timestamp start = node.start != 0 ? node.start : std::max(node.end, epoch);
   const std::string_view detail =
       node.span != nullptr ? node.status() : text_in(node.field("type"));
   Bar bar{.depth = depth,

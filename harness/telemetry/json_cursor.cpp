@@ -102,6 +102,8 @@ void read_objects(JsonCursor value, DocumentReader read) {
   } else if (value.is_object()) {
     read(value);
   } else {
+    std::ignore =
+        value.value();  // What is no value at all, as after a last comma, is a syntax error.
     throw DecodeError(lone_value);
   }
 }

@@ -132,11 +132,16 @@ Role role_of(const Span& span, const Facts& facts) {
   return names_model ? Role::generation : Role::other;
 }
 
+/// Data frames and JavaScript make no difference between 3 and 3.0.
 std::optional<std::int64_t> count_in(const Json& value) {
+  if (const auto* number = value.get_ptr<const double*>();
+      number != nullptr && std::abs(*number) < 0x1p62 && std::trunc(*number) == *number) {
+    return std::llround(*number);
+  }
   return value.is_number_integer() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
 }
 
-/// A count may be a double, and Langfuse keeps every attribute as text.
+/// A count may have a fraction, and Langfuse keeps every attribute as text.
 std::optional<std::int64_t> count_in_any_form(const Json& value) {
   const Json number = stored_value(value);
   if (number.is_number_float() && std::abs(number.get<double>()) < 0x1p62) {
@@ -148,7 +153,7 @@ std::optional<std::int64_t> count_in_any_form(const Json& value) {
 /// Unsigned, so that absurd counts wrap around.
 void add_count(const Json& count, std::optional<std::int64_t>& sum) {
   sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(sum.value_or(0)) +
-                                  count.get<std::uint64_t>());
+                                  static_cast<std::uint64_t>(count_in(count).value_or(0)));
 }
 
 /// A detail is part of the input or output, and not a bucket beside it.
@@ -166,7 +171,7 @@ Usage usage_in_buckets(const Json& buckets) {
   Usage usage{.input = count_in(member(buckets, "prompt_tokens")),
               .output = count_in(member(buckets, "completion_tokens"))};
   for (const auto& [name, count] : members_of(buckets)) {
-    if (!count.is_number_integer()) {
+    if (!count_in(count)) {
       for (const auto& [detail, part] : members_of(count)) {
         add_detail(detail, part, usage);
       }

@@ -1,6 +1,7 @@
 """The formats in which Jaeger, Zipkin, Phoenix, the console exporter and Langfuse save traces."""
 
 import json
+import re
 
 import pytest
 from otlp_traces import json_line, observation, span
@@ -111,6 +112,26 @@ def test_a_zipkin_annotation_is_an_event(conform, annotation):
         conform, json.dumps([record]), {"span_tree": [{"event_attributes_present": ["n"]}]}
     )
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(("write", "start"), [(zipkin, "timestamp"), (jaeger, "startTime")])
+def test_a_duration_without_a_start_gives_no_end(conform, write, start):
+    text = re.sub(rf'"{start}": \d+', f'"{start}": null', write(run_with(CALL)), count=1)
+    done = conform("show", conform.write("trace", text))
+    assert "\nrun  0.00 ms  ERROR\n" in done.stdout, done.stderr
+    assert check(conform, text, {"span_tree": [{"duration_ms": {"min": 0}}]}).returncode == 1
+
+
+def test_a_comma_after_the_last_span_is_a_syntax_error(conform):
+    done = check(conform, zipkin(run_with(CALL)).rstrip().removesuffix("]") + ",]")
+    assert done.returncode == 2
+    assert "syntax error" in done.stderr
+
+
+def test_langfuse_counts_that_a_data_frame_made_doubles_are_counts(conform):
+    call = observation("chat", None, "GENERATION", usageDetails={"input": 3.0, "output": 2.0})
+    text = json.dumps({"id": call["traceId"], "observations": [call]})
+    assert "3 tokens in, 2 tokens out" in conform("show", conform.write("trace", text)).stdout
 
 
 def test_tempos_lists_are_text(conform):

@@ -50,6 +50,11 @@ auto id_into(Id& id) {
 /// A time or a duration that is written in microseconds. A negative one wraps around.
 Timestamp microseconds_in(JsonCursor value);
 
+/// A span without a start has no known end either.
+inline Timestamp end_after(Timestamp start, Timestamp duration) {
+  return start != 0 ? start + duration : 0;
+}
+
 inline auto microseconds_into(Timestamp& time) {
   return [&time](JsonCursor value) { time = microseconds_in(value); };
 }

@@ -81,7 +81,7 @@ class JaegerTrace {
     if (source.process == nullptr) {
       process_called(json_text(own_process_.resource)) = std::exchange(own_process_, {});
     }
-    made.end = made.start + duration;
+    made.end = end_after(made.start, duration);
     take_references(references, made);
     take_tags(attributes, made, source);
     made.remote_parent = answers_another_process(made);

@@ -106,7 +106,7 @@ void read_zipkin(JsonCursor document, Telemetry& telemetry) {
                {"data", wrapped},
                {"spans", wrapped}},
               telemetry);
-  made.end = made.start + duration;
+  made.end = end_after(made.start, duration);
   made.remote_parent = answers_another_process(made);
   made.origin = telemetry.shared_origin(origin);
   if (is_shared && !made.id.empty()) {
