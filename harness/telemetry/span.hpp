@@ -108,10 +108,10 @@ Json double_value(double number);
 /// another process.
 bool answers_another_process(const Span& span);
 
-/// The text of a string, and nothing for any other value.
+/// The text of a string, and an empty text for any other value.
 inline std::string_view text_in(const Json& value) {
   const auto* text = value.get_ptr<const std::string*>();
-  return text != nullptr ? std::string_view(*text) : std::string_view();
+  return text != nullptr ? std::string_view(*text) : "";
 }
 
 /// The members of an object, and none for any other value.

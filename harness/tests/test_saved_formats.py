@@ -134,6 +134,14 @@ def test_langfuse_counts_that_a_data_frame_made_doubles_are_counts(conform):
     assert "3 tokens in, 2 tokens out" in conform("show", conform.write("trace", text)).stdout
 
 
+def test_an_orphan_without_a_name_is_counted_with_the_others(conform):
+    orphans = [observation("named", "lost"), observation("other", "lost") | {"name": None}]
+    listed = [observation("root", None), *orphans]
+    done = check(conform, json.dumps({"id": listed[0]["traceId"], "observations": listed}))
+    assert done.returncode == 1
+    assert "2 observations" in done.stdout
+
+
 def test_tempos_lists_are_text(conform):
     text = json_line(run_with(CALL | {"gen_ai.response.finish_reasons": '["stop"]'}))
     assert "attribute_type" in check(conform, text).stdout
