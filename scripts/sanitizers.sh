@@ -8,7 +8,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/toolchain.sh"
 # Abseil's headers poison the slots of a cleared table, and its library would have to undo that.
 # A claim's process is tested at its memory limit, where `malloc` must fail as it usually does.
 export ASAN_OPTIONS=detect_container_overflow=0:allow_user_poisoning=0:allocator_may_return_null=1
-export TSAN_OPTIONS=ignore_noninstrumented_modules=1
+export TSAN_OPTIONS=ignore_noninstrumented_modules=1:allocator_may_return_null=1
 export UBSAN_OPTIONS=print_stacktrace=1
 # Instrumented frames are many times larger, and the limits on nesting are set for ordinary ones.
 ulimit -S -s 65536
