@@ -135,6 +135,16 @@ std::string text_member(const Json& object, std::string_view key, std::string_vi
   return text != nullptr ? *text : std::string(fallback);
 }
 
+void merge_deeply(Json& value, const Json& update) {
+  if (!value.is_object() || !update.is_object()) {
+    value = update;
+    return;
+  }
+  for (const auto& [key, part] : update.get_ref<const Json::object_t&>()) {
+    merge_deeply(value[key], part);
+  }
+}
+
 bool same_value(const Json& left, const Json& right) {
   if (left.is_array() && right.is_array()) {
     return std::ranges::equal(left.get_ref<const Json::array_t&>(),

@@ -41,6 +41,9 @@ const Json& member(const Json& object, std::string_view key);
 /// The member if it is a string, else `fallback`.
 std::string text_member(const Json& object, std::string_view key, std::string_view fallback = {});
 
+/// Merges objects at any depth. Any other value of `update` replaces the one in its place.
+void merge_deeply(Json& value, const Json& update);
+
 /// Equality that ignores the order of members, and holds between 1 and 1.0.
 bool same_value(const Json& left, const Json& right);
 

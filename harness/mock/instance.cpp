@@ -104,7 +104,7 @@ void merge_schema(Json& schema, const Json& other) {
   for (const auto& [key, value] : other.items()) {
     Json& own = schema[key];
     if (key == "properties" && own.is_object() && value.is_object()) {
-      own.update(value, true);
+      merge_deeply(own, value);
     } else if ((key == "required" || key == "allOf") && own.is_array() && value.is_array()) {
       own.insert(own.end(), value.begin(), value.end());
     } else if (own.is_null()) {

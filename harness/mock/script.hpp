@@ -58,7 +58,8 @@ struct NeutralReply {
 };
 
 struct MockReply {
-  RequestMatch when;
+  /// Not `{}`, which GCC destroys twice if a later member's initialiser throws.
+  RequestMatch when = RequestMatch();
   /// Answers every request that matches, where other replies answer one.
   bool reusable = false;
   int status = 200;

@@ -37,7 +37,7 @@ void lower_langfuse_observer(Lowering& lowering) {
     observer["disable_provider_payload"] = shared_flag->flag();
   }
   if (client != nullptr) {
-    if (observer.value("in_memory", false)) {
+    if (member(observer, "in_memory") == true) {
       client->reject("an observer with `in_memory` has a client already; leave one of them out");
     }
     observer["client"] = langfuse_client(*client);

@@ -41,7 +41,7 @@ void lower_otel_observer(Lowering& lowering) {
   }
   // Logs take their trace context from the observer, and a leak may be the observer's own.
   if (asserted || block != nullptr || !options.empty() || lowering.plan.contains("otel")) {
-    if (lowering.infers(Inferred::metrics) || options.value("enable_metrics", false)) {
+    if (lowering.infers(Inferred::metrics) || member(options, "enable_metrics") == true) {
       capture(lowering, "metrics", "otel.metrics");
     }
     otel_section(lowering)["observer"] = std::move(options);

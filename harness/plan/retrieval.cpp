@@ -113,12 +113,11 @@ void tie_replies_to_chunks(std::vector<MockReply>& replies, const Json& items, s
 
 void read_construction(Lowering& lowering, const Node& block, Json& provider) {
   for (const Node& setting : block.items()) {
-    if (setting.key != "base_url") {
-      provider[setting.key == "input_type_prompt_map" ? "prompt_names" : setting.key] =
-          setting.json();
+    if (const Json value = setting.json(); setting.key != "base_url" && !value.is_null()) {
+      provider[setting.key == "input_type_prompt_map" ? "prompt_names" : setting.key] = value;
     }
   }
-  if (block.has("chunk_size") && provider["vendor"] != "tei") {
+  if (provider.contains("chunk_size") && provider["vendor"] != "tei") {
     lowering.need("retrieval.chunk_override");
   }
 }

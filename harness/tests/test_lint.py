@@ -189,3 +189,29 @@ def test_a_checkout_of_the_spec_is_searched_under_spec_alone(conform):
     conform.write("checkout/spec/graphs/conformance/one.YML", PLAIN)
     (conform.folder / "checkout/spec/graphs/loop").symlink_to("..")
     assert conform.verdicts("run", "checkout") == {"one": "pass"}
+
+
+def members(value):
+    """Each mapping below the value, with each of its keys."""
+    if isinstance(value, dict):
+        yield from ((value, key) for key in value)
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from members(part)
+
+
+def test_a_key_that_is_left_empty_is_judged_like_any_other(conform, repository):
+    seen, count = set(), 0
+    for file in sorted(repository.glob("fixtures/*/*.yaml")):
+        fixture = json.loads(json.dumps(yaml.safe_load(file.read_text()), default=str))
+        for case in fixture.get("cases", [{}]):
+            alone = fixture | {"cases": [case]} if case else fixture
+            for mapping, key in list(members(alone)):
+                if (file.parent, key) not in seen:
+                    seen.add((file.parent, key))
+                    written, mapping[key] = mapping[key], None
+                    conform.write(f"empty/{(count := count + 1)}.yaml", json.dumps(alone))
+                    mapping[key] = written
+    done = conform("lint", "empty")
+    assert done.returncode == 1, done.stderr[-500:]
+    assert f"{count} cases, " in done.stdout + done.stderr

@@ -223,6 +223,16 @@ def test_an_event_that_langfuse_rejects_fails_the_gate(conform, change, reason):
     assert (done.returncode, reason in done.stdout) == (1, True)
 
 
+def test_an_update_may_put_a_mapping_in_place_of_other_metadata(conform):
+    body = observation("answer", None, metadata={"step": 1, "kept": {"a": 1}})
+    event = {"id": "1", "type": "span-create", "timestamp": body["startTime"], "body": body}
+    later = body | {"metadata": {"step": {"n": 2}, "kept": {"b": 2}}}
+    update = event | {"id": "2", "type": "span-update", "body": later}
+    merged = {"metadata": {"step": {"n": 2}, "kept": {"a": 1, "b": 2}}}
+    expected = {"langfuse_trace": {"observations": [merged]}}
+    assert check(conform, json.dumps({"batch": [event, update]}), expected).returncode == 0
+
+
 def test_a_payload_is_judged_though_its_counts_have_its_name(conform):
     row = observation("a", None, "GENERATION", input='"hi"', output="42", usageDetails={"input": 1})
     text = json.dumps({"id": "t", "observations": [row]})

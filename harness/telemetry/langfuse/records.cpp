@@ -160,7 +160,7 @@ void merge_fields(Json& fields, Json update) {
   for (auto& [key, value] : update.get_ref<Json::object_t&>()) {
     Json& field = fields[key];
     if (key == "metadata" && field.is_object() && value.is_object()) {
-      field.update(value, true);
+      merge_deeply(field, value);
     } else if (key == "tags" && value.is_array()) {
       std::set<Json> tags(value.begin(), value.end());
       tags.insert(field.begin(), field.end());
