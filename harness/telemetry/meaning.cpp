@@ -132,22 +132,25 @@ Role role_of(const Span& span, const Facts& facts) {
   return names_model ? Role::generation : Role::other;
 }
 
-/// Data frames and JavaScript make no difference between 3 and 3.0.
-std::optional<std::int64_t> count_in(const Json& value) {
-  if (const auto* number = value.get_ptr<const double*>();
-      number != nullptr && std::abs(*number) < 0x1p62 && std::trunc(*number) == *number) {
-    return std::llround(*number);
+/// A count with a fraction is rounded.
+std::optional<std::int64_t> rounded_count_in(const Json& value) {
+  if (value.is_number_integer()) {
+    return value.get<std::int64_t>();
   }
-  return value.is_number_integer() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
+  const std::optional<double> number = number_in(value);
+  return number && std::abs(*number) < 0x1p62 ? std::optional<std::int64_t>(std::llround(*number))
+                                              : std::nullopt;
 }
 
-/// A count may have a fraction, and Langfuse keeps every attribute as text.
-std::optional<std::int64_t> count_in_any_form(const Json& value) {
-  const Json number = stored_value(value);
-  if (number.is_number_float() && std::abs(number.get<double>()) < 0x1p62) {
-    return std::llround(number.get<double>());
-  }
-  return count_in(number);
+/// A whole number, which may be written as 3, 3.0 or "3".
+std::optional<std::int64_t> count_in(const Json& value) {
+  const std::optional<double> number = number_in(value);
+  return number && std::trunc(*number) == *number ? rounded_count_in(value) : std::nullopt;
+}
+
+/// Langfuse keeps the text of a wrapper's attributes, though it gives the wrapper no usage.
+std::optional<std::int64_t> count_unless_text(const Json& value) {
+  return value.is_string() ? std::nullopt : count_in(value);
 }
 
 /// Unsigned, so that absurd counts wrap around.
@@ -197,7 +200,9 @@ Usage usage_in_buckets(const Json& buckets) {
   return usage;
 }
 
-Usage usage_in_attributes(const Facts& facts, decltype(count_in) count = count_in) {
+using CountReader = decltype(count_in);
+
+Usage usage_in_attributes(const Facts& facts, CountReader count) {
   return {.input = count(facts[Fact::input_tokens]),
           .output = count(facts[Fact::output_tokens]),
           .total = count(facts[Fact::total_tokens]),
@@ -216,21 +221,22 @@ std::string_view first_word_in(const Json& value) {
   return text.substr(start, text.find('"', start) - start);
 }
 
-Meaning meaning_in(const Facts& facts, Role role, const Json& buckets) {
-  return {.role = role,
-          .streamed = facts[Fact::streamed] == true || text_in(facts[Fact::streamed]) == "true" ||
-                      text_in(facts[Fact::role]).ends_with(".doStream"),
-          .requested_model = text_in(facts[Fact::requested_model]),
-          .answering_model = text_in(facts[Fact::answering_model]),
-          .either_model = text_in(facts[Fact::either_model]),
-          .response_id = text_in(facts[Fact::response_id]),
-          .finish_reason = first_word_in(facts[Fact::finish_reason]),
-          .tool = text_in(facts[Fact::tool]),
-          .tool_call_id = text_in(facts[Fact::tool_call_id]),
-          .agent = text_in(facts[Fact::agent]),
-          .session = text_in(facts[Fact::session]),
-          .user = text_in(facts[Fact::user]),
-          .usage = buckets.is_object() ? usage_in_buckets(buckets) : usage_in_attributes(facts)};
+Meaning meaning_in(const Facts& facts, Role role, const Json& buckets, CountReader count) {
+  return {
+      .role = role,
+      .streamed = facts[Fact::streamed] == true || text_in(facts[Fact::streamed]) == "true" ||
+                  text_in(facts[Fact::role]).ends_with(".doStream"),
+      .requested_model = text_in(facts[Fact::requested_model]),
+      .answering_model = text_in(facts[Fact::answering_model]),
+      .either_model = text_in(facts[Fact::either_model]),
+      .response_id = text_in(facts[Fact::response_id]),
+      .finish_reason = first_word_in(facts[Fact::finish_reason]),
+      .tool = text_in(facts[Fact::tool]),
+      .tool_call_id = text_in(facts[Fact::tool_call_id]),
+      .agent = text_in(facts[Fact::agent]),
+      .session = text_in(facts[Fact::session]),
+      .user = text_in(facts[Fact::user]),
+      .usage = buckets.is_object() ? usage_in_buckets(buckets) : usage_in_attributes(facts, count)};
 }
 
 std::vector<Statement> statements_in(const Json& attributes) {
@@ -239,11 +245,8 @@ std::vector<Statement> statements_in(const Json& attributes) {
     if (Facts alone; alone.add(key, value)) {
       const Json buckets = stored_value(alone[Fact::usage_details]);
       const std::string_view role = text_in(alone[Fact::role]);
-      Meaning meaning = meaning_in(alone, role.empty() ? Role::other : role_called(role), buckets);
-      if (!buckets.is_object()) {
-        meaning.usage = usage_in_attributes(alone, count_in_any_form);
-      }
-      statements.push_back({key, meaning});
+      statements.push_back({key, meaning_in(alone, role.empty() ? Role::other : role_called(role),
+                                            buckets, rounded_count_in)});
     }
   }
   return statements;
@@ -268,14 +271,15 @@ const Json& attributes_of(const Observation& observation) {
 
 Meaning meaning_of(const Span& span) {
   const Facts facts(span.attributes);
-  return meaning_in(facts, role_of(span, facts), stored_value(facts[Fact::usage_details]));
+  return meaning_in(facts, role_of(span, facts), stored_value(facts[Fact::usage_details]),
+                    count_in);
 }
 
 Meaning meaning_of(const Observation& observation) {
   const Json& fields = observation.fields;
   Meaning meaning =
       meaning_in(Facts(attributes_of(observation)), role_called(text_in(member(fields, "type"))),
-                 member(fields, "usageDetails"));
+                 member(fields, "usageDetails"), count_unless_text);
   if (meaning.either_model.empty()) {
     meaning.either_model = text_in(member(fields, "model"));
   }

@@ -153,6 +153,11 @@ FAULTS = {
         export({"usageDetails": {"input": 0, "output": 0, "total": 0}, "output": "Rain."}),
         one({"openinference.span.kind": "LLM"} | ZERO),
     ],
+    "negative_tokens": [
+        one(VERCEL | tokens("ai.usage.", inputTokens=-4, outputTokens=9)),
+        one(LANGFUSE | {BUCKETS: {"input": -4, "output": 9}}),
+        export({"usageDetails": {"input": -4, "output": 9}}),
+    ],
     "part_exceeds_whole": [
         one(CHAT | USAGE | {"gen_ai.usage.cache_read.input_tokens": 41}),
         one(LLM | {"llm.token_count.prompt": 4, "llm.token_count.prompt_details.cache_read": 90}),
@@ -166,6 +171,8 @@ FAULTS = {
         one(LLM | tokens("llm.token_count.", prompt=70, completion=12, total=70)),
         one(TRACELOOP | USAGE | {"llm.usage.total_tokens": 9}),
         one(LANGFUSE | {BUCKETS: {"input": 9, "input_cached_tokens": 8, "total": 9}}),
+        one(VERCEL | tokens("ai.usage.", inputTokens=70, outputTokens=12, totalTokens=70)),
+        export({"usageDetails": {"input": 70, "output": 12, "total": 70}}),
     ],
     "cost_exceeds_total": [
         one(LLM | tokens("llm.cost.", prompt=0.02, completion=0.01, total=0.02)),
@@ -266,6 +273,11 @@ FAULTS = {
 }
 
 HONEST = {
+    "a wrapper whose counts Langfuse kept only as attributes": export(
+        {"metadata": {"attributes": tokens("ai.usage.", inputTokens="5", outputTokens="2")}},
+        {"usageDetails": {"input": 5, "output": 2}},
+    ),
+    "a cost that is not a number": export({"costDetails": {"input": "NaN", "total": 0.1}}),
     "a failed call counts nothing": one(CHAT | ZERO, status=FAILED),
     "only its level says that a call failed": one(
         LANGFUSE | LEVEL_ERROR | {BUCKETS: {"input": 0, "output": 0}, "error.type": "Timeout"}
@@ -344,6 +356,46 @@ def test_a_fault_breaks_its_rule_and_no_other(conform, rule, traces):
 @pytest.mark.parametrize("reason", HONEST)
 def test_an_honest_trace_breaks_no_rule(conform, reason):
     assert broken_rules(conform, HONEST[reason], "--rules", "+advice") == set()
+
+
+def with_numbers_as_text(value):
+    """Changes the numbers of attributes and of Langfuse's usage and costs."""
+    if isinstance(value, list):
+        return [with_numbers_as_text(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    for kind in {"intValue", "doubleValue"} & value.keys():
+        return typed(str(value[kind]))
+    if value.get("key") in (BUCKETS, COSTS):
+        buckets = json.loads(value["value"]["stringValue"], parse_int=str, parse_float=str)
+        return value | {"value": typed(buckets)}
+    changed = {key: with_numbers_as_text(item) for key, item in value.items()}
+    for key in {"usageDetails", "costDetails"} & value.keys():
+        changed[key] = json.loads(json.dumps(value[key]), parse_int=str, parse_float=str)
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("rule", "traces"),
+    [
+        (rule, traces)
+        for rule, rows in FAULTS.items()
+        for traces in rows
+        if with_numbers_as_text(traces) != traces
+    ],
+)
+def test_a_fault_is_found_though_its_numbers_are_text(conform, rule, traces):
+    rules = "+advice,-attribute_type"
+    assert broken_rules(conform, with_numbers_as_text(traces), "--rules", rules) == {rule}
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [reason for reason, traces in HONEST.items() if with_numbers_as_text(traces) != traces],
+)
+def test_numbers_as_text_raise_no_alarm_but_for_their_type(conform, reason):
+    traces = with_numbers_as_text(HONEST[reason])
+    assert broken_rules(conform, traces, "--rules", "+advice,-attribute_type") == set()
 
 
 def test_a_record_of_a_start_is_kept_if_it_holds_something_of_its_own(conform):

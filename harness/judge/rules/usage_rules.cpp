@@ -19,9 +19,7 @@ double amount(const std::optional<std::int64_t>& count) {
 
 std::optional<Breach> negative_tokens(const TreeNode& span) {
   std::set<std::string> faults;
-  const auto is_negative = [](const Json& count) {
-    return count.is_number() && count.get<double>() < 0;
-  };
+  const auto is_negative = [](const Json& count) { return number_in(count).value_or(0) < 0; };
   const auto note = [&](const std::string& key, const Json& count) {
     faults.insert(std::format("{} of {}", key, json_text(count)));
   };
@@ -109,10 +107,11 @@ bool keeps_cache_apart(const TreeNode& span) {
 std::optional<Breach> detail_exceeds_whole(const TreeNode& span, const Json& wholes) {
   for (const auto& [part_key, whole_key] : members_of(wholes)) {
     const Json& part = span.attribute(part_key);
-    if (!part.is_number()) {
+    if (part.is_null()) {
       continue;
     }
-    if (const Json& whole = span.attribute(text_in(whole_key)); whole.is_number() && part > whole) {
+    if (const Json& whole = span.attribute(text_in(whole_key));
+        number_in(whole) && number_in(part) > number_in(whole)) {
       return Breach{std::format("{} above {}", part_key, text_in(whole_key)),
                     std::format(", {} against {}", json_text(part), json_text(whole))};
     }
@@ -161,7 +160,7 @@ Json costs_of(const TreeNode& span) {
     if (key == "langfuse.observation.cost_details") {
       return stored_value(value);
     }
-    if (value.is_number() && absl::StrContains(key, "cost")) {
+    if (absl::StrContains(key, "cost")) {
       if (const Json& name = member(fault_table("costs"), key); name.is_string()) {
         costs[text_in(name)] = value;
       }
@@ -172,18 +171,18 @@ Json costs_of(const TreeNode& span) {
 
 std::optional<Breach> cost_exceeds_total(const TreeNode& span) {
   const Json costs = costs_of(span);
-  const Json& total = member(costs, "total");
+  const std::optional<double> total = number_in(member(costs, "total"));
   double parts = 0;
   for (const auto& [name, cost] : members_of(costs)) {
-    parts += cost.is_number() && name != "total" ? cost.get<double>() : 0;
+    parts += name != "total" ? number_in(cost).value_or(0) : 0;
   }
   // Each figure may have been rounded by itself.
-  if (!total.is_number() || parts <= total.get<double>() * 1.01 + 2e-6) {
+  if (!total || parts <= *total * 1.01 + 2e-6) {
     static const Json& wholes = fault_table("cost_details");
     return costs.empty() ? std::nullopt : detail_exceeds_whole(span, wholes);
   }
   return Breach{"costs whose parts exceed their total",
-                std::format(", {:g} against {:g}", parts, total.get<double>())};
+                std::format(", {:g} against {:g}", parts, *total)};
 }
 
 /// The fastest hosted models write a few tokens in a millisecond.

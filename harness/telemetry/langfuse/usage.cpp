@@ -4,7 +4,6 @@
 #include <cmath>
 #include <format>
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/strip.h>
 
 #include "harness/telemetry/langfuse/mapping.hpp"
@@ -16,10 +15,9 @@ namespace {
 /// Counts are whole numbers or their text. Larger ones than JavaScript can hold are left out, so
 /// that sums cannot overflow.
 std::optional<std::int64_t> bucket_count(const Json& value) {
-  double count = value.is_number() ? value.get<double>() : 0;
-  const bool is_number = value.is_number() || absl::SimpleAtod(text_in(value), &count);
-  return is_number && count == std::trunc(count) && std::abs(count) < 0x1p40
-             ? std::optional(static_cast<std::int64_t>(count))
+  const std::optional<double> count = number_in(value);
+  return count && *count == std::trunc(*count) && std::abs(*count) < 0x1p40
+             ? std::optional(static_cast<std::int64_t>(*count))
              : std::nullopt;
 }
 
