@@ -157,6 +157,7 @@ FAULTS = {
         one(VERCEL | tokens("ai.usage.", inputTokens=-4, outputTokens=9)),
         one(LANGFUSE | {BUCKETS: {"input": -4, "output": 9}}),
         export({"usageDetails": {"input": -4, "output": 9}}),
+        export({"usageDetails": '{"input": -4, "output": 9}'}),
     ],
     "part_exceeds_whole": [
         one(CHAT | USAGE | {"gen_ai.usage.cache_read.input_tokens": 41}),
@@ -177,6 +178,8 @@ FAULTS = {
     "cost_exceeds_total": [
         one(LLM | tokens("llm.cost.", prompt=0.02, completion=0.01, total=0.02)),
         one(LANGFUSE | {COSTS: {"input": 0.002, "output": 0.001, "total": 0}}),
+        export({"costDetails": {"input": 0.2, "output": 0.1, "total": 0.2}}),
+        export({"costDetails": '{"input": 0.2, "output": 0.1, "total": 0.2}'}),
         one(LLM | {"llm.cost.prompt": 0.01, "llm.cost.prompt_details.cache_read": 0.02}),
         one(CHAT | tokens("gen_ai.cost.", input_cost=0.2, output_cost=0.1, total_cost=0.2)),
     ],

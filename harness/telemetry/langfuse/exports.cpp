@@ -267,11 +267,14 @@ class ExportReader {
     Json& level = values[key_of("level")];
     level = level.is_null() ? Json("DEFAULT") : std::move(level);
     Json& metadata = values[key_of("metadata")];
-    if (is_exported_) {
-      metadata = exported_value(std::move(metadata), &telemetry_.langfuse_unread);
-    }
     Json& usage = values[key_of("usageDetails")];
+    Json& cost = values[key_of("costDetails")];
     usage = std::move(usage.is_null() ? values[key_of("usage")] : usage);
+    for (Json* mapping : {&metadata, &usage, &cost}) {
+      if (is_exported_ && mapping->is_string()) {
+        *mapping = exported_value(std::move(*mapping), &telemetry_.langfuse_unread);
+      }
+    }
     for (Json* mapping : {&metadata, &usage}) {
       if (row.is_from_storage && mapping->is_object()) {
         std::ranges::for_each(*mapping,
@@ -280,8 +283,7 @@ class ExportReader {
     }
     const Json& total = values[key_of("totalCost")];
     // The UI writes a total of 0 for an observation without any cost.
-    if (Json& cost = values[key_of("costDetails")];
-        total.is_number() && (cost.empty() ? total != 0 : cost.is_object())) {
+    if (total.is_number() && (cost.empty() ? total != 0 : cost.is_object())) {
       cost = cost.empty() ? Json::object() : std::move(cost);
       cost.emplace("total", Json(total));
     }
