@@ -132,20 +132,21 @@ Role role_of(const Span& span, const Facts& facts) {
   return names_model ? Role::generation : Role::other;
 }
 
-/// A count with a fraction is rounded.
-std::optional<std::int64_t> rounded_count_in(const Json& value) {
-  if (value.is_number_integer()) {
-    return value.get<std::int64_t>();
-  }
-  const std::optional<double> number = number_in(value);
-  return number && std::abs(*number) < 0x1p62 ? std::optional<std::int64_t>(std::llround(*number))
-                                              : std::nullopt;
-}
-
 /// A whole number, which may be written as 3, 3.0 or "3".
 std::optional<std::int64_t> count_in(const Json& value) {
+  if (!value.is_number_float() && !value.is_string()) {
+    return value.is_number() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
+  }
   const std::optional<double> number = number_in(value);
-  return number && std::trunc(*number) == *number ? rounded_count_in(value) : std::nullopt;
+  return number && std::abs(*number) < 0x1p62 && std::trunc(*number) == *number
+             ? std::optional(static_cast<std::int64_t>(*number))
+             : std::nullopt;
+}
+
+/// A count with a fraction is rounded.
+std::optional<std::int64_t> rounded_count_in(const Json& value) {
+  const std::optional<double> number = value.is_number_integer() ? std::nullopt : number_in(value);
+  return number ? count_in(std::round(*number)) : count_in(value);
 }
 
 /// Langfuse keeps the text of a wrapper's attributes, though it gives the wrapper no usage.
