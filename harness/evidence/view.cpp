@@ -146,7 +146,7 @@ Json evidence_view(Evidence&& evidence, ViewParts parts) {
 
 bool sends_doubles_as_integers(const Origin& origin, bool has_adapter) {
   const std::string_view language = origin.language();
-  return language == "nodejs" || language == "webjs" || (language.empty() && !has_adapter);
+  return is_javascript(language) || (language.empty() && !has_adapter);
 }
 
 std::vector<std::string> unscripted_requests(const Json& view) {

@@ -46,6 +46,11 @@ struct Origin {
   [[nodiscard]] std::string_view language() const;
 };
 
+/// Takes a value of `telemetry.sdk.language`.
+constexpr bool is_javascript(std::string_view language) {
+  return language == "nodejs" || language == "webjs";
+}
+
 struct SpanEvent {
   std::string name;
   Timestamp time = 0;

@@ -16,24 +16,30 @@ namespace {
 /// A client that reads ahead may be sent a stream's end a while after it has abandoned it.
 constexpr Timestamp time_to_leave_a_stream = 100'000'000;
 
+/// JavaScript's SDK reads two clocks to start a span, and the span loses any stall between the two
+/// readings. On a busy machine that can be tens of milliseconds.
+constexpr Timestamp longest_javascript_stall = 100'000'000;
+
 constexpr std::size_t longest_quoted_name = 120;
 
 std::string quoted_name(std::string_view name) {
   return std::format("`{}`", abridged(name, longest_quoted_name));
 }
 
+std::string_view language_of(const TreeNode& span) {
+  return span.span != nullptr ? span.span->origin->language()
+                              : text_in(member(member(span.field("metadata"), "resourceAttributes"),
+                                               "telemetry.sdk.language"));
+}
+
 /// The mock sends each piece of a stream once the last has left the client's socket. The clients
 /// of these languages read only when the program asks, but for aiohttp, and the others ahead of it.
 bool reads_on_demand(const CallAndSpan& pair) {
-  const TreeNode& span = pair.span;
-  const std::string_view language =
-      span.span != nullptr ? span.span->origin->language()
-                           : text_in(member(member(span.field("metadata"), "resourceAttributes"),
-                                            "telemetry.sdk.language"));
+  const std::string_view language = language_of(pair.span);
   return (language == "python" && !pair.call.reads_ahead) || language == "go";
 }
 
-/// Whether the span has something that only the end of a stream says.
+/// Whether the span has something that only the end of a reply says.
 bool knows_the_end(const CallAndSpan& pair) {
   const Meaning& said = pair.span.meaning;
   return !finish_kind(said.finish_reason).empty() ||
@@ -43,6 +49,18 @@ bool knows_the_end(const CallAndSpan& pair) {
 bool was_read_whole(const CallAndSpan& pair) {
   return !has_failed(pair.call) && pair.call.read_to_end &&
          (!pair.call.streamed || reads_on_demand(pair) || knows_the_end(pair));
+}
+
+/// How long before its reply was sent a span may seem to end. An SDK takes no attribute after a
+/// span's end, so a span that has what the reply said did outlast it.
+Timestamp slack_at_the_end(const CallAndSpan& pair) {
+  if (pair.call.streamed && !reads_on_demand(pair)) {
+    return time_to_leave_a_stream;
+  }
+  const bool has_reply = knows_the_end(pair) || (pair.call.operation == Operation::embedding &&
+                                                 pair.span.meaning.usage.input > 0);
+  return has_reply && is_javascript(language_of(pair.span)) ? longest_javascript_stall
+                                                            : span_clock_slack;
 }
 
 /// Whether the span owes all that the reply said.
@@ -184,9 +202,7 @@ std::optional<Disagreement> disagrees_on_time(const CallAndSpan& pair) {
   // A stream's last piece may follow all that a span records.
   const bool must_last = call.read_to_end && !has_failed(call) && !is_marked_failed(span) &&
                          !(call.streamed && knows_the_end(pair));
-  const Timestamp slack =
-      call.streamed && !reads_on_demand(pair) ? time_to_leave_a_stream : span_clock_slack;
-  if (must_last && span.end != 0 && span.end < call.ended - slack) {
+  if (must_last && span.end != 0 && span.end < call.ended - slack_at_the_end(pair)) {
     return Disagreement{
         "an end before its call's", "was still being answered",
         std::format("ends {:.1f} ms too soon", milliseconds_since(span.end, call.ended))};
