@@ -7,9 +7,9 @@
 #include <optional>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 
 #include "harness/mock/api.hpp"
+#include "harness/telemetry/numbers.hpp"
 
 namespace conform {
 namespace {
@@ -23,12 +23,7 @@ constexpr double longest_string = 10'000;
 
 /// Gemini's dialect writes large integers as strings.
 std::optional<double> bound(const Json& schema, std::string_view key) {
-  const Json& value = member_in_either_case(schema, key);
-  if (double number = 0; value.is_string() && absl::SimpleAtod(value.get<std::string>(), &number) &&
-                         std::isfinite(number)) {
-    return number;
-  }
-  return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
+  return number_in(member_in_either_case(schema, key));
 }
 
 std::size_t size_bound(const Json& schema, std::string_view key, double fallback) {

@@ -7,6 +7,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/match.h>
 
+#include "harness/telemetry/numbers.hpp"
 #include "schema/embedded.hpp"
 
 namespace conform {
@@ -130,17 +131,6 @@ Role role_of(const Span& span, const Facts& facts) {
   // Older instrumentations name no operation.
   const bool names_model = !facts[Fact::requested_model].is_null() && facts[Fact::agent].is_null();
   return names_model ? Role::generation : Role::other;
-}
-
-/// A whole number, which may be written as 3, 3.0 or "3".
-std::optional<std::int64_t> count_in(const Json& value) {
-  if (!value.is_number_float() && !value.is_string()) {
-    return value.is_number() ? std::optional(value.get<std::int64_t>()) : std::nullopt;
-  }
-  const std::optional<double> number = number_in(value);
-  return number && std::abs(*number) < 0x1p62 && std::trunc(*number) == *number
-             ? std::optional(static_cast<std::int64_t>(*number))
-             : std::nullopt;
 }
 
 /// A count with a fraction is rounded.

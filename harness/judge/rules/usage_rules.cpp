@@ -8,6 +8,7 @@
 #include <absl/strings/match.h>
 
 #include "harness/judge/rules/rule.hpp"
+#include "harness/telemetry/numbers.hpp"
 
 namespace conform::judge {
 namespace {
@@ -40,7 +41,7 @@ std::optional<Breach> negative_tokens(const TreeNode& span) {
     const auto starts_key = [&](const std::string& prefix) {
       return entry.first.starts_with(prefix);
     };
-    if (is_negative(entry.second) && std::ranges::any_of(prefixes, starts_key)) {
+    if (std::ranges::any_of(prefixes, starts_key) && is_negative(entry.second)) {
       note(entry.first, entry.second);
     }
   }

@@ -1,7 +1,6 @@
 /// How the Langfuse server checks and merges the events that are sent to its batch endpoint.
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 
 #include <absl/container/flat_hash_map.h>
@@ -12,6 +11,7 @@
 #include "harness/base/text.hpp"
 #include "harness/telemetry/langfuse/langfuse.hpp"
 #include "harness/telemetry/langfuse/mapping.hpp"
+#include "harness/telemetry/numbers.hpp"
 #include "harness/telemetry/times.hpp"
 #include "schema/embedded.hpp"
 
@@ -41,10 +41,7 @@ constexpr auto field_forms = std::to_array<FieldForm>({
     {"number", "a number", [](const Json& value) { return value.is_number(); }},
     {"boolean", "true or false", [](const Json& value) { return value.is_boolean(); }},
     {"mapping", "an object", [](const Json& value) { return value.is_object(); }},
-    {"integer", "an integer",
-     [](const Json& value) {
-       return value.is_number() && value.get<double>() == std::trunc(value.get<double>());
-     }},
+    {"integer", "an integer", is_whole},
     {"texts", "a list of strings",
      [](const Json& value) { return value.is_array() && holds_only_texts(value); }},
     {"id", "a string of 1 to 800 characters",

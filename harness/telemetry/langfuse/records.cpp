@@ -1,10 +1,7 @@
 #include "harness/telemetry/langfuse/records.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <span>
-
-#include <absl/strings/numbers.h>
 
 #include "harness/telemetry/json_cursor.hpp"
 
@@ -157,13 +154,6 @@ Json exported_value(Json value, std::vector<std::string>* replaced) {
   }
   std::optional<Json> twice = json_in_text(text_in(*once), replaced);
   return std::move(twice && twice->is_structured() ? *twice : *once);
-}
-
-std::optional<double> number_in(const Json& value) {
-  if (double number = 0; value.is_string() && absl::SimpleAtod(text_in(value), &number)) {
-    return std::isfinite(number) ? std::optional(number) : std::nullopt;
-  }
-  return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
 }
 
 void merge_fields(Json& fields, Json update) {

@@ -95,9 +95,6 @@ Json stored_value(Json value);
 /// values of a repeated key are added to `replaced`, unless that is nullptr.
 Json exported_value(Json value, std::vector<std::string>* replaced = nullptr);
 
-/// A number, or the text of a finite one. Langfuse takes both for the same count.
-std::optional<double> number_in(const Json& value);
-
 /// Lays an update over a record's fields as Langfuse does: a null or an empty mapping changes
 /// nothing that is set, metadata merges deeply, and tags form a sorted union.
 void merge_fields(Json& fields, Json update);

@@ -1,24 +1,22 @@
 /// Langfuse counts tokens and cost in disjoint buckets, with a total beside them.
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 
 #include <absl/strings/strip.h>
 
 #include "harness/telemetry/langfuse/mapping.hpp"
 #include "harness/telemetry/langfuse/records.hpp"
+#include "harness/telemetry/numbers.hpp"
 
 namespace conform {
 namespace {
 
-/// Counts are whole numbers or their text. Larger ones than JavaScript can hold are left out, so
-/// that sums cannot overflow.
+/// Absurdly large counts are left out, so that sums cannot overflow.
 std::optional<std::int64_t> bucket_count(const Json& value) {
-  const std::optional<double> count = number_in(value);
-  return count && *count == std::trunc(*count) && std::abs(*count) < 0x1p40
-             ? std::optional(static_cast<std::int64_t>(*count))
-             : std::nullopt;
+  constexpr std::int64_t limit = std::int64_t{1} << 40U;
+  const std::optional<std::int64_t> count = count_in(value);
+  return count > -limit && count < limit ? count : std::nullopt;
 }
 
 void add_bucket(Json& buckets, std::string_view name, std::int64_t count, std::string_view whole) {

@@ -8,6 +8,7 @@
 #include <absl/strings/numbers.h>
 
 #include "harness/telemetry/named.hpp"
+#include "harness/telemetry/numbers.hpp"
 #include "harness/telemetry/otlp/messages.hpp"
 
 namespace conform {
@@ -173,10 +174,6 @@ class JsonValue final : public otlp::Value {
     } else {
       refuse(cursor_.value(), "a list of objects");
     }
-  }
-
-  static bool is_whole(const Json& value) {
-    return value.is_number() && value.get<double>() == std::trunc(value.get<double>());
   }
 
   std::string_view spelt(std::string_view wanted) {
