@@ -76,6 +76,41 @@ def test_a_misspelt_key_is_refused_by_name(conform, known, written):
     assert re.search(f"`{written}`.*`{known}`", done.stderr)
 
 
+@pytest.mark.parametrize(
+    ("key", "written", "known"),
+    [("type", "GENERATON", "GENERATION"), ("type", "SPAN.", "SPAN"), ("level", "EROR", "ERROR")],
+)
+def test_a_misspelt_type_or_level_is_refused_by_name(conform, key, written, known):
+    done = check(conform, None, langfuse_export(ROOT | {key: written}))
+    assert done.returncode == 2
+    assert f"`{written}`; write `{known}`" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("written", "read", "other"),
+    [
+        ({"type": " Generation "}, {"type": "generation"}, {"type": "span"}),
+        ({"type": "MEMORY"}, {}, {"type": "span"}),
+        ({"level": "error"}, {"level": "ERROR"}, {"level": "DEFAULT"}),
+        (
+            {"usageDetails": {"input": "12"}},
+            {"usageDetails": {"input": 12}},
+            {"usageDetails": {"input": 13}},
+        ),
+        (
+            {"costDetails": {"total": "0.5"}},
+            {"costDetails": {"total": 0.5}},
+            {"costDetails": {"total": 5}},
+        ),
+    ],
+)
+def test_a_field_of_an_export_matches_however_it_is_written(conform, written, read, other):
+    for fields, status in ((read, 0), (other, 1)):
+        expected = {"langfuse_trace": {"observations": [{"name": "run"} | fields]}}
+        done = check(conform, expected, langfuse_export(ROOT | written))
+        assert done.returncode == status, done.stdout + done.stderr
+
+
 def test_other_unknown_keys_are_ignored(conform):
     more = {"traceState": "a=b", "droppedLinksCount": 0, "id": 1, "duration": 3, "parentName": "x"}
     assert check(conform, None, json_line([span(1, None, "run", **more)])).returncode == 0

@@ -75,6 +75,11 @@ levels:
   WARNING: [WARNING, WARN]
   ERROR: [ERROR, FATAL, CRITICAL]
 
+# The types that an observation can have.
+known_types: &known_types
+  {span: span, generation: generation, event: event, embedding: embedding, agent: agent, tool: tool,
+   chain: chain, retriever: retriever, guardrail: guardrail, evaluator: evaluator}
+
 # The spans of a scope that are otherwise at the level DEBUG.
 debug_spans:
   livekit-agents:
@@ -100,9 +105,7 @@ types:
     by: [langfuse.observation.type]
     values: {span: generation}
   - by: [langfuse.observation.type]
-    values: {span: span, generation: generation, event: event, embedding: embedding, agent: agent,
-             tool: tool, chain: chain, retriever: retriever, guardrail: guardrail,
-             evaluator: evaluator}
+    values: *known_types
   - by: [openinference.span.kind]
     values: {LLM: generation, EMBEDDING: embedding, AGENT: agent, TOOL: tool, CHAIN: chain,
              RETRIEVER: retriever, GUARDRAIL: guardrail, EVALUATOR: evaluator}

@@ -8,9 +8,12 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <absl/strings/str_cat.h>
 
+#include "harness/base/spelling.hpp"
 #include "harness/telemetry/langfuse/langfuse.hpp"
+#include "harness/telemetry/langfuse/mapping.hpp"
 #include "harness/telemetry/times.hpp"
 
 namespace conform {
@@ -93,6 +96,24 @@ void require_text(std::string_view text, std::string_view what, std::string_view
   if (text.empty()) {
     throw DecodeError(std::format("a Langfuse {} has no `{}`", what, key));
   }
+}
+
+/// The key of `known` that the text is in any case, or else the text, which a later Langfuse may
+/// have added. A slip is refused, since the rules would pass over a `GENERATON`.
+std::string_view word_among(const Json& known, std::string_view written, std::string_view key) {
+  const std::string_view bare = absl::StripAsciiWhitespace(written);
+  for (const auto& [word, value] : members_of(known)) {
+    if (absl::EqualsIgnoreCase(bare, word)) {
+      return word;
+    }
+  }
+  for (const auto& [word, value] : members_of(known)) {
+    if (misspells(bare, absl::AsciiStrToLower(word))) {
+      throw DecodeError(std::format("Langfuse has no `{}` called `{}`; write `{}`", key, written,
+                                    absl::AsciiStrToUpper(word)));
+    }
+  }
+  return written;
 }
 
 class ExportReader {
@@ -263,8 +284,15 @@ class ExportReader {
         value = nullptr;
       }
     }
-    values[key_of("type")] = absl::AsciiStrToLower(text_in(values[key_of("type")]));
+    Json& type = values[key_of("type")];
     Json& level = values[key_of("level")];
+    if (is_exported_) {
+      static const Json& types = langfuse::mapping("known_types");
+      static const Json& levels = langfuse::mapping("levels");
+      type = word_among(types, text_in(type), "type");
+      level = level.is_string() ? Json(word_among(levels, text_in(level), "level")) : level;
+    }
+    type = absl::AsciiStrToLower(text_in(type));
     level = level.is_null() ? Json("DEFAULT") : std::move(level);
     Json& metadata = values[key_of("metadata")];
     Json& usage = values[key_of("usageDetails")];
@@ -275,8 +303,8 @@ class ExportReader {
         *mapping = exported_value(std::move(*mapping), &telemetry_.langfuse_unread);
       }
     }
-    for (Json* mapping : {&metadata, &usage}) {
-      if (row.is_from_storage && mapping->is_object()) {
+    for (Json* mapping : {&metadata, &usage, &cost}) {
+      if ((mapping == &metadata ? row.is_from_storage : is_exported_) && mapping->is_object()) {
         std::ranges::for_each(*mapping,
                               [](Json& value) { value = stored_value(std::move(value)); });
       }
