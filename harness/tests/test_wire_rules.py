@@ -22,6 +22,10 @@ NO_FACTS = {"gen_ai.response.id": None} | {
 }
 MESSAGES = [{"role": "user", "content": "Hi"}]
 IN_JAVASCRIPT = "LANGUAGE = 'nodejs'; r = call('slow')"
+EARLY_EMBEDDING = (
+    "r = call(input='rain'); early = {key: r[key] - 20_000_000 for key in ('start', 'end')}; "
+    "record(r | early, {'gen_ai.operation.name': 'embeddings'})"
+)
 RETRY = "first = call('throttled'); both = call() | {'start': first['start']}"
 
 
@@ -56,6 +60,7 @@ HONEST = {
     "another word": "record(call(), {'gen_ai.response.finish_reasons': ['end_turn']})",
     "wrapper": f"r = call(); record(r, parent=record(r, {NO_FACTS}))",
     "a stall of JavaScript's clock": f"{IN_JAVASCRIPT}; r['end'] -= 20_000_000; record(r)",
+    "the same in an embedding": f"LANGUAGE = 'nodejs'; {EARLY_EMBEDDING}",
     "the program raises": "record(call(), failed=True, events=[{'name': 'exception'}])",
 }
 
@@ -76,6 +81,7 @@ FAULTS = [
     ("call_time", "r = call('slow'); record(r | {'start': r['end'] - 1})"),
     ("call_time", "r = call('slow'); record(r | {'end': r['start'] + 1})"),
     ("call_time", "LANGUAGE = 'nodejs'; r = call('lengthy'); record(r | {'end': r['start'] + 1})"),
+    ("call_time", EARLY_EMBEDDING),
     ("call_model", "record(call(model='large'))"),
     ("call_model", "record(call(), {'gen_ai.response.model': 'small'})"),
     ("call_model", "record(call(), {'llm.model_name': 'large'}, 'openinference')"),
