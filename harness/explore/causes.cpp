@@ -40,13 +40,12 @@ std::vector<Scenario> plainest_scenarios(const Repertoire& repertoire) {
 
 }  // namespace
 
-void Causes::add(const Scenario& scenario, const std::vector<Symptom>& symptoms,
-                 std::size_t case_index) {
+void Causes::add(const Scenario& scenario, const Trial& trial, std::size_t case_index) {
   std::map<Symptom, std::size_t> cause_of_family;
-  for (const Symptom& symptom : leading(symptoms)) {
+  for (const Symptom& symptom : leading(trial.symptoms)) {
     const auto [known, is_new] = cause_of_family.try_emplace(symptom.family());
     if (is_new) {
-      known->second = cause_of({scenario, symptom});
+      known->second = cause_of({scenario, symptom}, trial.result);
     }
     causes_[known->second].symptoms.insert(symptom);
     causes_[known->second].cases.insert(case_index);
@@ -76,7 +75,7 @@ bool Causes::is_widespread(const Symptom& symptom) {
   return widespread_->contains(symptom);
 }
 
-std::size_t Causes::cause_of(const Failure& failure) {
+std::size_t Causes::cause_of(const Failure& failure, const CaseResult& result) {
   const std::vector<Precedent>& known = precedents_[failure.symptom.family()];
   for (const Precedent& precedent : known) {
     if (holds_part(failure.scenario, precedent.scenario)) {
@@ -84,10 +83,10 @@ std::size_t Causes::cause_of(const Failure& failure) {
     }
   }
   const bool exhausted = known.size() >= (failure.symptom.is_timeout() ? 1 : most_precedents);
-  return exhausted ? known.front().cause : investigate(failure);
+  return exhausted ? known.front().cause : investigate(failure, result);
 }
 
-std::size_t Causes::investigate(const Failure& failure) {
+std::size_t Causes::investigate(const Failure& failure, const CaseResult& result) {
   Shrinking shrinking = shrink(failure, repertoire_, [this](const Scenario& scenario) {
     return leading(trials_.symptoms(scenario));
   });
@@ -96,7 +95,7 @@ std::size_t Causes::investigate(const Failure& failure) {
       causes_, [&](const Cause& known) { return same_fixture(known.minimal(), minimal); });
   const auto cause = static_cast<std::size_t>(same - causes_.begin());
   if (same == causes_.end()) {
-    causes_.push_back({.trail = std::move(shrinking.trail)});
+    causes_.push_back({.trail = std::move(shrinking.trail), .first_result = result});
   }
   for (Failure& irreducible : shrinking.irreducible) {
     precedents_[irreducible.symptom.family()].push_back({std::move(irreducible.scenario), cause});

@@ -15,6 +15,8 @@ namespace conform::explore {
 struct Cause {
   /// How its first failure was shrunk. The last is minimal.
   std::vector<Failure> trail;
+  /// Of the generated case that the trail starts with.
+  CaseResult first_result;
   /// Every symptom that has been put down to it.
   std::set<Symptom> symptoms;
   /// The generated cases that showed one of them.
@@ -30,7 +32,7 @@ class Causes {
 
   /// Takes a generated case that failed. Each of its symptoms is shrunk, unless a failure that has
   /// been shrunk already accounts for it.
-  void add(const Scenario& scenario, const std::vector<Symptom>& symptoms, std::size_t case_index);
+  void add(const Scenario& scenario, const Trial& trial, std::size_t case_index);
 
   /// The smallest first.
   [[nodiscard]] std::vector<Cause> sorted() const;
@@ -45,8 +47,8 @@ class Causes {
   /// Marks the symptoms that are widespread, and drops those that may follow from another.
   std::vector<Symptom> leading(std::vector<Symptom> symptoms);
   bool is_widespread(const Symptom& symptom);
-  std::size_t cause_of(const Failure& failure);
-  std::size_t investigate(const Failure& failure);
+  std::size_t cause_of(const Failure& failure, const CaseResult& result);
+  std::size_t investigate(const Failure& failure, const CaseResult& result);
 
   Trials& trials_;
   const Repertoire& repertoire_;

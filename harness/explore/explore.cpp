@@ -101,7 +101,7 @@ class Explorer {
     for (std::size_t index = first; index < end; ++index) {
       scenarios.push_back(generate(repertoire_, trials_.baseline(), settings_.seed, index));
     }
-    std::vector<std::vector<Symptom>> symptoms(scenarios.size());
+    std::vector<Trial> failures(scenarios.size());
     std::mutex mutex;
     trials_.run_all(scenarios, [&](std::size_t index, Trial trial) {
       const std::scoped_lock lock(mutex);
@@ -111,7 +111,9 @@ class Explorer {
       found_.assertions += trial.result.assertions;
       timeouts_ +=
           static_cast<std::size_t>(std::ranges::count_if(trial.symptoms, &Symptom::is_timeout));
-      symptoms[index] = std::move(trial.symptoms);
+      if (!trial.symptoms.empty()) {
+        failures[index] = std::move(trial);
+      }
       if (settings_.on_progress) {
         settings_.on_progress(found_.verdicts, settings_.count);
       }
@@ -119,13 +121,13 @@ class Explorer {
     // Small scenarios are the quickest to shrink, and what they show explains the large ones.
     std::vector<std::pair<std::size_t, std::size_t>> failing;
     for (std::size_t index = 0; index < scenarios.size(); ++index) {
-      if (!symptoms[index].empty()) {
+      if (!failures[index].symptoms.empty()) {
         failing.emplace_back(size_of(scenarios[index]), index);
       }
     }
     std::ranges::sort(failing);
     for (const auto& [size, index] : failing) {
-      causes_.add(scenarios[index], symptoms[index], first + index);
+      causes_.add(scenarios[index], failures[index], first + index);
     }
   }
 
@@ -196,10 +198,12 @@ class Explorer {
     replace_file(file.path, file.text);
     discovery.sentence = chosen->symptom.sentence();
     if (!discovery.recurs) {
-      discovery.result = result_for(fixture::parse_cases(file.path, file.text).front());
+      const CaseResult seen = found_.interrupted ? CaseResult() : cause.first_result;
+      discovery.result = as_in_file(seen, file.path, file.text);
       discovery.result.conclude(Verdict::fail, {},
-                                found_.interrupted ? "the file was written without being run"
-                                                   : "this did not happen again in every run");
+                                found_.interrupted
+                                    ? "the file was written without being run"
+                                    : "this did not happen again in every run\n" + seen.message);
     }
     discovery.result.discovery = {discovery.sentence, clause_of(chosen->symptom),
                                   std::to_string(settings_.seed), file.text};

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "harness/explore/generator.hpp"
+#include "harness/fixture/yaml.hpp"
 #include "harness/process/interruption.hpp"
 
 namespace conform::explore {
@@ -21,6 +22,30 @@ fixture::Case case_in_memory(const Document& document) {
 }
 
 }  // namespace
+
+CaseResult as_in_file(CaseResult seen, const std::filesystem::path& path, const std::string& text) {
+  const fixture::Case written = std::move(fixture::parse_cases(path, text).front());
+  // By the lines of `case_in_memory`, which start at 1.
+  std::vector<fixture::Position> positions{written.source.position};
+  fixture::find_below(fixture::parse_yaml(text), [&](const fixture::Node& node) {
+    positions.push_back(node.position);
+    return false;
+  });
+  for (Finding& finding : seen.findings) {
+    finding.mismatch.position = positions.at(finding.mismatch.position.line);
+  }
+  for (TreeDrawing& tree : seen.trees) {
+    for (TreeLine& line : tree.lines) {
+      line.line = line.line > 0 ? positions.at(line.line).line : 0;
+    }
+  }
+  CaseResult result = result_for(written);
+  result.findings = std::move(seen.findings);
+  result.trees = std::move(seen.trees);
+  result.standard_error = std::move(seen.standard_error);
+  result.stack = std::move(seen.stack);
+  return result;
+}
 
 Trials::Trials(const run::WorkerSettings& settings, const std::vector<std::string>& baselines,
                std::size_t expected_cases)

@@ -20,6 +20,10 @@ struct Trial {
   std::vector<Symptom> symptoms;
 };
 
+/// The result of a scenario from `Trials::run_all`, with the name and the lines that the case has
+/// in the text of its fixture.
+CaseResult as_in_file(CaseResult seen, const std::filesystem::path& path, const std::string& text);
+
 /// Runs scenarios on an engine. Each call throws Interrupted once a signal has arrived.
 class Trials {
  public:

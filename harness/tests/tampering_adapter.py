@@ -43,6 +43,13 @@ class Defects:
             Path("crashed").touch()
             sys.exit("bad luck")
 
+    def rename_tools_once(self, message: Json) -> None:
+        before = json.dumps(message)
+        if not Path("renamed").exists():
+            self.rename_tools(message)
+        if json.dumps(message) != before:
+            Path("renamed").touch()
+
     def hang(self, message: Json) -> None:
         if "plan" in message:
             time.sleep(600)

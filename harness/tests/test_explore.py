@@ -210,7 +210,18 @@ def test_a_failure_that_does_not_recur_still_fails_the_run(conform):
     done = conform("explore", "--count", 1, *tampering(conform, "crash_once"))
     assert done.returncode == 1
     assert "did not happen again" in done.stdout
+    assert "bad luck" in done.stdout
     assert symptoms(conform) == {"adapter-crash"}
+
+
+def test_a_failure_that_does_not_recur_shows_what_its_file_would_have(conform):
+    adapter = tampering(conform, "rename_tools_once")
+    seen = conform.cases("explore", "--count", 10, "--jobs", 1, *adapter)
+    again = conform.cases("run", "findings", *tampering(conform, "rename_tools"))
+    ((name, written_case),) = again.items()
+    assert "did not happen again" in seen[name]["message"]
+    assert seen[name]["trees"] == written_case["trees"]
+    assert seen[name]["mismatches"] == written_case["mismatches"]
 
 
 def test_an_adapter_that_hangs_ends_the_search(conform):
