@@ -14,18 +14,14 @@ SCRIPT = """
 - {when_request_contains: breaks, error: {status: 500, mid_stream: true}, repeat: true}
 - {when_request_contains: cached, usage: {input: 90, cached: 60, output: 7}, repeat: true}
 - {when_request_contains: slow, delay_ms: 30, repeat: true}
-- {when_request_contains: lengthy, delay_ms: 150, repeat: true}
 - repeat: true
 """
 NO_FACTS = {"gen_ai.response.id": None} | {
     f"gen_ai.usage.{x}_tokens": None for x in ("input", "output")
 }
 MESSAGES = [{"role": "user", "content": "Hi"}]
-IN_JAVASCRIPT = "LANGUAGE = 'nodejs'; r = call('slow')"
-EARLY_EMBEDDING = (
-    "r = call(input='rain'); early = {key: r[key] - 20_000_000 for key in ('start', 'end')}; "
-    "record(r | early, {'gen_ai.operation.name': 'embeddings'})"
-)
+JAVASCRIPT = "LANGUAGE = 'nodejs'"
+EARLY_EMBEDDING = "record(stalled(call(input='rain'), 20), {'gen_ai.operation.name': 'embeddings'})"
 RETRY = "first = call('throttled'); both = call() | {'start': first['start']}"
 
 
@@ -59,8 +55,8 @@ HONEST = {
     "either model": "record(call(), {'llm.model_name': 'small'}, 'openinference')",
     "another word": "record(call(), {'gen_ai.response.finish_reasons': ['end_turn']})",
     "wrapper": f"r = call(); record(r, parent=record(r, {NO_FACTS}))",
-    "a stall of JavaScript's clock": f"{IN_JAVASCRIPT}; r['end'] -= 20_000_000; record(r)",
-    "the same in an embedding": f"LANGUAGE = 'nodejs'; {EARLY_EMBEDDING}",
+    "a stall of JavaScript's clock": f"{JAVASCRIPT}; record(stalled(call('slow'), 50))",
+    "the same in an embedding": f"{JAVASCRIPT}; {EARLY_EMBEDDING}",
     "the program raises": "record(call(), failed=True, events=[{'name': 'exception'}])",
 }
 
@@ -80,7 +76,16 @@ FAULTS = [
     ("traced_twice", f"{RETRY}; record(both); record(both, convention='openinference')"),
     ("call_time", "r = call('slow'); record(r | {'start': r['end'] - 1})"),
     ("call_time", "r = call('slow'); record(r | {'end': r['start'] + 1})"),
-    ("call_time", "LANGUAGE = 'nodejs'; r = call('lengthy'); record(r | {'end': r['start'] + 1})"),
+    ("call_time", "record(stalled(call('slow'), 50))"),
+    ("call_time", f"{JAVASCRIPT}; record(stalled(call('slow'), 10_000))"),
+    (
+        "call_time",
+        f"{JAVASCRIPT}; r = stalled(call('slow'), 0); record(r | {{'end': r['start'] + 1}})",
+    ),
+    (
+        "call_time",
+        f"{JAVASCRIPT}; r = stalled(call('slow'), 50); record(r | {{'end': r['end'] - 1}})",
+    ),
     ("call_time", EARLY_EMBEDDING),
     ("call_model", "record(call(model='large'))"),
     ("call_model", "record(call(), {'gen_ai.response.model': 'small'})"),
@@ -107,7 +112,7 @@ def test_a_fault_breaks_just_its_rule(conform: Conform, rule: str, code: str) ->
 
 
 def test_a_javascript_span_that_ended_without_its_usage_is_early(conform: Conform) -> None:
-    code = f"{IN_JAVASCRIPT}; record(r | {{'end': r['start'] + 1, 'usage': None}})"
+    code = f"{JAVASCRIPT}; record(stalled(call('slow'), 50) | {{'usage': None}})"
     assert broken_rules(conform, code).keys() == {"call_time", "token_counts"}
 
 

@@ -40,6 +40,12 @@ def stream(text: str = "Hi", lines: int | None = None) -> dict[str, Any]:
     return call(text, lines, stream=True, stream_options={"include_usage": True})
 
 
+def stalled(reply: dict[str, Any], milliseconds: int) -> dict[str, Any]:
+    """The times that JavaScript's SDK records after a stall. The end is 1 ns past a millisecond."""
+    start, end = (reply[key] // 1_000_000 - milliseconds for key in ("start", "end"))
+    return reply | {"start": start * 1_000_000, "end": (end + 1) * 1_000_000 + 1}
+
+
 def attributes_of(reply: dict[str, Any], convention: str) -> dict[str, Any]:
     usage = reply.get("usage") or {}
     given, made = usage.get("prompt_tokens"), usage.get("completion_tokens")

@@ -51,16 +51,28 @@ bool was_read_whole(const CallAndSpan& pair) {
          (!pair.call.streamed || reads_on_demand(pair) || knows_the_end(pair));
 }
 
-/// How long before its reply was sent a span may seem to end. An SDK takes no attribute after a
-/// span's end, so a span that has what the reply said did outlast it.
+/// JavaScript's SDK starts a span at a whole millisecond, and adds a finer duration at its end.
+/// Times that a program takes for itself are both whole or both fine.
+bool is_timed_by_javascript_sdk(const TreeNode& span) {
+  constexpr Timestamp millisecond = 1'000'000;
+  return is_javascript(language_of(span)) && span.start % millisecond == 0 &&
+         span.end % millisecond != 0;
+}
+
+/// How long before its reply was sent a span may seem to end. An SDK takes no attribute after it
+/// has ended a span, so such a span that has what the reply said did outlast it.
 Timestamp slack_at_the_end(const CallAndSpan& pair) {
-  if (pair.call.streamed && !reads_on_demand(pair)) {
+  const auto& [exchange, call, span, statements, follows_retry] = pair;
+  if (call.streamed && !reads_on_demand(pair)) {
     return time_to_leave_a_stream;
   }
-  const bool has_reply = knows_the_end(pair) || (pair.call.operation == Operation::embedding &&
-                                                 pair.span.meaning.usage.input > 0);
-  return has_reply && is_javascript(language_of(pair.span)) ? longest_javascript_stall
-                                                            : span_clock_slack;
+  const bool has_reply = knows_the_end(pair) ||
+                         (call.operation == Operation::embedding && span.meaning.usage.input > 0);
+  if (!has_reply || !is_timed_by_javascript_sdk(span) || span.start >= call.began) {
+    return span_clock_slack;
+  }
+  // The stall was over before the request was sent.
+  return span_clock_slack + std::min(call.began - span.start, longest_javascript_stall);
 }
 
 /// Whether the span owes all that the reply said.
