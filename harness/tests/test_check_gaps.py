@@ -78,7 +78,12 @@ def test_a_misspelt_key_is_refused_by_name(conform, known, written):
 
 @pytest.mark.parametrize(
     ("key", "written", "known"),
-    [("type", "GENERATON", "GENERATION"), ("type", "SPAN.", "SPAN"), ("level", "EROR", "ERROR")],
+    [
+        ("type", "GENERATON", "GENERATION"),
+        ("type", "SPAN.", "SPAN"),
+        ("type", "GENRATON", "GENERATION"),
+        ("level", "RROR", "ERROR"),
+    ],
 )
 def test_a_misspelt_type_or_level_is_refused_by_name(conform, key, written, known):
     done = check(conform, None, langfuse_export(ROOT | {key: written}))
@@ -91,6 +96,7 @@ def test_a_misspelt_type_or_level_is_refused_by_name(conform, key, written, know
     [
         ({"type": " Generation "}, {"type": "generation"}, {"type": "span"}),
         ({"type": "MEMORY"}, {}, {"type": "span"}),
+        ({"totalCost": "0.5"}, {"costDetails": {"total": 0.5}}, {"costDetails": {"total": 5}}),
         ({"level": "error"}, {"level": "ERROR"}, {"level": "DEFAULT"}),
         (
             {"usageDetails": {"input": "12"}},

@@ -108,7 +108,9 @@ std::string_view word_among(const Json& known, std::string_view written, std::st
     }
   }
   for (const auto& [word, value] : members_of(known)) {
-    if (misspells(bare, absl::AsciiStrToLower(word))) {
+    const std::string lower = absl::AsciiStrToLower(word);
+    if (misspells(bare, lower) ||
+        edit_distance(absl::AsciiStrToLower(bare), lower) <= word.size() / 4) {
       throw DecodeError(std::format("Langfuse has no `{}` called `{}`; write `{}`", key, written,
                                     absl::AsciiStrToUpper(word)));
     }
@@ -309,7 +311,7 @@ class ExportReader {
                               [](Json& value) { value = stored_value(std::move(value)); });
       }
     }
-    const Json& total = values[key_of("totalCost")];
+    const Json total = stored_value(values[key_of("totalCost")]);
     // The UI writes a total of 0 for an observation without any cost.
     if (total.is_number() && (cost.empty() ? total != 0 : cost.is_object())) {
       cost = cost.empty() ? Json::object() : std::move(cost);
