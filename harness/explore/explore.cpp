@@ -186,25 +186,25 @@ class Explorer {
         }
       }
     });
-    if (discovery.recurs && discovery.result.verdict == Verdict::known) {
+    const File file = file_for(*chosen);
+    if (!discovery.recurs) {
+      const CaseResult seen = found_.interrupted ? CaseResult() : cause.first_result;
+      discovery.result = trials_.as_in_file(seen, chosen->scenario, file.path, file.text);
+      std::string& message = discovery.result.message;
+      message = (found_.interrupted ? "the file was written without being run"
+                                    : "this did not happen again in every run") +
+                (message.empty() ? "" : "\n" + message);
+    }
+    if (discovery.result.verdict == Verdict::known) {
       ++found_.known_causes;
       return;
     }
-    const File file = file_for(*chosen);
     if (std::ranges::count(written_, file.path) > 0) {
       return;
     }
     written_.push_back(file.path);
     replace_file(file.path, file.text);
     discovery.sentence = chosen->symptom.sentence();
-    if (!discovery.recurs) {
-      const CaseResult seen = found_.interrupted ? CaseResult() : cause.first_result;
-      discovery.result = as_in_file(seen, file.path, file.text);
-      discovery.result.conclude(Verdict::fail, {},
-                                found_.interrupted
-                                    ? "the file was written without being run"
-                                    : "this did not happen again in every run\n" + seen.message);
-    }
     discovery.result.discovery = {discovery.sentence, clause_of(chosen->symptom),
                                   std::to_string(settings_.seed), file.text};
     for (const Symptom& symptom : cause.symptoms) {

@@ -23,30 +23,6 @@ fixture::Case case_in_memory(const Document& document) {
 
 }  // namespace
 
-CaseResult as_in_file(CaseResult seen, const std::filesystem::path& path, const std::string& text) {
-  const fixture::Case written = std::move(fixture::parse_cases(path, text).front());
-  // By the lines of `case_in_memory`, which start at 1.
-  std::vector<fixture::Position> positions{written.source.position};
-  fixture::find_below(fixture::parse_yaml(text), [&](const fixture::Node& node) {
-    positions.push_back(node.position);
-    return false;
-  });
-  for (Finding& finding : seen.findings) {
-    finding.mismatch.position = positions.at(finding.mismatch.position.line);
-  }
-  for (TreeDrawing& tree : seen.trees) {
-    for (TreeLine& line : tree.lines) {
-      line.line = line.line > 0 ? positions.at(line.line).line : 0;
-    }
-  }
-  CaseResult result = result_for(written);
-  result.findings = std::move(seen.findings);
-  result.trees = std::move(seen.trees);
-  result.standard_error = std::move(seen.standard_error);
-  result.stack = std::move(seen.stack);
-  return result;
-}
-
 Trials::Trials(const run::WorkerSettings& settings, const std::vector<std::string>& baselines,
                std::size_t expected_cases)
     : baseline_(baselines), workers_(settings, expected_cases) {}
@@ -56,7 +32,7 @@ void Trials::run_all(const std::vector<Scenario>& scenarios,
   for (std::size_t index = 0; index < scenarios.size(); ++index) {
     workers_.submit([&, index](run::Worker& worker) {
       const Document document = write_document(scenarios[index]);
-      receive(index, run_case(worker, case_in_memory(document), document));
+      receive(index, run_case(worker, case_in_memory(document), document, true));
     });
   }
   finish();
@@ -81,21 +57,55 @@ Trial Trials::run_as_file(const Scenario& scenario, const std::filesystem::path&
   return run_alone(std::move(fixture::parse_cases(path, text).front()), write_document(scenario));
 }
 
-Trial Trials::run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document) {
+CaseResult Trials::as_in_file(CaseResult seen, const Scenario& scenario,
+                              const std::filesystem::path& path, const std::string& text) {
+  const fixture::Case written = std::move(fixture::parse_cases(path, text).front());
+  // By the lines of `case_in_memory`, which start at 1.
+  std::vector<fixture::Position> positions{written.source.position};
+  fixture::find_below(fixture::parse_yaml(text), [&](const fixture::Node& node) {
+    positions.push_back(node.position);
+    return false;
+  });
+  for (Finding& finding : seen.findings) {
+    finding.mismatch.position = positions.at(finding.mismatch.position.line);
+  }
+  for (TreeDrawing& tree : seen.trees) {
+    for (TreeLine& line : tree.lines) {
+      line.line = line.line > 0 ? positions.at(line.line).line : 0;
+    }
+  }
+  CaseResult result = result_for(written);
+  result.findings = std::move(seen.findings);
+  result.trees = std::move(seen.trees);
+  result.spans = std::move(seen.spans);
+  result.observations = std::move(seen.observations);
+  result.standard_error = std::move(seen.standard_error);
+  result.stack = std::move(seen.stack);
+  result.conclude(Verdict::fail, {}, std::move(seen.message));
+  if (!result.findings.empty()) {
+    baseline_.apply(result, engine(), write_document(scenario).shapes);
+  }
+  return result;
+}
+
+Trial Trials::run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document,
+                       bool may_be_reported) {
   const judge::PreparedCase prepared = judge::prepare(std::move(fixture_case), vocabulary_);
   run::Execution execution = worker.execute(prepared);
   baseline_.apply(execution.result, engine(), document.shapes);
-  if (!prepared.source->path.empty()) {
+  std::vector<Symptom> found = symptoms_of(execution.result, prepared.source->source, document);
+  if (may_be_reported && !found.empty()) {
     execution.draw_timelines();
   }
-  std::vector<Symptom> found = symptoms_of(execution.result, prepared.source->source, document);
   return {std::move(execution.result), std::move(found)};
 }
 
 Trial Trials::run_alone(fixture::Case fixture_case, const Document& document) {
   Trial trial;
-  workers_.submit(
-      [&](run::Worker& worker) { trial = run_case(worker, std::move(fixture_case), document); });
+  const bool is_file = !fixture_case.path.empty();
+  workers_.submit([&](run::Worker& worker) {
+    trial = run_case(worker, std::move(fixture_case), document, is_file);
+  });
   finish();
   return trial;
 }

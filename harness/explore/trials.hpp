@@ -20,10 +20,6 @@ struct Trial {
   std::vector<Symptom> symptoms;
 };
 
-/// The result of a scenario from `Trials::run_all`, with the name and the lines that the case has
-/// in the text of its fixture.
-CaseResult as_in_file(CaseResult seen, const std::filesystem::path& path, const std::string& text);
-
 /// Runs scenarios on an engine. Each call throws Interrupted once a signal has arrived.
 class Trials {
  public:
@@ -48,11 +44,18 @@ class Trials {
   Trial run_as_file(const Scenario& scenario, const std::filesystem::path& path,
                     const std::string& text);
 
+  /// A result from `run_all`, with the name, the lines and the excuses that its case has in that
+  /// file.
+  CaseResult as_in_file(CaseResult seen, const Scenario& scenario,
+                        const std::filesystem::path& path, const std::string& text);
+
   /// How many cases `symptoms` has run.
   [[nodiscard]] std::size_t remembered() const { return remembered_.size(); }
 
  private:
-  Trial run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document);
+  /// A failure gets timelines if it `may_be_reported`.
+  Trial run_case(run::Worker& worker, fixture::Case fixture_case, const Document& document,
+                 bool may_be_reported);
   Trial run_alone(fixture::Case fixture_case, const Document& document);
   void finish();
 

@@ -222,6 +222,18 @@ def test_a_failure_that_does_not_recur_shows_what_its_file_would_have(conform):
     assert "did not happen again" in seen[name]["message"]
     assert seen[name]["trees"] == written_case["trees"]
     assert seen[name]["mismatches"] == written_case["mismatches"]
+    assert len(seen[name]["spans"]) == len(written_case["spans"]) > 0
+
+
+def test_a_baseline_excuses_a_failure_that_does_not_recur_by_its_name(conform):
+    explore = ("explore", "--count", 10, "--jobs", 1, *tampering(conform, "rename_tools_once"))
+    assert conform(*explore).returncode == 1
+    baseline = ("--baseline", "known.yaml")
+    conform("run", "findings", *tampering(conform, "rename_tools"), *baseline, "--update-baseline")
+    (conform.folder / "renamed").unlink()
+    done = conform(*explore, *baseline)
+    assert done.returncode == 0, done.stdout
+    assert "The baseline excuses the fixtures of 1 cause" in done.stdout
 
 
 def test_an_adapter_that_hangs_ends_the_search(conform):
