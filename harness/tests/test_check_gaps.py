@@ -91,6 +91,12 @@ def test_a_misspelt_type_or_level_is_refused_by_name(conform, key, written, know
     assert f"`{written}`; write `{known}`" in done.stderr
 
 
+def test_a_type_in_letters_that_only_look_like_ascii_is_refused(conform):
+    done = check(conform, None, langfuse_export(ROOT | {"type": "\uff33\uff30\uff21\uff2e"}))
+    assert done.returncode == 2
+    assert "write it in ASCII" in done.stderr
+
+
 @pytest.mark.parametrize(
     ("written", "read", "other"),
     [

@@ -115,6 +115,10 @@ std::string_view word_among(const Json& known, std::string_view written, std::st
                                     absl::AsciiStrToUpper(word)));
     }
   }
+  if (!std::ranges::all_of(bare, absl::ascii_isascii)) {
+    throw DecodeError(
+        std::format("Langfuse has no `{}` called `{}`; write it in ASCII", key, written));
+  }
   return written;
 }
 
