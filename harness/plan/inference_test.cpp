@@ -13,10 +13,11 @@
 namespace conform::plan {
 namespace {
 
-/// The tests run in the project's root.
+/// The project's own, and the spec's where those are at hand. The tests run in the project's root.
 std::vector<std::filesystem::path> every_fixture() {
   std::vector<std::filesystem::path> folders{"fixtures"};
-  if (const char* shared = std::getenv("CONFORM_SHARED")) {
+  if (const char* shared = std::getenv("CONFORM_SHARED");
+      shared != nullptr && std::filesystem::is_directory(shared)) {
     folders.push_back(std::filesystem::path(shared) / "corpus/openarmature/spec");
   }
   return fixture::discover(folders);
