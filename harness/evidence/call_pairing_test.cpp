@@ -8,8 +8,6 @@
 namespace conform {
 namespace {
 
-constexpr Timestamp one_millisecond = 1'000'000;
-
 /// Calls of two models that all overlap. Every seventh fails, and the spans arrive in reverse.
 Traffic concurrent_calls(std::size_t count, bool with_ids, bool with_usage) {
   Traffic traffic;

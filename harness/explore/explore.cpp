@@ -188,8 +188,8 @@ class Explorer {
     });
     const File file = file_for(*chosen);
     if (!discovery.recurs) {
-      const CaseResult seen = found_.interrupted ? CaseResult() : cause.first_result;
-      discovery.result = trials_.as_in_file(seen, chosen->scenario, file.path, file.text);
+      discovery.result = trials_.as_in_file(found_.interrupted ? CaseResult() : cause.first_result,
+                                            chosen->scenario, file.path, file.text);
       std::string& message = discovery.result.message;
       message = (found_.interrupted ? "the file was written without being run"
                                     : "this did not happen again in every run") +

@@ -16,6 +16,8 @@ namespace conform {
 /// Nanoseconds since the Unix epoch.
 using Timestamp = std::uint64_t;
 
+inline constexpr Timestamp one_millisecond = 1'000'000;
+
 /// Numbered as in OTLP.
 enum class SpanKind : std::uint8_t { unspecified, internal, server, client, producer, consumer };
 enum class SpanStatus : std::uint8_t { unset, ok, error };

@@ -52,11 +52,10 @@ bool was_read_whole(const CallAndSpan& pair) {
 }
 
 /// JavaScript's SDK starts a span at a whole millisecond, and adds a finer duration at its end.
-/// Times that a program takes for itself are both whole or both fine.
+/// Times that a program takes for itself are usually both whole or both fine.
 bool is_timed_by_javascript_sdk(const TreeNode& span) {
-  constexpr Timestamp millisecond = 1'000'000;
-  return is_javascript(language_of(span)) && span.start % millisecond == 0 &&
-         span.end % millisecond != 0;
+  return is_javascript(language_of(span)) && span.start % one_millisecond == 0 &&
+         span.end % one_millisecond != 0;
 }
 
 /// How long before its reply was sent a span may seem to end. An SDK takes no attribute after it

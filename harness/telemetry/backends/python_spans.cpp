@@ -14,8 +14,6 @@
 namespace conform::backends {
 namespace {
 
-constexpr Timestamp one_millisecond = 1'000'000;
-
 /// pandas counts milliseconds, microseconds or nanoseconds since 1970. For any time between 1973
 /// and 2262 the size of the count tells which. Whole seconds are too coarse to judge.
 std::optional<Timestamp> counted_time(const Json& written) {

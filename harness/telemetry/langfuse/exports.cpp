@@ -98,6 +98,12 @@ void require_text(std::string_view text, std::string_view what, std::string_view
   }
 }
 
+void decode_members(Json& mapping) {
+  if (mapping.is_object()) {
+    std::ranges::for_each(mapping, [](Json& value) { value = stored_value(std::move(value)); });
+  }
+}
+
 /// The key of `known` that the text is in any case, or else the text, which a later Langfuse may
 /// have added. A slip is refused, since the rules would pass over a `GENERATON`.
 std::string_view word_among(const Json& known, std::string_view written, std::string_view key) {
@@ -304,16 +310,17 @@ class ExportReader {
     Json& usage = values[key_of("usageDetails")];
     Json& cost = values[key_of("costDetails")];
     usage = std::move(usage.is_null() ? values[key_of("usage")] : usage);
-    for (Json* mapping : {&metadata, &usage, &cost}) {
-      if (is_exported_ && mapping->is_string()) {
-        *mapping = exported_value(std::move(*mapping), &telemetry_.langfuse_unread);
+    if (is_exported_) {
+      for (Json* mapping : {&metadata, &usage, &cost}) {
+        if (mapping->is_string()) {
+          *mapping = exported_value(std::move(*mapping), &telemetry_.langfuse_unread);
+        }
       }
+      decode_members(usage);
+      decode_members(cost);
     }
-    for (Json* mapping : {&metadata, &usage, &cost}) {
-      if ((mapping == &metadata ? row.is_from_storage : is_exported_) && mapping->is_object()) {
-        std::ranges::for_each(*mapping,
-                              [](Json& value) { value = stored_value(std::move(value)); });
-      }
+    if (row.is_from_storage) {
+      decode_members(metadata);
     }
     const Json total = stored_value(values[key_of("totalCost")]);
     // The UI writes a total of 0 for an observation without any cost.

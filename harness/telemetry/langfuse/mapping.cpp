@@ -65,8 +65,7 @@ std::string environment_called(std::string_view given) {
 }
 
 Timestamp stored_time(Timestamp time) {
-  constexpr Timestamp millisecond = 1'000'000;
-  return time / millisecond * millisecond;
+  return time / one_millisecond * one_millisecond;
 }
 
 }  // namespace conform::langfuse
